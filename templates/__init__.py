@@ -1,0 +1,1 @@
+"""The default theme: Jinja templates, styles and browser scripts."""
