@@ -1,0 +1,150 @@
+"""content/site.toml: what it may hold, and what is wrong with it."""
+
+import re
+import tomllib
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+from typing import Any
+
+from .errors import BuildError, Problem, did_you_mean
+from .limits import Limits
+
+SETTINGS_FILE = "content/site.toml"
+
+_ADDRESS = r"(https?://[^\s/?#]+[^\s?#]*)?", 'write a whole address, such as "https://example.org/book/"'
+_FORMS = {
+    "url": _ADDRESS,
+    "repository": _ADDRESS,
+    "language": (r"[A-Za-z]{2,3}(-[A-Za-z0-9]{2,8})*", 'write a language tag, such as "en" or "pt-BR"'),
+}
+_TEXTS = ("title", "author", "language", "url", "repository", "description")
+_FILE_LISTS = ("css", "scripts")
+_TABLES = ("macros", "words", "limits")
+_LIMITS = tuple(limit.name for limit in fields(Limits))
+_HEADER_OR_KEY = re.compile(r"\s*(?:\[+(?P<table>[^\]]*)\]|(?P<key>[^=#]*)=)")
+
+Key = tuple[str, ...]
+Fault = tuple[Key, str, str]  # where, what is wrong, what to do
+
+
+@dataclass(frozen=True)
+class Settings:
+    title: str = ""
+    author: str = ""
+    language: str = "en"
+    url: str = ""  # empty, or ends in a slash
+    repository: str = ""
+    description: str = ""
+    macros: Mapping[str, str] = field(default_factory=dict)  # names without their backslash
+    words: Mapping[str, str] = field(default_factory=dict)
+    css: tuple[str, ...] = ()  # as typed, relative to content/
+    scripts: tuple[str, ...] = ()
+    limits: Limits = field(default_factory=Limits)
+    lines: Mapping[Key, int] = field(default_factory=dict, compare=False, repr=False)
+
+    def problem(self, key: Key, what: str, fix: str) -> Problem:
+        """A problem at the line of a setting, such as ("words", "search")."""
+        line = self.lines.get(key) or self.lines.get(key[:1], 1)
+        return Problem(SETTINGS_FILE, line, what, fix)
+
+
+def read_settings(project: Path) -> Settings:
+    try:
+        data = (project / SETTINGS_FILE).read_bytes()
+    except FileNotFoundError:
+        return Settings()
+    try:
+        text = data.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise BuildError(Problem(SETTINGS_FILE, line, "this file is not UTF-8", "save it as UTF-8")) from None
+    try:
+        values = tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        raise BuildError(_syntax_problem(str(error), text)) from None
+    except RecursionError:
+        raise BuildError(Problem(SETTINGS_FILE, 1, "lists are nested too deeply", "use one flat list")) from None
+
+    located = Settings(lines=dict(_key_lines(text)))
+    if problems := sorted(located.problem(*fault) for fault in _faults(values)):
+        raise BuildError(*problems)
+    texts = {name: values[name] for name in _TEXTS if name in values}
+    if texts.get("url"):
+        texts["url"] = texts["url"].rstrip("/") + "/"
+    return Settings(
+        **texts,
+        macros={name.removeprefix("\\"): tex for name, tex in values.get("macros", {}).items()},
+        words=values.get("words", {}),
+        css=tuple(values.get("css", ())),
+        scripts=tuple(values.get("scripts", ())),
+        limits=Limits(**values.get("limits", {})),
+        lines=located.lines,
+    )
+
+
+def _key_lines(text: str) -> Iterator[tuple[Key, int]]:
+    """tomllib keeps no positions, so the lines that set keys are found by their look."""
+    table: Key = ()
+    for number, line in enumerate(text.split("\n"), 1):
+        if found := _HEADER_OR_KEY.match(line):
+            key = tuple(part.strip(" \t\"'\\") for part in (found["table"] or found["key"] or "").split("."))
+            if found["table"] is not None:
+                table, key = key, ()
+            yield table + key, number
+
+
+def _syntax_problem(message: str, text: str) -> Problem:
+    reason, _, place = message.rpartition(" (at ")
+    lines = text.rstrip().split("\n")
+    line = min(int(found[0]), len(lines)) if (found := re.search(r"\d+", place)) else len(lines)
+    keys = list(_key_lines(text))
+    key = next((key for key, at in keys if at == line), None)
+    if (first := next((at for other, at in keys if other == key), line)) < line and key:
+        return Problem(SETTINGS_FILE, line, f"`{key[-1]}` is already set on line {first}", "remove one of the two")
+    if "\\" in lines[line - 1]:
+        fix = r"put text that has a backslash in single quotes: R = '\mathbb{R}'"
+    else:
+        fix = 'write each setting as name = "text", with straight quotes'
+    return Problem(SETTINGS_FILE, line, f"this is not valid TOML ({reason.lower()})", fix)
+
+
+def _faults(values: dict[str, Any]) -> Iterator[Fault]:
+    for name, value in values.items():
+        if name in _TEXTS:
+            form, fix = _FORMS.get(name, (".*", ""))
+            if not isinstance(value, str):
+                yield (name,), f"`{name}` must be text", f'put it in quotes: {name} = "..."'
+            elif not re.fullmatch(form, value, re.DOTALL):
+                yield (name,), f"`{value}` cannot be the {name}", fix
+        elif name in _FILE_LISTS:
+            if not (isinstance(value, list) and all(isinstance(item, str) for item in value)):
+                yield (name,), f"`{name}` must be a list of files", f'write {name} = ["FILE"]'
+        elif name in _TABLES:
+            if isinstance(value, dict):
+                yield from _table_faults(name, value)
+            else:
+                yield (name,), f"`{name}` must be a table", f"write [{name}] on a line, and its entries below"
+        else:
+            known = _TEXTS + _FILE_LISTS + _TABLES
+            fix = did_you_mean(name.lower(), known, f"the settings are {', '.join(known)}")
+            yield (name,), f"there is no setting `{name}`", "put it under [limits]" if name in _LIMITS else fix
+
+
+def _table_faults(table: str, entries: dict[str, Any]) -> Iterator[Fault]:
+    for name, value in entries.items():
+        key = table, name.removeprefix("\\")
+        if table != "words" and name in _TEXTS + _FILE_LISTS:
+            yield key, f"`{name}` stands under [{table}]", "move it above the first [table] of the file"
+        elif table == "limits":
+            if name not in _LIMITS:
+                fix = did_you_mean(name, _LIMITS, f"the limits are {', '.join(_LIMITS)}")
+                yield key, f"there is no limit `{name}`", fix
+            elif type(value) is not int or value < 1:
+                yield key, f"`{name}` must be a whole number above 0", f"write {name} = {getattr(Limits, name):_}"
+        elif not isinstance(value, str):
+            yield key, f"`{name}` must be text", f"put it in quotes: {name} = '...'"
+        elif table == "macros" and not re.fullmatch("[A-Za-z]+", key[1]):
+            yield key, f"`{name}` cannot be the name of a macro", "use letters only"
+        elif table == "macros" and re.search("[\b\t\f\r]|\n[a-z]", value) and "\\" not in value:
+            yield key, f"TOML read the backslash in `{name}` as an escape", "put the TeX in single quotes"
