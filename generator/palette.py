@@ -1,0 +1,21 @@
+"""The colours that text, maths and figures share."""
+
+# name: (on a light page, on a dark page). Neighbours in this order stay apart for colour-blind readers.
+PALETTE: dict[str, tuple[str, str]] = {
+    "blue": ("#1565c0", "#6cb2f7"),
+    "orange": ("#c25400", "#f5a04a"),
+    "green": ("#00775a", "#3cc9a0"),
+    "purple": ("#9347ad", "#cf9be8"),
+    "red": ("#b81d3c", "#f7808f"),
+    "teal": ("#007c91", "#5ad0e0"),
+    "gold": ("#8a6d00", "#e3cc55"),
+    "grey": ("#6b7280", "#9ba3b0"),
+}
+
+# The theme's --ink, --muted, --rule and --paper as they look outside the page: in a notebook or an exported figure.
+NEUTRALS: dict[str, str] = {"ink": "#1c1f26", "muted": "#565e6c", "rule": "#dfe2e7", "paper": "#ffffff"}
+
+LIGHT: dict[str, str] = {name: light for name, (light, _) in PALETTE.items()} | NEUTRALS
+
+DASHES: tuple[tuple[int, ...], ...] = ((1, 0), (7, 4), (2, 3), (9, 3, 2, 3), (13, 4), (4, 4), (7, 3, 2, 3, 2, 3), (1, 5))
+SHAPES = ("circle", "square", "triangle-up", "diamond", "cross", "triangle-down", "triangle-right", "triangle-left")

@@ -1,0 +1,62 @@
+"""The keywords that all plots with axes share."""
+
+from typing import Any, Literal, TypedDict
+
+import altair as alt
+
+from ..charts.scalars import with_references
+from ..errors import UsageError, did_you_mean
+
+# A scale that follows its data at every move, instead of holding still during a drag.
+free = alt.Scale(domainRaw=alt.ExprRef("null"))
+
+
+class Axes(TypedDict, total=False):
+    title: Any
+    x_title: Any
+    y_title: Any
+    x_format: str  # of the tick labels, such as ".0%"
+    y_format: str
+    x_domain: tuple[Any, Any] | Literal["free"]  # either end may be live, or None to follow the data
+    y_domain: tuple[Any, Any] | Literal["free"]
+    x_log: bool
+    y_log: bool
+    width: int
+    height: int
+
+
+def position(axis: Literal["x", "y"], field: str, axes: Axes, **defaults: Any) -> dict[str, Any]:
+    """The encoding of a quantitative axis. `defaults` are properties of its scale."""
+    options: dict[str, Any] = dict(axes)
+    scale = {"type": "log"} if options.get(f"{axis}_log") else defaults
+    # An empty title gives way to another layer's, where None would remove it.
+    encoding = {"field": field, "type": "quantitative", "title": options.get(f"{axis}_title") or ""}
+    if f"{axis}_format" in options:
+        encoding["axis"] = {"format": options[f"{axis}_format"]}
+    if scale := scale | _domain(options.get(f"{axis}_domain")):
+        encoding["scale"] = scale
+    return dict(with_references(encoding))
+
+
+def _domain(domain: Any) -> dict[str, Any]:
+    if domain is None:
+        return {}
+    if isinstance(domain, str) and domain == "free":
+        return free.to_dict()
+    if not isinstance(domain, tuple | list) or len(domain) != 2:
+        raise UsageError("an axis domain is not a pair", 'write (low, high), (low, None) or "free"')
+    low, high = domain
+    if low is not None and high is not None:
+        return {"domain": [low, high]}
+    return {key: end for key, end in (("domainMin", low), ("domainMax", high)) if end is not None}
+
+
+def finish(chart: Any, axes: Axes) -> Any:
+    """Give a chart its title and size, and refuse keywords that mean nothing."""
+    for key in sorted(axes.keys() - Axes.__annotations__.keys()):
+        known = Axes.__annotations__
+        raise UsageError(f"this plot has no option `{key}`", did_you_mean(key, known, f"use one of {', '.join(known)}"))
+    for key in ("title", "width", "height"):
+        if key in axes:
+            chart[key] = with_references(axes.get(key))
+    return chart

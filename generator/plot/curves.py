@@ -1,0 +1,62 @@
+"""Lines and the areas under and between them."""
+
+from typing import Any, Unpack
+
+import altair as alt
+import numpy as np
+
+from ..charts.columns import stacked
+from ..engine import call, direct
+from ..palette import DASHES
+from .axes import Axes, finish, position
+from .series import Colors, by_series, name_column, named, numbers
+
+
+@direct
+def lines(x: Any, series: Any, *, colors: Colors = None, points: bool = False, **axes: Unpack[Axes]) -> Any:
+    """A line for each of `series`: a dict of arrays by name, or one array. `points` also marks each value.
+
+    A series may be a number, for a level line, or an `(x, y)` tuple of arrays that brings its own x.
+    """
+    curves = {name: y if _is_pair(y) else (x, y) for name, y in named(series).items()}
+    data = stacked([{**name_column(name), "x": own_x, "y": y} for name, (own_x, y) in curves.items()])
+    encoding = by_series(list(curves), colors, strokeDash=[list(dash) for dash in DASHES])
+    chart = alt.Chart(data).mark_line(point=points or alt.Undefined)
+    return finish(chart.encode(**_plane(axes), **encoding), axes)
+
+
+@direct
+def area(
+    x: Any,
+    y: Any,
+    *,
+    between: tuple[Any, Any] | None = None,
+    label: str = "",
+    colors: Colors = None,
+    **axes: Unpack[Axes],
+) -> Any:
+    """Shade under the curve `y`: all of it, or only `between` two values of x, either of which may be None."""
+    if between is not None:
+        low, high = between
+        inside = np.clip(numbers(x), -np.inf if low is None else low, np.inf if high is None else high)
+        x, y = inside, call(np.interp, inside, x, y)
+    data = stacked([{**name_column(label), "x": x, "y": y}])
+    plane = _plane(axes)
+    plane["y"]["stack"] = None
+    return finish(alt.Chart(data).mark_area(opacity=0.25).encode(**plane, **by_series([label], colors)), axes)
+
+
+@direct
+def band(x: Any, low: Any, high: Any, *, label: str = "", colors: Colors = None, **axes: Unpack[Axes]) -> Any:
+    """Shade between the curves `low` and `high`, such as an interval that narrows over time."""
+    data = stacked([{**name_column(label), "x": x, "low": low, "high": high}])
+    chart = alt.Chart(data).mark_area(opacity=0.25)
+    return finish(chart.encode(**_plane(axes, "low"), y2="high", **by_series([label], colors)), axes)
+
+
+def _plane(axes: Axes, y: str = "y") -> dict[str, Any]:
+    return {"x": position("x", "x", axes, zero=False, nice=False), "y": position("y", y, axes)}
+
+
+def _is_pair(value: Any) -> bool:
+    return isinstance(value, tuple) and len(value) == 2 and not np.isscalar(value[0])

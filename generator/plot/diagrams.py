@@ -1,0 +1,117 @@
+"""Probabilities as areas and as crowds."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import altair as alt
+import numpy as np
+
+from ..charts.columns import stacked
+from ..charts.scalars import with_references
+from ..engine import call, direct, start_value
+from ..errors import UsageError
+from ..palette import SHAPES
+from .axes import Axes, finish
+from .series import Colors, by_series, colors_for, named, paint
+
+
+def bare(field: str, low: Any, high: Any) -> Any:
+    """A position on a fixed scale that has no axis."""
+    return {"field": field, "type": "quantitative", "axis": None, "scale": {"domain": with_references([low, high])}}
+
+
+@direct
+def area_diagram(
+    prior: Any,
+    if_true: Any,
+    if_false: Any,
+    *,
+    labels: Sequence[Any] = ("H", "not H"),
+    evidence: Any = "E",
+    colors: Colors = ("green", "orange"),
+    format: str = ".1%",
+    title: Any = None,
+) -> Any:
+    """Bayes' rule as a square, split by the `prior`, with each side shaded up to the chance of the evidence there.
+
+    `if_true` is P(E|H) and `if_false` P(E|not H). Both axes run from 0 to 1, so dragging can set any of the three.
+    """
+    first, second = colors_for(["true", "false"], colors)
+    sides = [(labels[0], prior, if_true, 0, prior, first), (labels[1], 1 - prior, if_false, prior, 1, second)]
+    layers, listed = [], []
+    for side, (label, share, chance, start, end, color) in enumerate(sides):
+        facts = {"hypothesis": label, "prior": share, "likelihood": chance, "joint": share * chance}
+        listed.append(facts)
+        base = alt.Chart(stacked([facts | {"start": start, "end": end, "zero": 0, "one": 1}], listed=[]))
+        column = base.encode(x=bare("start", 0, 1), x2="end", y2="zero")
+        tooltip = ["hypothesis:N", *(alt.Tooltip(f"{name}:Q", format=format) for name in list(facts)[1:])]
+        edge: dict[str, Any] = {"color": color, "stroke": paint("paper"), "strokeWidth": 1}
+        layers += [
+            column.mark_rect(fillOpacity=0.16, tooltip=False, **edge).encode(y=bare("one", 0, 1)),
+            column.mark_rect(fillOpacity=0.85, **edge).encode(y=bare("likelihood", 0, 1), tooltip=tooltip),
+        ]
+        inward, outward, away = ("right", "left", 6) if side else ("left", "right", -6)
+        above = call("{}: {}".format, label, call(_format, share, format))
+        below = call("{} ∩ {}".format, label, evidence)
+        layers += [
+            _text(above, side, 1, color, align=inward, baseline="bottom", dy=-6, fontWeight=600),
+            _text(call(_format, chance, format), side, chance, color, align=outward, dx=away),
+            _text(call(_format, share * chance, format), side, 0, color, align=inward, dy=14, fontWeight=600),
+            _text(below, side, 0, color, align=inward, dy=30, limit=alt.ExprRef("180")),
+        ]
+    table = alt.Chart(stacked([{"x": 0}], listed=listed)).mark_rule(opacity=0, tooltip=False).encode(x=bare("x", 0, 1))
+    return _titled(alt.layer(table, *layers), title, 380, 300)
+
+
+_format = format
+
+
+def _text(text: Any, x: Any, y: Any, color: str, **style: Any) -> Any:
+    chart = alt.Chart(stacked([{"x": x, "y": y, "text": text}], listed=[]))
+    return chart.mark_text(color=color, tooltip=False, **style).encode(x=bare("x", 0, 1), y=bare("y", 0, 1), text="text:N")
+
+
+@direct
+def icon_array(
+    counts: Mapping[str, Any], *, per_row: int | None = None, colors: Colors = None, title: Any = None
+) -> Any:
+    """One icon for each individual, group after group, from a dict of counts by name.
+
+    Counts need not be whole: the running total is rounded, so the crowd keeps its size.
+    """
+    groups = named(counts)
+    ends = np.round(np.cumsum(call(np.array, list(groups.values()))))
+    total = ends[-1]
+    if not np.all(np.diff(start_value(ends), prepend=0) >= 0) or start_value(total) < 1:
+        raise UsageError("an icon array needs counts", "give numbers of individuals, none negative, not shares")
+    per_row = per_row or _round_width(start_value(total))
+    index = call(np.arange, total)
+    rows = np.ceil(total / per_row)
+    names = np.array(list(groups))
+    icons = {
+        "series": call(np.take, names, np.searchsorted(ends, index, side="right")),
+        "column": index % per_row,
+        "row": index // per_row,
+    }
+    listed = {"series": names, "count": np.diff(np.concatenate([np.zeros(1), ends]))}
+    pitch = min(640 / per_row, 30)
+    height = pitch * start_value(rows)
+    size = with_references((0.72 * np.minimum(pitch, height / rows)) ** 2)
+    chart = alt.Chart(stacked([icons], listed=[listed])).mark_point(filled=True, opacity=1, size=size, strokeWidth=0)
+    chart = chart.encode(
+        x=bare("column", -0.5, per_row - 0.5),
+        y=bare("row", rows - 0.5, -0.5),
+        tooltip=alt.Tooltip("series:N"),
+        **by_series(list(groups), colors, shape=SHAPES),
+    )
+    return _titled(chart, title, round(pitch * per_row), round(height))
+
+
+def _round_width(total: float) -> int:
+    """A row length that is easy to count in, for a crowd somewhat wider than it is tall."""
+    return min((5, 10, 20, 25, 50, 100, 200, 500), key=lambda width: abs(np.log(width**2 / total / 2.4)))
+
+
+def _titled(chart: Any, title: Any, width: int, height: int) -> Any:
+    size = Axes(width=width, height=height)
+    return finish(chart, size if title is None else size | Axes(title=title))

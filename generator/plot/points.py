@@ -1,0 +1,70 @@
+"""Points, and the marks that pick out a place on another plot."""
+
+from typing import Any, Literal, Unpack
+
+import altair as alt
+
+from ..charts.columns import stacked
+from ..engine import direct
+from ..errors import UsageError
+from ..palette import SHAPES
+from .axes import Axes, finish, position
+from .series import Colors, by_series, colors_for, name_column, named, paint
+
+
+@direct
+def scatter(
+    x: Any,
+    y: Any = None,
+    *,
+    colors: Colors = None,
+    size: float = 30,
+    opacity: float = 0.7,
+    connect: bool = False,
+    **axes: Unpack[Axes],
+) -> Any:
+    """Points at `x`, `y`; or several groups of them, from one dict of `(x, y)` pairs by name.
+
+    `connect` joins the points in order, as the steps of a walk.
+    """
+    groups = named(x if y is None else (x, y))
+    data = stacked([{**name_column(name), "x": pair[0], "y": pair[1]} for name, pair in groups.items()])
+    plane: dict[str, Any] = {axis: position(axis, axis, axes, zero=False) for axis in ("x", "y")}
+    base = alt.Chart(data).encode(**plane)
+    chart: Any = base.mark_point(filled=True, size=size, opacity=opacity)
+    chart = chart.encode(**by_series(list(groups), colors, shape=SHAPES))
+    if connect:
+        path = base.mark_line(strokeWidth=1, opacity=opacity * 0.7, order=False, tooltip=False)
+        chart = path.encode(**by_series(list(groups), colors)) + chart
+    return finish(chart, axes)
+
+
+@direct
+def marker(x: Any = None, y: Any = None, *, label: Any = None, colors: str = "ink", **axes: Unpack[Axes]) -> Any:
+    """A dashed line at `x` or at `y`; or, given both, a dot. The `label` beside it may be live."""
+    place = {axis: value for axis, value in (("x", x), ("y", y)) if value is not None}
+    if not place:
+        raise UsageError("a marker has no place", "give `x`, `y` or both")
+    data = stacked([place if label is None else {**place, "label": label}], listed=[])
+    encoding: dict[str, Any] = {axis: position(axis, axis, axes) for axis in ("x", "y") if axis in place}
+    base, color = alt.Chart(data).encode(**encoding), paint(colors)
+    if len(place) == 2:
+        chart: Any = base.mark_point(filled=True, size=90, opacity=1, color=color, stroke=paint("paper"))
+    else:
+        chart = base.mark_rule(strokeDash=[5, 4], strokeWidth=1.5, color=color)
+    if label is not None:
+        corner: dict[str, Any] = {axis: alt.value(0) for axis in ("x", "y") if axis not in place}
+        text = base.mark_text(style="beside", align="left", dx=7, dy=9 if y is None else -10, color=color, tooltip=False)
+        chart += text.encode(text="label:N", **corner)
+    return finish(chart, axes)
+
+
+@direct
+def interval(
+    low: Any, high: Any, *, axis: Literal["x", "y"] = "x", label: str = "", colors: Colors = None, **axes: Unpack[Axes]
+) -> Any:
+    """Shade the stretch of an axis from `low` to `high`, across the whole plot."""
+    data = stacked([{**name_column(label), "low": low, "high": high}], listed=[])
+    encoding: dict[str, Any] = {axis: position(axis, "low", axes), f"{axis}2": "high"}
+    color = by_series([label], colors_for([label], colors or "grey"))
+    return finish(alt.Chart(data).mark_rect(opacity=0.18, tooltip=False).encode(**encoding, **color), axes)

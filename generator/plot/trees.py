@@ -1,0 +1,97 @@
+"""A population split, and split again."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from itertools import count
+from typing import Any
+
+import altair as alt
+import numpy as np
+
+from ..charts.columns import stacked
+from ..engine import call, direct
+from ..errors import UsageError, did_you_mean
+from .axes import Axes, finish
+from .diagrams import bare
+from .series import paint
+
+_format = format
+_MOST_LEAVES_ABREAST = 4
+
+
+@dataclass(frozen=True)
+class _Node:
+    path: tuple[str, ...]
+    count: Any
+    place: float  # in leaves from the first
+    children: tuple["_Node", ...] = ()
+
+    def family(self) -> Iterator["_Node"]:
+        yield self
+        for child in self.children:
+            yield from child.family()
+
+
+@direct
+def tree(
+    branches: Mapping[str, Any],
+    *,
+    root: str = "all",
+    colors: Mapping[str, str] | None = None,
+    format: str = ",.0f",
+    title: Any = None,
+) -> Any:
+    """A tree of counts, from nested dicts whose leaves are numbers. A branch counts the sum of its leaves.
+
+    `colors` goes by a node's name, or by its path below the root, such as "ill/positive".
+    """
+    top = _grow((root,), branches, count())
+    nodes = list(top.family())
+    leaves, depth = sum(not node.children for node in nodes), max(len(node.path) for node in nodes)
+    downwards = leaves <= _MOST_LEAVES_ABREAST
+    painted = _colors(nodes, colors or {})
+    texts = [
+        {"level": len(node.path), "place": node.place, "name": node.path[-1], "color": painted[node.path]}
+        | {"text": call(_format, node.count, format)}
+        for node in nodes
+    ]
+    gap = 0.24 if downwards else 0.33
+    links = [
+        {"level": len(node.path) + gap, "place": node.place, "to_level": len(child.path) - gap, "to_place": child.place}
+        | {"width": 1 + 9 * child.count / np.maximum(top.count, 1e-300), "color": painted[child.path]}
+        for node in nodes
+        for child in node.children
+    ]
+    deep, wide = ("y", "x") if downwards else ("x", "y")
+    plane: dict[str, Any] = {
+        deep: bare("level", depth + 0.3, 0.7) if downwards else bare("level", 0.6, depth + 0.4),
+        wide: bare("place", -0.5, leaves - 0.5) if downwards else bare("place", leaves - 0.5, -0.5),
+        "color": alt.Color("color:N", scale=None),
+    }
+    ends: dict[str, Any] = {f"{deep}2": "to_level", f"{wide}2": "to_place"}
+    lines = alt.Chart(stacked(links, listed=[])).mark_rule(opacity=0.4, strokeCap="round", tooltip=False)
+    listed = [{"group": " / ".join(node.path[1:] or node.path), "count": node.count} for node in nodes]
+    labels = alt.Chart(stacked(texts, listed=listed)).encode(**plane)
+    chart = alt.layer(
+        lines.encode(**plane, **ends, strokeWidth=alt.StrokeWidth("width:Q", scale=None)),
+        labels.mark_text(dy=-8, fontSize=16, fontWeight=600, tooltip=False).encode(text="text:N"),
+        labels.mark_text(dy=9, tooltip=False).encode(text="name:N"),
+    )
+    size = Axes(height=92 * depth - 40 if downwards else 44 * leaves)
+    return finish(chart, size if title is None else size | Axes(title=title))
+
+
+def _grow(path: tuple[str, ...], branches: Any, places: Iterator[int]) -> _Node:
+    if not isinstance(branches, Mapping):
+        return _Node(path, branches, next(places))
+    if not branches:
+        raise UsageError(f"the branch `{path[-1]}` is empty", "give it a count, or a dict of counts")
+    children = tuple(_grow((*path, str(name)), below, places) for name, below in branches.items())
+    return _Node(path, sum(child.count for child in children), (children[0].place + children[-1].place) / 2, children)
+
+
+def _colors(nodes: list[_Node], colors: Mapping[str, str]) -> dict[tuple[str, ...], str]:
+    known = {key for node in nodes for key in (node.path[-1], "/".join(node.path[1:]))}
+    for name in sorted(colors.keys() - known):
+        raise UsageError(f"`colors` names no node `{name}`", did_you_mean(name, known, "remove it"))
+    return {node.path: paint(colors.get("/".join(node.path[1:]), colors.get(node.path[-1], "ink"))) for node in nodes}
