@@ -1,0 +1,62 @@
+"""The scripts and stylesheets that pages share."""
+
+from base64 import b64encode
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from ..cache import Cache, digest
+from ..charts.vega import vega_bundle
+from ..scenario import environment_digest
+from ..text import math_font
+from .bundle import bundle_script, bundle_styles
+from .colours import colour_variables
+from .pages import Needs
+from .sources import Sources
+
+# What a figure may load later: Vega, and entry points in js/figure/.
+FIGURE_SCRIPTS = ("vega",)
+
+MATH_STYLES = "assets/math.css"
+
+
+@dataclass(frozen=True)
+class Assets:
+    sources: Sources
+    cache: Cache
+    fingerprint: str
+
+    def path(self, name: str, suffix: str = "js") -> str:
+        """The name changes with the theme, so a browser never pairs a new page with an old script."""
+        return f"assets/{name}.{self.fingerprint[:8]}.{suffix}"
+
+    def files(self, needs: Needs) -> dict[str, bytes]:
+        files = {self.path(name): self.script(name) for name in sorted(needs.scripts)}
+        files[self.path("theme", "css")] = self.styles()
+        if needs.math_characters:
+            files[MATH_STYLES] = self._math_styles("".join(sorted(needs.math_characters)))
+        return {path: text.encode() for path, text in files.items()}
+
+    def script(self, name: str) -> str:
+        if name == "vega":
+            return vega_bundle(self.cache)
+        entry = f"js/figure/{name}.js" if name in FIGURE_SCRIPTS else f"js/{name}.js"
+        return self._cached(entry, lambda: bundle_script(self.sources, entry))
+
+    def styles(self) -> str:
+        return self._cached("css/theme.css", lambda: colour_variables() + bundle_styles(self.sources, "css/theme.css"))
+
+    def _math_styles(self, characters: str) -> str:
+        # Firefox refuses a font file from a parent folder under file://, so the font is in the stylesheet.
+        font = data_uri("font/woff2", math_font(characters, self.cache))
+        return f'@font-face{{font-family:"Explorable Math";src:url({font})}}'
+
+    def _cached(self, entry: str, make: Callable[[], str]) -> str:
+        key = digest("asset", entry, self.fingerprint, environment_digest())
+        text: str | None = self.cache.get(key)
+        if text is None:
+            self.cache.put(key, text := make())
+        return text
+
+
+def data_uri(media_type: str, data: bytes) -> str:
+    return f"data:{media_type};base64,{b64encode(data).decode()}"

@@ -1,0 +1,26 @@
+"""The page's colours as CSS variables, light and dark."""
+
+from ..palette import PALETTE
+
+PAGE_COLOURS = {
+    "paper": ("#ffffff", "#16181d"),
+    "panel": ("#f6f6f3", "#1f2229"),
+    "ink": ("#1f2328", "#e4e5e8"),
+    "muted": ("#5b626c", "#a3a9b4"),
+    "edge": ("#858c96", "#757d8a"),
+    "rule": ("#e2e3e1", "#31353e"),
+    "accent": ("#1559a8", "#8dbcf7"),
+    "wash": ("#ebf2fb", "#1f2c3f"),
+}
+
+
+def colour_variables() -> str:
+    """`:where` lets an author's plain `:root` rule win. Dark is for screens only, so print is always light."""
+    colours = PAGE_COLOURS | dict(PALETTE)
+    light = "color-scheme:light;" + "".join(f"--{name}:{pair[0]};" for name, pair in colours.items())
+    dark = "color-scheme:dark;" + "".join(f"--{name}:{pair[1]};" for name, pair in colours.items())
+    return (
+        f":where(:root){{{light}}}"
+        f"@media screen{{:where([data-theme=dark]){{{dark}}}}}"
+        f"@media screen and (prefers-color-scheme:dark){{:where(:root:not([data-theme=light])){{{dark}}}}}"
+    )

@@ -1,0 +1,70 @@
+"""The plain data that the theme turns into pages."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from ..scenario.results import Outcome
+    from ..text import Body
+
+# A page lists at most this many chapters, so its size does not grow with the site.
+NEARBY = 25
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A chapter as other pages see it."""
+
+    url: str  # from the site's root, not percent-encoded: "a/coin.html"
+    title: str  # plain text
+    title_html: str
+    summary: str = ""  # plain text
+    summary_html: str = ""  # inline
+    part: str = ""  # plain text; neighbours with the same part are listed under it
+    draft: bool = False
+
+
+@dataclass(frozen=True)
+class Navigation:
+    """All that a page knows of the other chapters. The empty one suits a chapter that stands alone."""
+
+    nearby: tuple[Entry, ...] = ()
+    previous: Entry | None = None
+    next: Entry | None = None
+
+
+def navigation(entries: Sequence[Entry], index: int) -> Navigation:
+    first = max(0, min(index - NEARBY // 2, len(entries) - NEARBY))
+    return Navigation(
+        nearby=tuple(entries[first : first + NEARBY]),
+        previous=entries[index - 1] if index else None,
+        next=entries[index + 1] if index + 1 < len(entries) else None,
+    )
+
+
+@dataclass(frozen=True)
+class Page:
+    entry: Entry
+    body: "Body"
+    outcome: "Outcome"
+    author: str = ""
+    date: str = ""
+
+
+@dataclass(frozen=True)
+class Needs:
+    """What pages ask of the shared assets. Join them with `|`."""
+
+    scripts: frozenset[str] = frozenset()
+    math_characters: frozenset[str] = frozenset()
+
+    def __or__(self, other: "Needs") -> "Needs":
+        return Needs(self.scripts | other.scripts, self.math_characters | other.math_characters)
+
+
+@dataclass(frozen=True)
+class Rendered:
+    html: str
+    needs: Needs
+    search: str  # the page's share of the search index

@@ -1,0 +1,17 @@
+"""The search index: a script that holds each section's plain text, loaded when a reader first searches."""
+
+import json
+from collections.abc import Iterable
+
+from .pages import Page
+
+INDEX = "assets/search-index.js"
+
+
+def search_entry(page: Page) -> str:
+    sections = [[section.id, section.heading, section.text] for section in page.body.sections]
+    return json.dumps([page.entry.url, page.entry.title, sections], ensure_ascii=False, separators=(",", ":"))
+
+
+def search_index(entries: Iterable[str]) -> str:
+    return f"document.currentScript.exports=[{','.join(entries)}];"

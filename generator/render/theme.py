@@ -1,0 +1,156 @@
+"""Wraps chapters in pages, and makes the files that a site has beside its chapters."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial, reduce
+from itertools import groupby
+from mimetypes import guess_type
+from operator import attrgetter, or_
+from pathlib import Path
+from urllib.parse import quote
+
+from markupsafe import Markup
+
+from ..cache import Cache
+from ..charts.vega import vega_licences
+from ..scenario.results import Figure, Outcome, Table
+from ..settings import Settings
+from ..text import Typesetter, math_font_licence
+from .assets import FIGURE_SCRIPTS, MATH_STYLES, Assets, data_uri
+from .environment import Templates
+from .pages import Entry, Navigation, Needs, Page, Rendered
+from .search import INDEX, search_entry, search_index
+from .shown import Shower
+from .sources import Sources
+from .words import fill, site_words
+
+_LEADING_HEADING = re.compile(r"\s*(<h1\b.*?</h1>)", re.DOTALL)
+_MATHS = re.compile(r"<math\b.*?</math>", re.DOTALL)
+
+
+class Theme:
+    def __init__(self, settings: Settings, project: Path, cache: Cache) -> None:
+        sources = Sources.read(project)
+        self.settings = settings
+        self.words = site_words(settings)
+        self.fingerprint = sources.fingerprint()
+        self._assets = Assets(sources, cache, self.fingerprint)
+        shared = {"site": settings, "words": self.words, "fill": fill, "asset": self._assets.path, "parts": _parts}
+        self._templates = Templates(sources, cache, shared | {"math_styles": MATH_STYLES, "search_index": INDEX})
+
+    def shower(self, outcome: Outcome, typesetter: Typesetter) -> Callable[[int], str]:
+        return Shower.of(self._templates, outcome, typesetter)
+
+    def script(self, name: str) -> str:
+        return self._assets.script(name)
+
+    def page(self, page: Page, navigation: Navigation) -> Rendered:
+        needs = _needs(page, navigation)
+        html = self._chapter(page, navigation, needs, partial(_relative, page.entry.url))
+        return Rendered(html, needs, search_entry(page))
+
+    def shared(self, entries: Sequence[Entry], rendered: Sequence[Rendered]) -> dict[str, bytes]:
+        needs = reduce(or_, (page.needs for page in rendered), Needs(frozenset({"shell", "search"})))
+        taken = {entry.url.lower() for entry in entries}
+        texts = {url: self._contents(url, entries) for url in ("index.html", "contents.html") if url not in taken}
+        if "404.html" not in taken:
+            styles, script = Markup(self._assets.styles()), Markup(self.script("lost"))
+            texts["404.html"] = self._templates.render("404.html", styles=styles, script=script)
+        if self.settings.url:
+            texts["sitemap.xml"] = self._templates.render("sitemap.xml", urls=sorted({"index.html", *_urls(entries)}))
+        texts["licences.txt"] = self._licences(needs)
+        texts[INDEX] = search_index(page.search for page in rendered)
+        return {path: text.encode() for path, text in texts.items()} | self._assets.files(needs)
+
+    def chapter_file(self, page: Page, files: Mapping[str, bytes]) -> str:
+        """One chapter with its assets inside it. `files` holds the author's stylesheets and scripts."""
+        needs = _needs(page, Navigation())
+        inside = {**files, **self._assets.files(needs)}
+
+        def embedded(path: str) -> str:
+            return data_uri(f"{_media_type(path)};charset=utf-8", inside[path])
+
+        return self._chapter(page, Navigation(), needs, embedded, notices=self._licences(needs))
+
+    def book_file(self, files: Mapping[str, bytes]) -> str:
+        """A whole built site in one file, which shows the page that its address names."""
+        pages = {path: data.decode() for path, data in files.items() if path.endswith(".html") and path != "404.html"}
+        others = {path: data_uri(_media_type(path), data) for path, data in files.items() if not path.endswith(".html")}
+        return self._templates.render("book.html", pages=pages, files=others, script=Markup(self.script("book")))
+
+    def _chapter(
+        self, page: Page, navigation: Navigation, needs: Needs, href: Callable[[str], str], notices: str = ""
+    ) -> str:
+        heading = _LEADING_HEADING.match(page.body.html)
+        return self._render(
+            "page.html",
+            href,
+            page=page,
+            entry=page.entry,
+            navigation=navigation,
+            needs=needs,
+            heading=Markup(heading[1] if heading else ""),
+            body=Markup(page.body.html[heading.end() if heading else 0 :]),
+            model=Markup(page.outcome.model.replace("<", "\\u003c")),
+            notices=notices,
+        )
+
+    def _contents(self, url: str, entries: Sequence[Entry]) -> str:
+        title = (self.settings.title if url == "index.html" else "") or self.words["contents"]
+        needs = Needs(frozenset({"shell", "search"}), _math_characters(*_titles(entries)))
+        entry = Entry(url, title, Markup.escape(title))
+        return self._render("contents.html", partial(_relative, url), entry=entry, entries=entries, needs=needs)
+
+    def _render(self, template: str, href: Callable[[str], str], **context: object) -> str:
+        return self._templates.render(template, href=href, **context)
+
+    def _licences(self, needs: Needs) -> str:
+        return self._templates.render(
+            "licences.txt",
+            vega=vega_licences() if "vega" in needs.scripts else "",
+            font=math_font_licence() if needs.math_characters else "",
+        )
+
+
+def _needs(page: Page, navigation: Navigation) -> Needs:
+    outcome = page.outcome
+    shown = [item for block in outcome.shown for item in block]
+    scripts = {"shell", "search"} if navigation.nearby else {"shell"}
+    if any(isinstance(item, Figure) for item in shown):
+        scripts |= {"main", *FIGURE_SCRIPTS}
+    if outcome.model:
+        scripts.add("main")
+        if (
+            any(control.play or control.kind in ("seeds", "outcomes", "curve") for control in outcome.controls.values())
+            or any(isinstance(item, Table) for item in shown)
+            or "data-drag=" in page.body.html
+        ):
+            scripts.add("widgets")
+    texts = page.body.html, page.entry.summary_html, *_titles((page.entry, *navigation.nearby))
+    return Needs(frozenset(scripts), _math_characters(*texts) | frozenset(page.body.math_characters))
+
+
+def _math_characters(*htmls: str) -> frozenset[str]:
+    return frozenset(Markup("".join(_MATHS.findall("".join(htmls)))).striptags())
+
+
+def _titles(entries: Sequence[Entry]) -> list[str]:
+    return [entry.title_html for entry in entries]
+
+
+def _urls(entries: Sequence[Entry]) -> list[str]:
+    return [entry.url for entry in entries if entry.url != "404.html"]
+
+
+def _parts(entries: Sequence[Entry]) -> list[tuple[str, list[Entry]]]:
+    return [(part, list(group)) for part, group in groupby(entries, attrgetter("part"))]
+
+
+def _relative(page: str, path: str) -> str:
+    return "../" * page.count("/") + quote(path)
+
+
+def _media_type(path: str) -> str:
+    # The system's table may be wrong about these (on Windows it is the registry), and a browser then refuses them.
+    known = {".js": "text/javascript", ".css": "text/css", ".txt": "text/plain;charset=utf-8"}
+    return known.get(Path(path).suffix) or guess_type(path)[0] or "application/octet-stream"

@@ -1,0 +1,74 @@
+/** Sliders, choices and toggles, and each panel's reset button. Rarer controls are in widgets/. */
+
+import { all, data, one } from "./dom.js";
+import { typedPosition } from "./typed.js";
+
+/** @typedef {import("./page.js").Page} Page */
+
+/** @param {Page} page */
+export function startControls(page) {
+  for (const [kind, start] of Object.entries({ slider, choice, toggle })) {
+    for (const element of all(`.control.${kind}`)) start(page, element, data(element, "control"));
+  }
+  for (const panel of all(".controls")) {
+    const starts = all("[data-control]", panel).map((element) => {
+      const { name, start } = page.control(data(element, "control"));
+      return [name, start];
+    });
+    one(".reset", panel).addEventListener("click", () => page.move(Object.fromEntries(starts)));
+  }
+}
+
+/** @param {Page} page @param {HTMLElement} element @param {string} name */
+function slider(page, element, name) {
+  const control = page.control(name);
+  const [range, typed] = /** @type {HTMLInputElement[]} */ (all("input", element));
+  let held = false;
+
+  /** @param {number} position */
+  function show(position) {
+    const text = control.textAt(position);
+    if (range.valueAsNumber !== position) range.valueAsNumber = position;
+    range.setAttribute("aria-valuetext", text);
+    range.style.setProperty("--filled", String(position / Math.max(1, control.count - 1)));
+    typed.value = text;
+  }
+
+  function letGo() {
+    if (held) page.release();
+    held = false;
+  }
+
+  page.watch(name, show);
+  range.addEventListener("pointerdown", () => (held = true));
+  addEventListener("pointerup", letGo);
+  addEventListener("pointercancel", letGo);
+  range.addEventListener("input", () => page.move({ [name]: range.valueAsNumber }, { dragging: held }));
+  typed.addEventListener("focus", () => typed.select());
+  typed.addEventListener("change", () => {
+    const position = typedPosition(control, typed.value);
+    if (position !== undefined) page.move({ [name]: position });
+    show(Number(page.model.position(name)));
+  });
+}
+
+/** @param {Page} page @param {HTMLElement} element @param {string} name */
+function choice(page, element, name) {
+  const select = element.querySelector("select");
+  const radios = /** @type {HTMLInputElement[]} */ (all("input", element));
+  page.watch(name, (position) => {
+    if (select) select.selectedIndex = position;
+    else radios[position].checked = true;
+  });
+  element.addEventListener("change", () =>
+    page.move({ [name]: select ? select.selectedIndex : radios.findIndex((radio) => radio.checked) }),
+  );
+}
+
+/** @param {Page} page @param {HTMLElement} element @param {string} name */
+function toggle(page, element, name) {
+  const control = page.control(name);
+  const box = /** @type {HTMLInputElement} */ (one("input", element));
+  page.watch(name, (position) => (box.checked = Boolean(control.valueAt(position))));
+  box.addEventListener("change", () => page.move({ [name]: Number(control.nearest(box.checked)) }));
+}

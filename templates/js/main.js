@@ -1,0 +1,40 @@
+/** Makes a chapter live: sentences and controls at once, figures after the first paint. */
+
+import { keepAddress, readAddress } from "./address.js";
+import { publicInterface } from "./api.js";
+import { startControls } from "./controls.js";
+import { one } from "./dom.js";
+import { startFigures } from "./figure/index.js";
+import { createModel } from "./model/index.js";
+import { Page } from "./page.js";
+import { startSentences } from "./sentences.js";
+
+/** @param {string} selector */
+function json(selector) {
+  return JSON.parse(one(selector).textContent ?? "");
+}
+
+/** A tab in the background paints no frame, hence the timer. */
+function afterPaint() {
+  return new Promise((resolve) => {
+    requestAnimationFrame(() => setTimeout(resolve));
+    setTimeout(resolve, 100);
+  });
+}
+
+/** @param {Page} page */
+async function start(page) {
+  const { model } = page;
+  startSentences(page);
+  startControls(page);
+  /** @type {any} */ (document.getElementById("_widgets"))?.exports?.startWidgets(page);
+  const linked = readAddress(model, location.search);
+  const restored = Object.keys(linked).length && page.move(linked);
+  keepAddress(page);
+  await afterPaint();
+  await Promise.all([restored, startFigures(page)]);
+  await model.prepare([...model.variables.values()]);
+}
+
+const page = new Page(createModel(json("#_model")), json("#_words"));
+Object.assign(/** @type {any} */ (window).explorable, { starting: start(page), ...publicInterface(page) });

@@ -1,0 +1,108 @@
+/** The one state behind a page's prose, controls and figures. */
+
+import { fill } from "./dom.js";
+import { loadScript } from "./scripts.js";
+
+/**
+ * @typedef {ReturnType<typeof import("./model/index.js").createModel>} Model
+ * @typedef {NonNullable<ReturnType<Model["controls"]["get"]>>} Control
+ * @typedef {number | number[]} Position
+ * @typedef {{changed: Set<string>, dragging: boolean}} Change
+ * @typedef {(change: Change) => void | Promise<unknown>} Subscriber
+ */
+
+/** @param {Position} a @param {Position} b */
+export function samePosition(a, b) {
+  return a === b || String(a) === String(b);
+}
+
+export class Page {
+  /** @type {Subscriber[]} */
+  #subscribers = [];
+  #dragging = false;
+  #words;
+  /** Called with the controls that a move named, once the page shows it. @type {(names: string[]) => void} */
+  onSettled = () => {};
+
+  /** @param {Model} model @param {Record<string, string>} words */
+  constructor(model, words) {
+    this.model = model;
+    this.#words = words;
+  }
+
+  /** One of the theme's words, with its `{name}` gaps filled. @param {string} key @param {Record<string, unknown>} gaps */
+  word(key, gaps = {}) {
+    return fill(this.#words[key], gaps);
+  }
+
+  /** @param {string} name */
+  control(name) {
+    const control = this.model.controls.get(name);
+    if (!control) throw new Error(`This page has no control named "${name}".`);
+    return control;
+  }
+
+  /** Subscribers are called at once on every move, so a slow one must skip to the latest state. @param {Subscriber} subscriber */
+  subscribe(subscriber) {
+    this.#subscribers.push(subscriber);
+  }
+
+  /** Call `show` with a control's position, now and after each move of it. @param {string} name @param {(position: any) => void} show */
+  watch(name, show) {
+    show(this.model.position(name));
+    this.subscribe(({ changed }) => {
+      if (changed.has(name)) show(this.model.position(name));
+    });
+  }
+
+  /**
+   * Call `show` after each move that bears on these slots, once they can be read. The page was built showing
+   * the starting state, so nothing is done or unpacked until a control leaves it.
+   * @param {number[]} slots
+   * @param {() => void} show
+   */
+  follow(slots, show) {
+    const { model } = this;
+    const names = [...new Set(slots.flatMap((slot) => model.controlsOf(slot)))];
+    this.subscribe(({ changed }) => {
+      if (!names.some((name) => changed.has(name))) return;
+      // If unpacking fails, `show` meets the failure as it reads, and can say so in place.
+      return model.prepared(slots) ? show() : model.prepare(slots).finally(show);
+    });
+  }
+
+  /**
+   * Resolves when every subscriber has caught up.
+   * @param {Record<string, Position>} positions
+   * @param {{dragging?: boolean}} options `dragging` is true while a drag or play goes on; `release` ends it.
+   */
+  async move(positions, { dragging = false } = {}) {
+    /** @type {Set<string>} */
+    const changed = new Set();
+    for (const [name, position] of Object.entries(positions)) {
+      if (samePosition(position, this.model.position(name))) continue;
+      this.model.move(name, position);
+      changed.add(name);
+    }
+    this.#dragging = dragging;
+    await this.#tell({ changed, dragging });
+    this.onSettled(Object.keys(positions));
+  }
+
+  async release() {
+    if (!this.#dragging) return;
+    this.#dragging = false;
+    await this.#tell({ changed: new Set(), dragging: false });
+  }
+
+  /** @param {string} name */
+  loadScript(name) {
+    return loadScript(name);
+  }
+
+  /** One subscriber's failure must not stop the others. @param {Change} change */
+  async #tell(change) {
+    const results = await Promise.allSettled(this.#subscribers.map(async (subscriber) => subscriber(change)));
+    for (const result of results) if (result.status === "rejected") reportError(result.reason);
+  }
+}

@@ -1,0 +1,38 @@
+/** The outline's mark on the section being read, the contents drawer, and the way into search. */
+
+import { all } from "../dom.js";
+import { loadScript } from "../scripts.js";
+
+export function startNavigation() {
+  markSection();
+  const sidebar = document.getElementById("_contents");
+  sidebar?.addEventListener("click", ({ target }) => {
+    if (target instanceof Element && target.closest("a")) sidebar.togglePopover(false);
+  });
+
+  if (!document.querySelector("dialog.search")) return;
+  const search = async () => (await loadScript("search")).openSearch();
+  for (const button of all(".open-search")) button.addEventListener("click", search);
+  addEventListener("keydown", (event) => {
+    if (event.key !== "k" || !(event.ctrlKey || event.metaKey)) return;
+    event.preventDefault();
+    search();
+  });
+}
+
+function markSection() {
+  const links = /** @type {HTMLAnchorElement[]} */ (all(".outline a"));
+  const headings = links.map((link) => document.getElementById(decodeURIComponent(link.hash.slice(1))));
+  /** @type {Set<Element | null>} */
+  const reached = new Set();
+  // The margin stretches the watched area from far above the window to a third of the way down it.
+  const observer = new IntersectionObserver(
+    (entries) => {
+      for (const { target, isIntersecting } of entries) reached[isIntersecting ? "add" : "delete"](target);
+      const current = headings.findLastIndex((heading) => reached.has(heading));
+      links.forEach((link, index) => link.setAttribute("aria-current", index === current ? "location" : "false"));
+    },
+    { rootMargin: "1000000px 0px -66% 0px" },
+  );
+  for (const heading of headings) if (heading) observer.observe(heading);
+}

@@ -1,0 +1,16 @@
+/** A formula, table or listing that is too wide scrolls by itself, so the keyboard must be able to reach it. */
+
+import { all } from "../dom.js";
+
+export function startScrollers() {
+  const observer = new ResizeObserver((entries) => {
+    for (const { target } of entries) {
+      if (target.scrollWidth > target.clientWidth || target.scrollHeight > target.clientHeight + 1) {
+        target.setAttribute("tabindex", "0");
+      } else target.removeAttribute("tabindex");
+    }
+  });
+  for (const element of all(".chapter :is(.equation, pre, table:not(.figure *)), .table-figure .view")) {
+    observer.observe(element);
+  }
+}

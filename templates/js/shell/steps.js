@@ -1,0 +1,50 @@
+/** A derivation that builds up a step at a time. Print, and a page without scripts, show every step. */
+
+import { all, data, fill, make, one, setText } from "../dom.js";
+
+export function startSteps() {
+  for (const block of all(".admonition.steps")) {
+    const children = all(":scope > :not(.admonition-title)", block);
+    const isList = children.length === 1 && children[0].matches("ol, ul");
+    const steps = isList ? all(":scope > li", children[0]) : children;
+    if (steps.length > 1) reveal(block, steps);
+  }
+}
+
+/** @param {HTMLElement} block @param {HTMLElement[]} steps */
+function reveal(block, steps) {
+  const word = (/** @type {string} */ name) => data(one("#_shell"), name);
+  const next = make("button", { type: "button", className: "button primary next-step" });
+  const rest = make("button", { type: "button", className: "tool all-steps" }, word("all-steps"));
+  const status = make("span");
+  let shown = 1;
+
+  /** @param {number} count */
+  function show(count) {
+    shown = count;
+    steps.forEach((step, index) => step.classList.toggle("later", index >= count));
+    rest.hidden = count === steps.length;
+    next.classList.toggle("primary", !rest.hidden);
+    setText(next, word(rest.hidden ? "restart-steps" : "next-step"));
+    setText(status, fill(word("step-count"), { number: count, count: steps.length }));
+  }
+
+  /** A link to an equation in a later step must find it. */
+  function revealTarget() {
+    const index = steps.findIndex((step) => step.matches(":target, :has(:target)"));
+    if (index < shown) return;
+    show(index + 1);
+    one(":target").scrollIntoView();
+  }
+
+  show(1);
+  block.append(make("div", { className: "stepper" }, next, rest, status));
+  status.setAttribute("role", "status");
+  next.addEventListener("click", () => show((shown % steps.length) + 1));
+  rest.addEventListener("click", () => {
+    show(steps.length);
+    next.focus();
+  });
+  addEventListener("load", revealTarget);
+  addEventListener("hashchange", revealTarget);
+}

@@ -1,0 +1,19 @@
+/** The rarer interactions. Only pages that have one load this script. */
+
+import { all, data } from "./dom.js";
+import { curve } from "./widgets/curve.js";
+import { dragNumber } from "./widgets/drag-number.js";
+import { outcomes } from "./widgets/outcomes.js";
+import { player } from "./widgets/player.js";
+import { seeds } from "./widgets/seeds.js";
+import { liveTable } from "./widgets/table.js";
+
+/** @param {import("./page.js").Page} page */
+export function startWidgets(page) {
+  const controls = { ".seeds": seeds, ".outcomes": outcomes, ".curve": curve, ":has(.player)": player };
+  for (const [selector, start] of Object.entries(controls)) {
+    for (const element of all(`.control${selector}`)) start(page, element, data(element, "control"));
+  }
+  for (const element of all("[data-drag].live")) dragNumber(page, element, data(element, "drag"));
+  for (const table of all(".live-table")) liveTable(page, table);
+}

@@ -1,0 +1,60 @@
+/** Play, pause, step and loop on a slider. */
+
+import { clamp, data, one, setText } from "../dom.js";
+
+const FRAME = 16;
+
+/** @param {import("../page.js").Page} page @param {HTMLElement} element @param {string} name */
+export function player(page, element, name) {
+  const { count } = page.control(name);
+  const interval = 1000 / Number(data(one(".player", element), "rate"));
+  const [button, loop] = [one(".play", element), one(".loop", element)];
+  const position = () => Number(page.model.position(name));
+  const looping = () => loop.getAttribute("aria-pressed") === "true";
+  /** Where this run of play has put the slider. @type {{at: number} | undefined} */
+  let run;
+
+  /** @param {typeof run} next */
+  function setRun(next) {
+    run = next;
+    button.classList.toggle("playing", Boolean(run));
+    setText(one("span", button), page.word(run ? "pause" : "play"));
+  }
+
+  function pause() {
+    if (!run) return;
+    setRun(undefined);
+    page.release();
+  }
+
+  async function play() {
+    const mine = { at: position() === count - 1 ? 0 : position() };
+    setRun(mine);
+    let due = performance.now();
+    while (run === mine) {
+      await page.move({ [name]: mine.at }, { dragging: true });
+      if (run === mine && mine.at === count - 1 && !looping()) return pause();
+      await new Promise((resolve) => setTimeout(resolve, Math.max(FRAME, due + interval - performance.now())));
+      // A slow page skips positions to keep time, but not those that passed while its tab slept.
+      const now = performance.now();
+      const steps = now - due > interval + 500 ? 1 : Math.max(1, Math.floor((now - due) / interval));
+      due = Math.max(due + steps * interval, now - interval);
+      mine.at = mine.at === count - 1 ? 0 : Math.min(mine.at + steps, count - 1);
+    }
+  }
+
+  /** @param {number} by */
+  function step(by) {
+    pause();
+    const next = position() + by;
+    page.move({ [name]: looping() ? (next + count) % count : clamp(next, 0, count - 1) });
+  }
+
+  // Whatever else moves the slider takes it over, and ends its own drag.
+  page.watch(name, (now) => run && now !== run.at && setRun(undefined));
+  button.addEventListener("click", () => (run ? pause() : play()));
+  loop.addEventListener("click", () => loop.setAttribute("aria-pressed", String(!looping())));
+  one(".back", element).addEventListener("click", () => step(-1));
+  one(".forward", element).addEventListener("click", () => step(1));
+  element.closest(".controls")?.querySelector(".reset")?.addEventListener("click", pause);
+}

@@ -1,0 +1,31 @@
+/** A table whose cells, and number of rows, follow the controls. */
+
+import { all, data, make, one, setText } from "../dom.js";
+
+/** @param {import("../page.js").Page} page @param {HTMLElement} table */
+export function liveTable(page, table) {
+  const headings = all("th[data-cells]", table);
+  const slots = headings.map((heading) => Number(data(heading, "cells")));
+  const body = /** @type {HTMLTableSectionElement} */ (one("tbody", table));
+
+  /** @returns {ArrayLike<unknown>[]} */
+  function read() {
+    try {
+      return page.model.columns(slots);
+    } catch (error) {
+      console.error(error);
+      return slots.map(() => [page.word("unavailable")]);
+    }
+  }
+
+  page.follow(slots, () => {
+    const columns = read();
+    const rows = [...body.rows];
+    for (const spare of rows.slice(columns[0].length)) spare.remove();
+    for (let index = 0; index < columns[0].length; index++) {
+      const row =
+        rows[index] ?? body.appendChild(make("tr", {}, ...headings.map(({ className }) => make("td", { className }))));
+      columns.forEach((column, place) => setText(row.cells[place], String(column[index])));
+    }
+  });
+}
