@@ -1,0 +1,46 @@
+"""From a chapter's bytes to its HTML body.
+
+`read_chapter` finds the blocks and lifts scenarios, maths and live values out of them, with their lines.
+`Typesetter` writes the HTML once the scenarios have run. Only it needs Python-Markdown, so it is imported on first use.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from .body import Body, Link, OutlineEntry, Section, fill_references
+from .chapter import Chapter, read_chapter
+from .font import math_characters, math_font, math_font_licence
+from .front import Front
+from .lift import find_expressions
+from .plain import plain_text
+
+if TYPE_CHECKING:
+    from .maths import macro_faults
+    from .typesetter import Typesetter
+
+__all__ = [
+    "Body",
+    "Chapter",
+    "Front",
+    "Link",
+    "OutlineEntry",
+    "Section",
+    "Typesetter",
+    "fill_references",
+    "find_expressions",
+    "macro_faults",
+    "math_characters",
+    "math_font",
+    "math_font_licence",
+    "plain_text",
+    "read_chapter",
+]
+
+
+_HEAVY = {"Typesetter": ".typesetter", "macro_faults": ".maths"}
+
+
+def __getattr__(name: str) -> Any:
+    if name in _HEAVY:
+        return getattr(import_module(_HEAVY[name], __name__), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

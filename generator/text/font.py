@@ -1,0 +1,64 @@
+"""STIX Two Math, cut down to the characters that a site's formulas use."""
+
+import re
+from collections.abc import Iterable
+from html import unescape
+from importlib.util import find_spec
+from io import BytesIO
+from pathlib import Path
+from unicodedata import normalize
+
+from ..cache import Cache, digest
+
+_TOKEN = re.compile(r"<m(?:[ino]|text)\b[^<>]*>(?:<[^/<>][^<>]*>)*([^<]*)")
+
+# What a live value may show, and what the browser draws with no character in the MathML.
+_ALWAYS = "".join(map(chr, range(0x20, 0x7F))) + "\N{NO-BREAK SPACE}−×∞√"
+
+# A browser draws `<mi>x</mi>` with one of these.
+_ITALICS = [*map(chr, [*range(0x1D434, 0x1D468), 0x1D6A4, 0x1D6A5, *range(0x1D6E2, 0x1D71C)]), "ℎ"]
+
+
+def math_characters(html: str) -> frozenset[str]:
+    """The characters that the formulas in some HTML need from the font. Empty if it has none."""
+    return frozenset(unescape("".join(set(_TOKEN.findall(html)))))
+
+
+def math_font(characters: Iterable[str], cache: Cache) -> bytes:
+    """A WOFF2 file."""
+    wanted = {*_ALWAYS, *characters}
+    upright = {normalize("NFKC", character) for character in wanted}
+    wanted |= {italic for italic in _ITALICS if normalize("NFKC", italic) in upright}
+    source = _source().read_bytes()
+    key = digest("math font", source, Path(__file__).read_bytes(), "".join(sorted(wanted)))
+    font: bytes | None = cache.get(key)
+    if font is None:
+        font = _subset(source, wanted)
+        cache.put(key, font)
+    return font
+
+
+def math_font_licence() -> str:
+    return Path(__file__).with_name("font-licence.txt").read_text(encoding="utf-8")
+
+
+def _source() -> Path:
+    # Importing ziamath would load the whole font, and only its file is wanted.
+    package = find_spec("ziamath")
+    assert package and package.origin
+    return Path(package.origin).parent / "fonts" / "STIXTwoMath-Regular.ttf"
+
+
+def _subset(source: bytes, characters: set[str]) -> bytes:
+    from fontTools.subset import Options, Subsetter
+    from fontTools.ttLib import TTFont
+
+    font = TTFont(BytesIO(source), lazy=True, recalcTimestamp=False, recalcBBoxes=False)
+    options = Options(layout_features=["ssty", "dtls", "flac"], hinting=False, name_IDs=[0, 1, 2, 13, 14])
+    options.drop_tables += ["GPOS", "GDEF"]
+    subsetter = Subsetter(options)
+    subsetter.populate(unicodes=map(ord, characters))
+    subsetter.subset(font)
+    font.flavor = "woff2"
+    font.save(output := BytesIO())
+    return output.getvalue()

@@ -1,0 +1,89 @@
+"""What opens each kind of block. The rules are GitHub's, with admonitions added."""
+
+import re
+
+from .nodes import (
+    Admonition,
+    Code,
+    Container,
+    Definition,
+    Footnote,
+    Heading,
+    Html,
+    Item,
+    ItemList,
+    Leaf,
+    Paragraph,
+    Rule,
+)
+from .tags import TAG, VERBATIM_TAGS
+
+# A line that starts with any other character can only be text.
+FIRST_CHARACTERS = frozenset("#>-+*_=`~<[!?|:0123456789")
+FENCE = re.compile(r"(`{3,}+(?!.*`)|~{3,}+)(.*)")
+
+_HEADING = re.compile(r"(#{1,6})(?: |$)(.*)")
+_RULE = re.compile(r"([-*_])(?: *+\1){2,}+ *$")
+_ITEM = re.compile(r"(?:([-+*])|([0-9]{1,9})([.)]))( +|$)")
+_ADMONITION = re.compile(r'(!!!|\?\?\?\+?) *+(?=[\w"])([\w -]*+)(?:"(.*)")? *$')
+_FOOTNOTE = re.compile(r"\[\^([^\s\[\]]+)\]: *")
+_DEFINITION = re.compile(r"""\[([^\[\]]+)\]: *+((?:<[^<>]*>|\S++)(?: ++(?:".*"|'.*'))?) *$""")
+_VERBATIM_HTML = re.compile(rf"<!--|<({VERBATIM_TAGS})(?=[ >]|$)", re.IGNORECASE | re.ASCII)
+_BLOCK_HTML = re.compile(
+    r"</?(?:address|article|aside|blockquote|caption|center|col|colgroup|dd|details|dialog|div|dl|dt|fieldset"
+    r"|figcaption|figure|footer|form|h[1-6]|header|hr|iframe|legend|li|link|main|menu|nav|ol|optgroup|option|p"
+    r"|section|summary|table|tbody|td|tfoot|th|thead|tr|ul)(?=[ />]|$)",
+    re.IGNORECASE,
+)
+
+
+def open_leaf(text: str, line: int, indent: int, after_text: bool) -> Leaf | None:
+    """The block that `text` opens, unless that is a paragraph or a container."""
+    if fence := FENCE.match(text):
+        return Code(line, fence=fence[1], info=fence[2].strip(), indent=indent)
+    if heading := _HEADING.match(text):
+        words = heading[2].strip()
+        unclosed = words.rstrip("#")
+        return Heading(line, [unclosed.strip() if unclosed[-1:] in ("", " ") else words], level=len(heading[1]))
+    if _RULE.match(text):
+        return Rule(line)
+    if verbatim := _VERBATIM_HTML.match(text):
+        return Html(line, closer=f"</{verbatim[1].lower()}>" if verbatim[1] else "-->")
+    if _BLOCK_HTML.match(text) or (not after_text and TAG.fullmatch(text.rstrip())):
+        return Html(line)
+    if not after_text and not _FOOTNOTE.match(text) and (definition := _DEFINITION.match(text)):
+        return Definition(line, [definition[2]], label=" ".join(definition[1].lower().split()))
+    return None
+
+
+def open_item(text: str, line: int, indent: int, interrupts: bool) -> tuple[ItemList, Item, int] | None:
+    """The item that `text` opens, a list for it, and the width of its marker."""
+    if not (item := _ITEM.match(text)):
+        return None
+    start = int(item[2]) if item[2] else None
+    empty = item.end() == len(text)
+    if interrupts and (empty or start not in (None, 1)):
+        return None
+    # Five spaces after the marker begin an indented code block.
+    width = item.start(4) + 1 if empty or len(item[4]) > 4 else item.end()
+    return ItemList(line, marker=item[1] or item[3], start=start), Item(line, indent + width), width
+
+
+def open_aside(text: str, line: int) -> tuple[Container, int] | None:
+    """The admonition or footnote that `text` opens, and the width of its marker."""
+    if footnote := _FOOTNOTE.match(text):
+        return Footnote(line, 4, name=footnote[1]), footnote.end()
+    if admonition := _ADMONITION.match(text):
+        opener, classes, title = admonition.groups()
+        heading = None if title is None else Paragraph(line, [title])
+        return Admonition(line, 4, opener=opener, classes=" ".join(classes.split()), title=heading), len(text)
+    return None
+
+
+def underline_level(text: str) -> int:
+    """The level of the heading that `text` makes of the paragraph above it, or 0."""
+    return {"=": 1, "-": 2}.get(text[0], 0) if not text.rstrip().strip(text[0]) else 0
+
+
+def is_table_rule(text: str) -> bool:
+    return "|" in text and "-" in text and not text.strip("|:- ")
