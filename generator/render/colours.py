@@ -1,14 +1,14 @@
 """The page's colours as CSS variables, light and dark."""
 
-from ..palette import PALETTE
+from ..palette import NEUTRALS, PALETTE
 
 PAGE_COLOURS = {
-    "paper": ("#ffffff", "#16181d"),
-    "panel": ("#f6f6f3", "#1f2229"),
-    "ink": ("#1f2328", "#e4e5e8"),
-    "muted": ("#5b626c", "#a3a9b4"),
+    "paper": (NEUTRALS["paper"], "#16181d"),
+    "panel": ("#f5f6f8", "#1f2229"),
+    "ink": (NEUTRALS["ink"], "#e4e5e8"),
+    "muted": (NEUTRALS["muted"], "#a3a9b4"),
     "edge": ("#858c96", "#757d8a"),
-    "rule": ("#e2e3e1", "#31353e"),
+    "rule": (NEUTRALS["rule"], "#31353e"),
     "accent": ("#1559a8", "#8dbcf7"),
     "wash": ("#ebf2fb", "#1f2c3f"),
 }

@@ -7,6 +7,7 @@ from itertools import groupby
 from mimetypes import guess_type
 from operator import attrgetter, or_
 from pathlib import Path
+from typing import TYPE_CHECKING
 from urllib.parse import quote
 
 from markupsafe import Markup
@@ -15,7 +16,7 @@ from ..cache import Cache
 from ..charts.vega import vega_licences
 from ..scenario.results import Figure, Outcome, Table
 from ..settings import Settings
-from ..text import Typesetter, math_font_licence
+from ..text import math_characters, math_font_licence
 from .assets import FIGURE_SCRIPTS, MATH_STYLES, Assets, data_uri
 from .environment import Templates
 from .pages import Entry, Navigation, Needs, Page, Rendered
@@ -24,8 +25,10 @@ from .shown import Shower
 from .sources import Sources
 from .words import fill, site_words
 
+if TYPE_CHECKING:
+    from ..text import Typesetter
+
 _LEADING_HEADING = re.compile(r"\s*(<h1\b.*?</h1>)", re.DOTALL)
-_MATHS = re.compile(r"<math\b.*?</math>", re.DOTALL)
 
 
 class Theme:
@@ -38,8 +41,8 @@ class Theme:
         shared = {"site": settings, "words": self.words, "fill": fill, "asset": self._assets.path, "parts": _parts}
         self._templates = Templates(sources, cache, shared | {"math_styles": MATH_STYLES, "search_index": INDEX})
 
-    def shower(self, outcome: Outcome, typesetter: Typesetter) -> Callable[[int], str]:
-        return Shower.of(self._templates, outcome, typesetter)
+    def shower(self, outcome: Outcome, typesetter: "Typesetter") -> Callable[[int], str]:
+        return Shower(self._templates, outcome, typesetter)
 
     def script(self, name: str) -> str:
         return self._assets.script(name)
@@ -97,7 +100,8 @@ class Theme:
 
     def _contents(self, url: str, entries: Sequence[Entry]) -> str:
         title = (self.settings.title if url == "index.html" else "") or self.words["contents"]
-        needs = Needs(frozenset({"shell", "search"}), _math_characters(*_titles(entries)))
+        listed = "".join(entry.title_html + entry.summary_html for entry in entries)
+        needs = Needs(frozenset({"shell", "search"}), math_characters(listed))
         entry = Entry(url, title, Markup.escape(title))
         return self._render("contents.html", partial(_relative, url), entry=entry, entries=entries, needs=needs)
 
@@ -126,16 +130,8 @@ def _needs(page: Page, navigation: Navigation) -> Needs:
             or "data-drag=" in page.body.html
         ):
             scripts.add("widgets")
-    texts = page.body.html, page.entry.summary_html, *_titles((page.entry, *navigation.nearby))
-    return Needs(frozenset(scripts), _math_characters(*texts) | frozenset(page.body.math_characters))
-
-
-def _math_characters(*htmls: str) -> frozenset[str]:
-    return frozenset(Markup("".join(_MATHS.findall("".join(htmls)))).striptags())
-
-
-def _titles(entries: Sequence[Entry]) -> list[str]:
-    return [entry.title_html for entry in entries]
+    titles = "".join(entry.title_html for entry in navigation.nearby)
+    return Needs(frozenset(scripts), page.body.math_characters | math_characters(titles))
 
 
 def _urls(entries: Sequence[Entry]) -> list[str]:

@@ -10,7 +10,7 @@ export function startScrollers() {
       } else target.removeAttribute("tabindex");
     }
   });
-  for (const element of all(".chapter :is(.equation, pre, table:not(.figure *)), .table-figure .view")) {
+  for (const element of all(".chapter :is(.equation, pre, .table-scroll), .chapter > table, .table-figure .view")) {
     observer.observe(element);
   }
 }
