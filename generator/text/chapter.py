@@ -11,7 +11,7 @@ from ..limits import Limits
 from ..scenario.results import Block, Script
 from .blocks import scan_blocks
 from .front import Front, read_front
-from .lift import Lifter, read_target
+from .lift import Lifter, read_target, without_live_values
 from .nodes import Admonition, Code, Container, Definition, Footnote, Heading, Leaf, Node, Table
 from .pieces import Piece, without_markers
 from .problems import Problems
@@ -51,7 +51,7 @@ def read_chapter(project: Path, file: str, data: bytes, limits: Limits) -> Chapt
         file=file,
         script=Script(project, file, tuple(reader.blocks), tuple(reader.lifter.expressions)),
         front=front,
-        title=front.title or (top and " ".join(top.lines).strip()) or _title_from_name(file),
+        title=front.title or (top and without_live_values(" ".join(top.lines).strip())) or _title_from_name(file),
         limits=limits,
         document=document,
         headings=headings,

@@ -2,10 +2,10 @@
 
 import re
 
-_INLINE_FORMULA = re.compile(r"\$((?:[^$\\`]|\\.)++)\$(?![0-9]|\{\{)|\$`([^`]++)`\$", re.DOTALL)
+_INLINE_FORMULA = re.compile(r"\$((?:[^$\\`]|\\.)++)\$|\$`([^`]++)`\$", re.DOTALL)
 _DISPLAY_FORMULA = re.compile(r"\$\$((?:[^$\\]|\\.|\$(?!\$))*+)\$\$", re.DOTALL)
-_PRICE = re.compile(r"\.?[0-9]|\{\{")
-_SURELY_TEX = re.compile(r"\\[A-Za-z]|\^")
+_AMOUNT = re.compile(r"[0-9]|\{\{")
+_SURELY_TEX = re.compile(r"\\[A-Za-z]|\^|^[^\W\d]\w* ?= ?$")
 _PYTHON_TOKEN = re.compile(r"""\\.|"(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'|[{}]""")
 
 
@@ -19,17 +19,21 @@ def inline_formula(text: str, start: int) -> tuple[str, int] | None:
     """The TeX that the `$` at `start` opens, and its end; None if it is only a dollar sign."""
     if not (found := _INLINE_FORMULA.match(text, start)):
         return None
-    tex, end = found[1] or found[2], found.end()
-    if found[2]:
-        return tex, end
-    if tex[0] == ")":  # "Cost ($) and price ($)"
-        return None
-    padded = tex != tex.strip()
-    if _PRICE.match(tex):
-        # "$5 ($p$ is small)": the second sign opens a formula, and closes nothing.
-        opens_another = not (tex[-1].isalnum() or tex[-1] in "})") and re.match(r"\\|[^\W_]", text[end : end + 1])
-        return None if padded or opens_another or tex.count("{{") > tex.count("}") else (tex, end)
-    return None if padded and not _SURELY_TEX.search(tex) else (tex, end)
+    if found[2] or _is_maths(text[start - 1 : start], found[1], text[found.end() : found.end() + 2]):
+        return found[1] or found[2], found.end()
+    return None
+
+
+def _is_maths(before: str, tex: str, after: str) -> bool:
+    """Whether what stands between two dollar signs is a formula, and not the words between two prices."""
+    doubtful = tex != tex.strip() or _AMOUNT.match(after)
+    if _AMOUNT.match(tex.removeprefix(".")):
+        # In "$5 ($p$ is small)", the second sign opens a formula.
+        opens_another = not (tex[-1].isalnum() or tex[-1] in "})") and re.match(r"\\|[^\W_]", after)
+        return not (doubtful or opens_another or tex.count("{{") > tex.count("}"))
+    # "($) or ($)", "5 $, or 6$", "5$-6$"
+    doubtful = doubtful or tex[0] in "),.;" or (before.isdigit() and tex[-1].isdigit())
+    return not doubtful or bool(_SURELY_TEX.search(tex))
 
 
 def expression_end(text: str, start: int, closer: str) -> int | None:

@@ -39,15 +39,22 @@ _ENTITY = re.compile(r"&#?\w+;")
 class Lifter:
     """Lifts any number of texts into one list of pieces and one of expressions."""
 
-    def __init__(self, problems: Problems | None = None) -> None:
+    def __init__(self, problems: Problems | None = None, live: bool = True) -> None:
         self.problems = problems or Problems()
+        self.live = live  # if not, braces are only text
         self.pieces: list[Piece] = []
         self.expressions: list[Expression] = []
+        self.typed: list[str] = []  # each expression with its braces
         self.blocks_above = 0
 
     def lift(self, text: str, line: int, *, html: bool = True, row: bool = False) -> str:
         """`text` with a marker for each piece. Without `html`, tags are left as text. A `row` is of a table."""
         return _Pass(self, text, line, html, row).run()
+
+    def lift_caption(self, markdown: str, line: int) -> list[str]:
+        """Lift each paragraph of a caption or a title, in which raw HTML stays text."""
+        text = "\n".join(row.strip() for row in without_markers(markdown).strip().splitlines())
+        return [self.lift(paragraph, line, html=False) for paragraph in re.split("\n\n+", text)]
 
     def unclosed_opener(self, text: str) -> str:
         scan = _Pass(self, text, 1, html=True, row=False)
@@ -58,7 +65,8 @@ class Lifter:
         self.pieces.append(piece)
         return marker(len(self.pieces) - 1)
 
-    def expression(self, source: str, line: int) -> int:
+    def expression(self, typed: str, source: str, line: int) -> int:
+        self.typed.append(typed)
         if not source.strip():
             self.problems.add(line, "this live value is empty", "put a Python expression between the braces")
         self.expressions.append(Expression(line, source.replace("\n", " ").strip(), self.blocks_above))
@@ -66,7 +74,7 @@ class Lifter:
 
     def formula(self, tex: str, line: int, display: bool) -> Formula:
         parts, done, position, here = [], 0, 0, line
-        while "\\val" in tex and (token := _VAL.search(tex, position)):
+        while self.live and (token := _VAL.search(tex, position)):
             position = token.end()
             if not token[0].startswith("\\val"):
                 continue
@@ -75,7 +83,7 @@ class Lifter:
                 self.problems.add(here, "this `\\val{` is not closed", "end it with `}`")
                 break
             breaks = tex.count("\n", token.start(), end)
-            value = marker(self.expression(tex[position:end], here))
+            value = marker(self.expression(tex[token.start() : end + 1], tex[position:end], here))
             parts += [tex[done : token.start()], f"{{\\text{{{value}}}}}", "\n" * breaks]
             done = position = end + 1
             here += breaks
@@ -92,16 +100,20 @@ def read_target(text: str, start: int, line: int) -> Target:
     return Target(line, found[0], address, title)
 
 
-def lift_caption(markdown: str, line: int, problems: Problems | None = None) -> tuple[Lifter, list[str]]:
-    """Lift the paragraphs of Markdown that came from Python, in which raw HTML stays text."""
-    lifter = Lifter(problems)
-    text = "\n".join(row.strip() for row in without_markers(markdown).strip().splitlines())
-    return lifter, [lifter.lift(paragraph, line, html=False) for paragraph in re.split("\n\n+", text)]
-
-
 def find_expressions(markdown: str) -> tuple[str, ...]:
     """The sources of the live values in a caption, in order."""
-    return tuple(expression.source for expression in lift_caption(markdown, 1)[0].expressions)
+    lifter = Lifter()
+    lifter.lift_caption(markdown, 1)
+    return tuple(expression.source for expression in lifter.expressions)
+
+
+def without_live_values(markdown: str) -> str:
+    """A heading as other pages can show it."""
+    lifter = Lifter()
+    lifter.lift(markdown, 1, html=False)
+    for typed in dict.fromkeys(lifter.typed):
+        markdown = markdown.replace(typed, "…")
+    return markdown
 
 
 class _Pass:
@@ -162,9 +174,11 @@ class _Pass:
         return end
 
     def _live(self, start: int, end: int) -> int:
+        if not self.lifter.live:
+            return end
         if (last := expression_end(self.text, end, "}}")) is None:
             return self._give_up("{{", "end it with `}}`, or write `\\{{` for the braces themselves")
-        expression = self.lifter.expression(self._cell(end, last), self.line)
+        expression = self.lifter.expression(self.text[start : last + 2], self._cell(end, last), self.line)
         return self._replace(start, last + 2, LiveValue(self.line, expression))
 
     def _angle(self, start: int, end: int) -> int:

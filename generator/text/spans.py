@@ -34,7 +34,7 @@ from .tags import rewrite_addresses
 
 # Python-Markdown copies a paragraph once for each span that it finds in it.
 _MOST_MARKS = 5_000
-_IMAGE_ATTRIBUTES = re.compile(r"\{:?([^{}\n]*[=.][^{}\n]*)\}")
+_IMAGE_ATTRIBUTES = re.compile(r"\{:? *+((?:\.|\w++=)[^{}\n]*+)\}")
 
 
 class Spans:

@@ -20,7 +20,7 @@ TEX_COLOURS = {"gold": "yellow", "grey": "gray"}
 # Only labelled equations are numbered, so environments that number themselves give way to ones that do not.
 _ENVIRONMENTS = {
     **dict.fromkeys(["align", "alignat", "alignedat", "eqnarray", "flalign", "split"], "aligned"),
-    **dict.fromkeys(["equation", "gather"], "gathered"),
+    "gather": "gathered",
     "multline": "multline*",
     "smallmatrix": "matrix",
 }
@@ -30,6 +30,7 @@ _GROUP = r"\{((?:[^{}]|\{(?:[^{}]|\{[^{}]*+\})*+\})*+)\}"
 _ENVIRONMENT = re.compile(
     r"\\(begin|end) *\{([A-Za-z]+)\*?\}(?:(?<=at\})\{[0-9]+\}|(?<=at\*\})\{[0-9]+\}|(?<=ed\})\[[tbc]\])?"
 )
+_EQUATION = re.compile(r"\\(?:begin|end) *\{equation\*?\}")
 _OPERATOR = re.compile(rf"\\DeclareMathOperator(\*?) *\{{?(\\[A-Za-z]+)\}}? *{_GROUP}")
 _NEW_COMMAND = re.compile(r"\\(?:re)?newcommand\*? *(?:\{(\\[A-Za-z]+)\}|(\\[A-Za-z]+))")
 _LIMITS = re.compile(rf"\\mathop *{_GROUP} *\\limits")
@@ -102,6 +103,7 @@ def _text(found: re.Match[str]) -> str:
 
 def with_rows(tex: str) -> str:
     r"""Give a displayed formula that is broken by a bare `\\` the environment that it needs."""
+    tex = _EQUATION.sub("", tex)
     depth, outermost = 0, set()
     for token in _TOKEN.findall(tex) if "\\\\" in tex else ():
         depth += (token in ("{", r"\begin")) - (token in ("}", r"\end"))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from html import escape
 from urllib.parse import unquote
 
-from ..scenario.results import Outcome, Prose, Value
+from ..scenario.results import Outcome, Prose
 from .body import Body, fill_references
 from .chapter import Chapter
 from .context import Context
@@ -14,7 +14,7 @@ from .delimiters import inline_formula
 from .font import math_characters
 from .footnotes import Footnotes
 from .formulas import formula_html
-from .lift import lift_caption
+from .lift import Lifter
 from .markup import Markup
 from .maths import Maths
 from .numbering import Numbering
@@ -38,9 +38,12 @@ class _Page:
     block: int = 0  # the one being shown
 
     def line_of(self, text: str) -> int:
-        """Where a string stands in the block being shown, or that block's first line if it was computed."""
-        block = self.chapter.script.blocks[self.block]
-        return block.line + block.code.count("\n", 0, max(0, block.code.find(text.strip()[:20])))
+        """Where a string was typed, in the block being shown or a little above; failing that, the block's line."""
+        nearby = self.chapter.script.blocks[max(0, self.block - 20) : self.block + 1]
+        for block in reversed(nearby):
+            if (offset := block.code.find(text.strip()[:20])) >= 0:
+                return block.line + block.code.count("\n", 0, offset)
+        return nearby[-1].line
 
 
 class Typesetter:
@@ -91,7 +94,8 @@ class Typesetter:
     def prose(self, prose: Prose) -> str:
         """A caption. It is inline HTML, unless blank lines split it into paragraphs."""
         context, line = self._surroundings(prose.markdown)
-        lifter, paragraphs = lift_caption(prose.markdown, line, context.problems)
+        lifter = Lifter(context.problems)
+        paragraphs = lifter.lift_caption(prose.markdown, line)
         spans = Spans(context, lifter.pieces, prose.values)
         parts = [spans.html(paragraph, line) for paragraph in paragraphs]
         html = parts[0] if len(parts) == 1 else "".join(f"<p>{part}</p>" for part in parts)
@@ -114,18 +118,16 @@ class Typesetter:
         return "".join(parts) + escape(text[done:])
 
     def title(self, markdown: str) -> str:
-        """A title or summary as other pages show it: with no links, and "…" for a live value."""
+        """A title or summary as other pages show it, with no links."""
         return self._heading(markdown, 1, Problems())
 
     def plain(self, markdown: str) -> str:
         return plain_text(self.title(markdown))
 
     def _heading(self, markdown: str, line: int, problems: Problems) -> str:
-        lifter, paragraphs = lift_caption(markdown, line, problems)
-        if lifter.expressions:
-            problems.add(line, "front matter cannot hold a live value", "write `\\{{` for the braces themselves")
-        spans = Spans(self._context(problems), lifter.pieces, [Value("…")] * len(lifter.expressions))
-        return inert(spans.html(" ".join(paragraphs), line))
+        lifter = Lifter(problems, live=False)
+        text = " ".join(lifter.lift_caption(markdown, line))
+        return inert(Spans(self._context(problems), lifter.pieces, values=()).html(text, line))
 
     def _surroundings(self, text: str) -> tuple[Context, int]:
         return (self._page.context, self._page.line_of(text)) if self._page else (self._context(Problems()), 1)
