@@ -3,12 +3,17 @@
 import hashlib
 import os
 import pickle
+import re
+import time
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
-from uuid import uuid4
 
+CACHE_FOLDER = ".explorable-cache"
+
+_ENTRY = re.compile(r"[0-9a-f]{40}(?P<partial>\.partial)?")
+_ABANDONED_SECONDS = 3600
 _CHECKSUM_BYTES = hashlib.sha256().digest_size
 
 
@@ -42,7 +47,7 @@ class Cache:
         """Store a value whole or not at all. A cache that cannot be written only costs time."""
         path = self.folder / key
         body = pickle.dumps(value, pickle.HIGHEST_PROTOCOL)
-        partial = self.folder / f"{uuid4().hex}.partial"
+        partial = self.folder / f"{os.urandom(20).hex()}.partial"
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
             partial.write_bytes(hashlib.sha256(key.encode() + body).digest() + body)
@@ -53,3 +58,26 @@ class Cache:
 
     def keys_in(self, group: str) -> list[str]:
         return sorted(f"{group}/{path.name}" for path in (self.folder / group).glob("*"))
+
+    def create(self) -> None:
+        """Make the folder, and keep it out of git whatever the project's own rules."""
+        with suppress(OSError):
+            self.folder.mkdir(exist_ok=True)
+            with (self.folder / ".gitignore").open("xb") as rules:
+                rules.write(b"*\n")
+
+    def trim(self, limit: int) -> None:
+        """Drop the entries that were used longest ago, until the rest fit in `limit` bytes."""
+        entries = []
+        for folder, _, names in os.walk(self.folder):
+            for found in filter(None, map(_ENTRY.fullmatch, names)):
+                with suppress(OSError):
+                    status = os.lstat(path := f"{folder}{os.sep}{found[0]}")
+                    if not found["partial"]:
+                        entries.append((status.st_mtime_ns, status.st_size, path))
+                    elif status.st_mtime < time.time() - _ABANDONED_SECONDS:
+                        Path(path).unlink()
+        for _, size, path in sorted(entries, reverse=True):
+            if (limit := limit - size) < 0:
+                with suppress(OSError):
+                    Path(path).unlink()

@@ -1,0 +1,85 @@
+"""How names in content/ become paths in the site. Nothing here looks at the disk."""
+
+import posixpath
+import re
+from dataclasses import dataclass
+from unicodedata import normalize
+from urllib.parse import quote, unquote
+
+CONTENT = "content"
+HOME = "index.html"
+
+_NUMBER = re.compile(r"(\d+(?:\.\d+)*+)[-_. ]+(?=[^-_. ])", re.ASCII)
+_ELSEWHERE = re.compile(r"//|[A-Za-z][A-Za-z0-9+.-]*:")
+
+
+def is_chapter(file: str) -> bool:
+    return file.lower().endswith(".md")
+
+
+def without_number(name: str) -> str:
+    return name[found.end() :] if (found := _NUMBER.match(name)) else name
+
+
+def site_path(file: str) -> str:
+    """`content/1-a/02-coin.md` is `a/coin.html`. Other files keep their own names."""
+    _, *folders, name = normalize("NFC", file).split("/")
+    if is_chapter(name):
+        name = without_number(name[: -len(".md")]) + ".html"
+    return "/".join([*map(without_number, folders), name])
+
+
+def reading_order(file: str) -> list[tuple[bool, list[str | int], str]]:
+    """In each folder the index comes first, then the rest by name, with numbers counted as numbers."""
+    key = []
+    for name in file[: -len(".md")].split("/"):
+        pieces = re.split(r"([0-9]+)", name.casefold())
+        natural = [int(piece) if index % 2 else piece for index, piece in enumerate(pieces)]
+        key.append((without_number(name) != "index", natural, name))
+    return key
+
+
+def relative(path: str, page: str) -> str:
+    """The way from one file to another, both given from the same root."""
+    here, there = page.split("/")[:-1], path.split("/")
+    shared = len(posixpath.commonprefix([here, there[:-1]]))
+    return "/".join([".."] * (len(here) - shared) + there[shared:])
+
+
+@dataclass(frozen=True)
+class Target:
+    file: str  # relative to the project; it may not exist, or lie outside content/
+    query: str  # with its question mark
+    fragment: str  # with its hash sign
+
+    @property
+    def anchor(self) -> str:
+        return normalize("NFC", unquote(self.fragment[1:]))
+
+    @property
+    def in_content(self) -> bool:
+        return self.file.startswith(f"{CONTENT}/")
+
+
+def resolve(target: str, file: str) -> Target | None:
+    """What a link in `file` points at, or None if it leaves the site."""
+    target = target.strip()
+    if _ELSEWHERE.match(target):
+        return None
+    rest, hash_sign, fragment = target.partition("#")
+    path, question_mark, query = rest.partition("?")
+    path = unquote(path)
+    if path:
+        # Browsers do not look for a folder's index on disk, so the link has to name it.
+        index = "index.md" if path.rpartition("/")[2] in ("", ".", "..") else ""
+        folder = CONTENT if path.startswith("/") else posixpath.dirname(file)
+        file = posixpath.normpath(f"{folder}/{path}/{index}")
+    return Target(normalize("NFC", file), question_mark + query, hash_sign + fragment)
+
+
+def href(target: str, file: str) -> str:
+    """The address to write for a link in `file`. Whether it leads anywhere is checked later."""
+    found = resolve(target, file)
+    if found is None or not found.in_content or target.startswith("#"):
+        return target
+    return quote(relative(site_path(found.file), site_path(file))) + found.query + found.fragment

@@ -1,0 +1,131 @@
+"""Bringing the output folder up to date, so that it holds a whole site at every moment.
+
+Changed files are first written aside, where a full disk or a kill does no harm. They are then renamed into
+place, new files before the ones that link to them, and what is left of the last site goes last.
+"""
+
+import hashlib
+import json
+import shutil
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+
+from filelock import FileLock
+
+from ..cache import CACHE_FOLDER
+from .addresses import CONTENT
+from .sources import is_inside
+
+Files = Mapping[str, bytes | Path]  # by path in the site: the content, or a file to copy
+
+_BOOKKEEPING = ".explorable"
+
+
+class OutputError(Exception):
+    """Writing here would harm something that the build does not own."""
+
+
+def check_destination(project: Path, destination: Path) -> None:
+    if project.is_relative_to(destination):
+        raise OutputError(f"{destination} holds the project itself; choose a folder of its own for the site")
+    for name in (CONTENT, "templates", CACHE_FOLDER, ".git"):
+        source = (project / name).resolve()
+        if destination.is_relative_to(source) or source.is_relative_to(destination):
+            raise OutputError(f"{destination} overlaps the project's {name}/; write somewhere else")
+
+
+def write_site(files: Files, folder: Path) -> None:
+    """`folder` must be resolved."""
+    books = folder / _BOOKKEEPING
+    record, staging, lock = books / "files.json", books / "staging", books / "lock"
+    _refuse_links(folder, [path.relative_to(folder).as_posix() for path in (record, staging, lock)])
+    books.mkdir(parents=True, exist_ok=True)
+    with FileLock(lock):
+        _refuse_links(folder, list(files))
+        owned = _read_record(record)
+        wanted = {path: _checksum(content) for path, content in files.items()}
+        found = {path: _checksum(folder / path) for path in wanted if (folder / path).is_file()}
+        changed = [path for path in wanted if found.get(path) != wanted[path]]
+        _refuse_strangers(folder, changed, owned)
+        changed.sort(key=lambda path: (path in found, path.endswith(".html")))
+
+        shutil.rmtree(staging, ignore_errors=True)
+        staging.mkdir()
+        try:
+            for number, path in enumerate(changed):
+                _stage(files[path], staging / str(number))
+            # Until the end, the files of both sites count as ours, so that the next build can tidy up after a kill.
+            both = {path: sorted({*owned.get(path, ()), checksum}) for path, checksum in wanted.items()}
+            _write_record(record, staging, {**owned, **both})
+            for number, path in enumerate(changed):
+                (folder / path).parent.mkdir(parents=True, exist_ok=True)
+                (staging / str(number)).replace(folder / path)
+            _remove_leftovers(folder, {path: owned[path] for path in owned.keys() - wanted.keys()}, files)
+            _write_record(record, staging, {path: [checksum] for path, checksum in wanted.items()})
+        finally:
+            shutil.rmtree(staging, ignore_errors=True)
+
+
+def _checksum(content: bytes | Path) -> str:
+    if isinstance(content, bytes):
+        return hashlib.sha256(content).hexdigest()
+    with content.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _stage(content: bytes | Path, path: Path) -> None:
+    if isinstance(content, bytes):
+        path.write_bytes(content)
+    else:
+        shutil.copyfile(content, path)
+
+
+def _with_folders(paths: list[str]) -> set[str]:
+    return {path.rsplit("/", depth)[0] for path in paths for depth in range(path.count("/") + 1)}
+
+
+def _refuse_links(folder: Path, paths: list[str]) -> None:
+    for path in sorted(_with_folders(paths)):
+        if (folder / path).is_symlink():
+            raise OutputError(f"{folder / path} is a link, and the build does not write through links; remove it")
+
+
+def _refuse_strangers(folder: Path, changed: list[str], owned: Mapping[str, list[str]]) -> None:
+    files = set(changed)
+    for path in sorted(_with_folders(changed)):
+        if (folder / path).is_dir():
+            in_the_way = path in files
+        else:
+            in_the_way = (folder / path).exists() and not (path in files and path in owned)
+        if in_the_way:
+            raise OutputError(f"{folder / path} is in the way, and is not the build's to replace; move or delete it")
+
+
+def _remove_leftovers(folder: Path, leftovers: Mapping[str, list[str]], kept: Files) -> None:
+    by_spelling = {path.casefold(): path for path in kept} if leftovers else {}
+    for name, checksums in leftovers.items():
+        path = folder / name
+        if not (is_inside(folder, name) and path.is_file() and not path.is_symlink() and _checksum(path) in checksums):
+            continue
+        respelt = by_spelling.get(name.casefold())
+        if respelt and path.samefile(folder / respelt):  # renamed in case only, on a disk that ignores case
+            path.replace(folder / respelt)
+            continue
+        path.unlink()
+        with suppress(OSError):
+            for parent in path.parents[: name.count("/")]:
+                parent.rmdir()
+
+
+def _read_record(record: Path) -> dict[str, list[str]]:
+    """The checksums of the files that earlier builds wrote. Without a record, nothing is ours."""
+    try:
+        return {path: list(checksums) for path, checksums in json.loads(record.read_bytes()).items()}
+    except (OSError, ValueError, TypeError, AttributeError):
+        return {}
+
+
+def _write_record(record: Path, staging: Path, owned: Mapping[str, list[str]]) -> None:
+    (staging / "record").write_bytes(json.dumps(owned, sort_keys=True).encode())
+    (staging / "record").replace(record)

@@ -1,0 +1,47 @@
+"""Putting articles in parts and wrapping them in pages."""
+
+import posixpath
+from collections.abc import Sequence
+from dataclasses import replace
+
+from ..cache import digest
+from ..render import Entry, Rendered, navigation
+from ..text import fill_references
+from .addresses import CONTENT, HOME, without_number
+from .articles import Article
+from .links import Links
+from .press import Press
+
+
+def render_site(press: Press, articles: Sequence[Article], links: Links) -> dict[str, bytes]:
+    entries = _in_parts(articles)
+    pages = [_page(press, article, entries, index, links) for index, article in enumerate(articles)]
+    files = {article.url: page.html.encode() for article, page in zip(articles, pages, strict=True)}
+    return files | press.theme.shared(entries, pages)
+
+
+def _in_parts(articles: Sequence[Article]) -> list[Entry]:
+    """A part starts with each folder of content/ and at each chapter that names one."""
+    entries: list[Entry] = []
+    folder = part = ""
+    for article in articles:
+        entry = article.page.entry
+        top = posixpath.dirname(article.file).removeprefix(CONTENT).lstrip("/").partition("/")[0]
+        if top != folder:
+            name = without_number(top).replace("-", " ").replace("_", " ")
+            is_index = bool(top) and entry.url.partition("/")[2] == HOME
+            folder, part = top, entry.title if is_index else name[:1].upper() + name[1:]
+        part = entry.part or part
+        entries.append(replace(entry, part=part))
+    return entries
+
+
+def _page(press: Press, article: Article, entries: Sequence[Entry], index: int, links: Links) -> Rendered:
+    around, labels = navigation(entries, index), links.labels(article)
+    key = digest("page", press.key, article.stamp, repr((entries[index], around, labels)))
+    rendered: Rendered | None = press.cache.get(key)
+    if rendered is None:
+        body = replace(article.page.body, html=fill_references(article.page.body.html, labels.get))
+        rendered = press.theme.page(replace(article.page, entry=entries[index], body=body), around)
+        press.cache.put(key, rendered)
+    return rendered

@@ -1,0 +1,66 @@
+"""Running chapters' Python, always in worker processes, so that no scenario can end the build's own."""
+
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import TypeVar
+
+from ..errors import BuildError, Problem
+from ..scenario import check_script, run_script
+from ..scenario.results import Outcome, RunOptions, Script
+from .press import Press
+from .run import Run
+from .workers import Death, Progress
+
+Result = TypeVar("Result")
+
+
+def run_scenarios(run: Run, press: Press, scripts: Sequence[Script]) -> dict[str, Outcome]:
+    """Outcomes by file, for the scripts that had no problem."""
+    return _in_workers(run, press, run_script, scripts, "Running chapters")
+
+
+def check_scenarios(run: Run, press: Press, scripts: Sequence[Script]) -> dict[str, int]:
+    """By file, the number of positions at which the page agrees with plain Python."""
+    return _in_workers(run, press, check_script, scripts, "Checking chapters")
+
+
+def _in_workers(
+    run: Run, press: Press, task: Callable[[Script, RunOptions], Result], scripts: Sequence[Script], what: str
+) -> dict[str, Result]:
+    # Cores go to chapters first. Those left over go to the chapters' tables.
+    jobs = max(1, run.workers.count // max(1, len(scripts)))
+    options = RunOptions(press.cache, press.settings.limits, jobs, run.scheduler)
+    results = {}
+    calls = [(task, script, options) for script in scripts]
+    for index, result in run.workers.map(_timed, calls, run.progress, what):
+        script = scripts[index]
+        if isinstance(result, Death):
+            run.problems.append(_death(script, result))
+        elif isinstance(result, BuildError):
+            run.problems.extend(result.problems)
+        else:
+            results[script.file], seconds = result
+            run.spent(script.file, seconds)
+    return results
+
+
+def _timed(
+    progress: Progress, task: Callable[[Script, RunOptions], Result], script: Script, options: RunOptions
+) -> tuple[Result, float]:
+    def report(what: str, done: int, total: int) -> None:
+        progress(f"{script.file}: {what}", done, total)
+
+    started = time.perf_counter()
+    return task(script, replace(options, progress=report)), time.perf_counter() - started
+
+
+def _death(script: Script, death: Death) -> Problem:
+    line = script.blocks[0].line if script.blocks else script.expressions[0].line
+    how = f"signal {-death.exit_code}" if death.exit_code < 0 else f"exit code {death.exit_code}"
+    return Problem(
+        script.file,
+        line,
+        f"this chapter's Python ended its process ({how})",
+        "look for a call that exits, crashes or runs out of memory",
+    )

@@ -1,0 +1,58 @@
+"""Finding the files of a project, without following a link out of it."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..errors import BuildError, Problem
+from .addresses import CONTENT, is_chapter, reading_order
+
+_NOT_CONTENT = {"__pycache__", "node_modules"}
+
+
+@dataclass(frozen=True)
+class Sources:
+    """Paths are relative to the project, with forward slashes."""
+
+    chapters: tuple[str, ...]  # in reading order
+    others: tuple[str, ...]  # whatever else is in content/ and may be linked to
+
+
+def find_sources(project: Path) -> Sources:
+    content = list(_walk(project, CONTENT))
+    chapters = sorted(filter(is_chapter, content), key=reading_order)
+    problems = [leaving(file) for file in chapters if not is_inside(project, file)]
+    problems += [
+        Problem(file.encode(errors="replace").decode(), 1, "this file's name is not UTF-8", "rename it")
+        for file in chapters
+        if file.encode(errors="replace").decode() != file
+    ]
+    if not chapters:
+        problems.append(Problem(CONTENT, 1, "there are no chapters", f"add one, such as {CONTENT}/index.md"))
+    if problems:
+        raise BuildError(*problems)
+    return Sources(tuple(chapters), tuple(sorted(file for file in content if not is_chapter(file))))
+
+
+def is_inside(project: Path, file: str) -> bool:
+    return Path(os.path.realpath(project / file)).is_relative_to(project)
+
+
+def leaving(file: str) -> Problem:
+    return Problem(file, 1, "this is reached by a link that leads out of the project", "copy it into the project")
+
+
+def _walk(project: Path, folder: str, above: frozenset[Path] = frozenset()) -> Iterator[str]:
+    """Hidden files and folders are left out, and so can never be published."""
+    if not (project / folder).is_dir() or (real := (project / folder).resolve()) in above:
+        return
+    with os.scandir(real) as scan:
+        entries = [entry for entry in scan if not entry.name.startswith(".") and entry.name not in _NOT_CONTENT]
+    for entry in entries:
+        file = f"{folder}/{entry.name}"
+        if os.path.isfile(entry):  # noqa: PTH113 (unlike the entry's own method, it survives a loop of links)
+            yield file
+        elif real.is_relative_to(project):
+            # Outside the project only the top is listed: enough to say why a file there is refused.
+            yield from _walk(project, file, above | {real})

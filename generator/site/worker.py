@@ -1,0 +1,66 @@
+"""The program in a worker process: it makes the calls that arrive on standard input, one at a time."""
+
+import os
+import pickle
+import signal
+import sys
+import threading
+import traceback
+from queue import SimpleQueue
+from typing import IO, Any
+
+from ..errors import BuildError
+
+_GRACE_SECONDS = 2
+
+
+def main() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the parent, which hangs up
+    calls, replies = _take_standard_streams()
+    waiting: SimpleQueue[bytes | None] = SimpleQueue()
+    busy = threading.Event()
+    threading.Thread(target=_listen, args=(calls, waiting, busy), daemon=True).start()
+
+    def reply(kind: str, value: Any) -> None:
+        replies.write(pickle.dumps((kind, value), pickle.HIGHEST_PROTOCOL))
+        replies.flush()
+
+    while call := waiting.get():
+        try:
+            function, arguments = pickle.loads(call)
+            answer = "result", function(lambda *progress: reply("progress", progress), *arguments)
+        except BuildError as error:
+            answer = "result", BuildError(*error.problems)
+        except Exception:
+            answer = "fault", traceback.format_exc()
+        busy.clear()
+        reply(*answer)
+
+
+def _take_standard_streams() -> tuple[IO[bytes], IO[bytes]]:
+    """Keep the pipes to the parent away from whatever a scenario reads or prints."""
+    streams = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    return streams
+
+
+def _listen(calls: IO[bytes], waiting: "SimpleQueue[bytes | None]", busy: threading.Event) -> None:
+    """Pass calls on until the parent hangs up or dies. Then end this process, whatever it is doing."""
+    try:
+        while True:
+            call = pickle.load(calls)
+            busy.set()
+            waiting.put(call)
+    except (EOFError, pickle.UnpicklingError):
+        waiting.put(None)
+    if not busy.is_set():
+        busy.wait(_GRACE_SECONDS)
+    if multiprocessing := sys.modules.get("multiprocessing"):
+        for child in multiprocessing.active_children():
+            child.terminate()
+    os._exit(1)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,149 @@
+"""A pool of processes in which authors' Python runs.
+
+The standard pools fail as a whole when one process dies and cannot stop a call that never ends. Here a death
+is the result of the one call that caused it, and `interrupt` stops whatever is running.
+"""
+
+import os
+import pickle
+import subprocess
+import sys
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from queue import SimpleQueue
+from typing import Any, TypeVar
+
+from ..errors import BuildError
+
+Progress = Callable[[str, int, int], None]  # what, how many are done, how many there are
+Result = TypeVar("Result")
+
+# Results must not depend on the locale, the order of a set, or how many threads shared a sum.
+_ENVIRONMENT = {
+    "PYTHONUTF8": "1",
+    "PYTHONHASHSEED": "0",
+    **dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"], "1"),
+}
+
+
+class Interrupted(Exception):
+    """The calls were stopped on request."""
+
+
+@dataclass(frozen=True)
+class Death:
+    exit_code: int
+
+
+class _Worker:
+    def __init__(self) -> None:
+        command = [sys.executable, "-P", "-m", f"{__package__}.worker"]
+        pipe = subprocess.PIPE
+        self.process = subprocess.Popen(command, stdin=pipe, stdout=pipe, env={**os.environ, **_ENVIRONMENT})
+        assert self.process.stdin and self.process.stdout
+        self.calls, self.replies = self.process.stdin, self.process.stdout
+
+    def call(self, function: Callable[..., Any], arguments: tuple[Any, ...]) -> Iterator[tuple[str, Any]]:
+        """Any number of reports of progress, then a result or a fault."""
+        call = pickle.dumps((function, arguments), pickle.HIGHEST_PROTOCOL)
+        try:
+            pickle.dump(call, self.calls)  # wrapped, so that the worker imports nothing until it takes the call
+            self.calls.flush()
+            while (reply := pickle.load(self.replies))[0] == "progress":
+                yield reply
+        except (EOFError, OSError, ValueError, pickle.UnpicklingError):
+            reply = "result", Death(self.stop())
+        yield reply
+
+    def hang_up(self) -> None:
+        with suppress(OSError):
+            self.calls.close()
+
+    def stop(self) -> int:
+        self.hang_up()
+        with suppress(subprocess.TimeoutExpired):
+            self.process.wait(1)
+        self.process.kill()
+        return self.process.wait()
+
+
+class Workers:
+    """Processes start when first needed, and stay, with their imports, until the pool is closed."""
+
+    def __init__(self, count: int) -> None:
+        self.count = count
+        self._idle: list[_Worker] = []
+        self._busy: set[_Worker] = set()
+        self._lock = threading.Lock()
+        self._interrupted = threading.Event()
+
+    def map(
+        self, function: Callable[..., Result], calls: Sequence[tuple[Any, ...]], progress: Progress, what: str
+    ) -> Iterator[tuple[int, Result | BuildError | Death]]:
+        """Call `function(progress, *arguments)` for each, and give (index, result) as the calls end."""
+        interrupted = self._interrupted = threading.Event()
+        pending = iter(enumerate(calls))
+        replies: SimpleQueue[tuple[int, str, Any]] = SimpleQueue()
+
+        def work() -> None:
+            while True:
+                with self._lock:
+                    if interrupted.is_set() or (job := next(pending, None)) is None:
+                        return
+                    self._busy.add(worker := self._take())
+                for kind, value in worker.call(function, job[1]):
+                    if kind != "progress":
+                        self._give_back(worker)
+                    replies.put((job[0], kind, value))
+
+        def lane() -> None:
+            try:
+                work()
+            except Exception as error:
+                replies.put((-1, "fault", repr(error)))
+            replies.put((-1, "end", None))
+
+        lanes, done = min(self.count, len(calls)), 0
+        for _ in range(lanes):
+            threading.Thread(target=lane, daemon=True).start()
+        try:
+            while lanes:
+                index, kind, value = replies.get()
+                if interrupted.is_set():
+                    raise Interrupted
+                if kind == "end":
+                    lanes -= 1
+                elif kind == "progress":
+                    progress(*value)
+                elif kind == "fault":
+                    raise RuntimeError(f"a worker process failed:\n{value}")
+                else:
+                    progress(what, done := done + 1, len(calls))
+                    yield index, value
+        finally:
+            self.interrupt()
+
+    def interrupt(self) -> None:
+        """Stop the calls that are running. Any thread may ask."""
+        with self._lock:
+            self._interrupted.set()
+            stopping, self._busy = self._busy, set()
+        for worker in stopping:
+            worker.stop()
+
+    def close(self) -> None:
+        self.interrupt()
+        while self._idle:
+            self._idle.pop().hang_up()
+
+    def _take(self) -> _Worker:
+        self._idle = [worker for worker in self._idle if worker.process.poll() is None]
+        return self._idle.pop() if self._idle else _Worker()
+
+    def _give_back(self, worker: _Worker) -> None:
+        with self._lock:
+            if worker in self._busy:
+                self._busy.remove(worker)
+                self._idle.append(worker)
