@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from ..scenario.results import Figure, Outcome, Table
 from .chapter import Chapter
-from .pieces import Formula, RawHtml
+from .pieces import MARKER, Formula, RawHtml
 from .problems import Problems
 from .tags import anchors_in
 from .tex import LABEL, without_comments
@@ -80,6 +80,8 @@ class Numbering:
         ids, numbers = [], []
         for index, marks in marked.items():
             number = marks.get("tag") or str(self._count("equation"))
+            if MARKER.search(number):
+                self._problems.add(formula.line, "an equation's number cannot be live", "take `\\val` out of `\\tag`")
             numbers.append(number)
             for name in (name for kind, name in LABEL.findall(rows[index]) if kind == "label"):
                 if not re.fullmatch(r"[\w:.-]+", name):

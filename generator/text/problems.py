@@ -1,6 +1,7 @@
 """Collecting what is wrong with one chapter, so that its author sees it all at once."""
 
 from ..errors import BuildError, Problem
+from .pieces import MARKER
 
 # Later problems are mostly echoes of the first, and each suggestion takes time.
 _MOST = 50
@@ -14,7 +15,7 @@ class Problems:
 
     def add(self, line: int, what: str, fix: str) -> None:
         if self._file is not None:
-            self._found.add(Problem(self._file, line, what, fix))
+            self._found.add(Problem(self._file, line, MARKER.sub("…", what), MARKER.sub("…", fix)))
         if len(self._found) >= _MOST:
             self.raise_any()
 

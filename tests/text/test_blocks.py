@@ -7,7 +7,6 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from explorable.errors import BuildError
 from support.typeset import html, problems, typeset
 
 COMMONMARK = MarkdownIt("commonmark", {"xhtmlOut": False}).enable("table")
@@ -61,11 +60,10 @@ ENDINGS = st.sampled_from(["a", "b", "", "## h", "---", "==="])
 @given(st.lists(st.tuples(PREFIXES, ENDINGS).map("".join), max_size=7).map("\n".join))
 def test_any_nesting_as_github_shows_it(text):
     text = "Start\n\n" + "\n".join(line.rstrip() for line in text.split("\n")) + "\n"
-    try:
-        page = html(text)
-    except BuildError:
-        assume(False)
-    assert structure(page) == structure(COMMONMARK.render(text))
+    expected = COMMONMARK.render(text)
+    # markdown-it-py departs from the specification on lazy lines that are indented by four spaces.
+    assume("<pre>" not in expected and "    >" not in text)
+    assert structure(html(text)) == structure(expected)
 
 
 def test_admonitions():

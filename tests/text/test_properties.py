@@ -40,6 +40,28 @@ def test_any_text_gives_a_page_or_a_located_error(text):
     page_or_located_error(text)
 
 
+TEX = st.recursive(
+    st.sampled_from(["x", "1", "\\val{v}", "&", "\\\\", "^", "%", "\n", "(", "$", "<", '"', "\\alpha ", "\\", "#1"]),
+    lambda inner: (
+        st.lists(inner, max_size=4).map("".join)
+        | st.builds(
+            str.__mod__,
+            st.sampled_from(
+                [f"\\{name}{{%s}}" for name in ["label", "tag", "eqref", "text", "textbf", "mathbf", "color", "begin", "sqrt"]]
+                + ["\\begin{align}%s\\end{align}", "\\newcommand{\\a}{%s}\\a ", "\\operatorname{%s}"]
+            ),
+            inner,
+        )
+    ),
+)
+
+
+@settings(max_examples=1000)
+@given(TEX)
+def test_any_formula_gives_a_page_or_a_located_error(tex):
+    page_or_located_error(f"[](#x) $$ {tex} $$")
+
+
 @settings(max_examples=500)
 @given(TEXTS)
 def test_no_caption_or_label_makes_a_tag_of_its_own(text):
