@@ -26,7 +26,7 @@ def inline_formula(text: str, start: int) -> tuple[str, int] | None:
 
 def _is_maths(before: str, tex: str, after: str) -> bool:
     """Whether what stands between two dollar signs is a formula, and not the words between two prices."""
-    doubtful = tex != tex.strip() or _AMOUNT.match(after)
+    doubtful = tex != tex.strip() or bool(_AMOUNT.match(after))
     if _AMOUNT.match(tex.removeprefix(".")):
         # In "$5 ($p$ is small)", the second sign opens a formula.
         opens_another = not (tex[-1].isalnum() or tex[-1] in "})") and re.match(r"\\|[^\W_]", after)

@@ -1,34 +1,40 @@
 """STIX Two Math, cut down to the characters that a site's formulas use."""
 
 import re
+import string
 from collections.abc import Iterable
 from html import unescape
 from importlib.util import find_spec
 from io import BytesIO
 from pathlib import Path
-from unicodedata import normalize
+from unicodedata import decomposition
 
 from ..cache import Cache, digest
 
-_TOKEN = re.compile(r"<m(?:[ino]|text)\b[^<>]*>(?:<[^/<>][^<>]*>)*([^<]*)")
+_TOKEN = re.compile(r"<m(?!i>.<)(?:[ino]|text)\b[^<>]*>(?:<[^/<>][^<>]*>)*([^<]*)")
+_LONE_LETTER = re.compile(r"<mi>(.)<")
 
 # What a live value may show, and what the browser draws with no character in the MathML.
-_ALWAYS = "".join(map(chr, range(0x20, 0x7F))) + "\N{NO-BREAK SPACE}−×∞√"
+_ALWAYS = "0123456789.,%+-−∞ undefined\N{NO-BREAK SPACE}√"
+_LIVE_WORDING = re.compile(r'<mn class="live"[^<>]*>[^<0-9]*<')
 
 # A browser draws `<mi>x</mi>` with one of these.
-_ITALICS = [*map(chr, [*range(0x1D434, 0x1D468), 0x1D6A4, 0x1D6A5, *range(0x1D6E2, 0x1D71C)]), "ℎ"]
+_ITALICS = {
+    chr(int(decomposition(chr(code)).split()[1], 16)): chr(code)
+    for code in [0x210E, *range(0x1D434, 0x1D455), *range(0x1D456, 0x1D468), 0x1D6A4, 0x1D6A5, *range(0x1D6E2, 0x1D71C)]
+}
 
 
 def math_characters(html: str) -> frozenset[str]:
     """The characters that the formulas in some HTML need from the font. Empty if it has none."""
-    return frozenset(unescape("".join(set(_TOKEN.findall(html)))))
+    tokens = {unescape(token) for token in set(_TOKEN.findall(html))}
+    italics = {_ITALICS.get(letter, letter) for letter in _LONE_LETTER.findall(html)}
+    return frozenset("".join([*tokens, *italics, string.ascii_letters if _LIVE_WORDING.search(html) else ""]))
 
 
 def math_font(characters: Iterable[str], cache: Cache) -> bytes:
     """A WOFF2 file."""
     wanted = {*_ALWAYS, *characters}
-    upright = {normalize("NFKC", character) for character in wanted}
-    wanted |= {italic for italic in _ITALICS if normalize("NFKC", italic) in upright}
     source = _source().read_bytes()
     key = digest("math font", source, Path(__file__).read_bytes(), "".join(sorted(wanted)))
     font: bytes | None = cache.get(key)
@@ -52,6 +58,7 @@ def _source() -> Path:
 def _subset(source: bytes, characters: set[str]) -> bytes:
     from fontTools.subset import Options, Subsetter
     from fontTools.ttLib import TTFont
+    from fontTools.ttLib.woff2 import WOFF2FlavorData
 
     font = TTFont(BytesIO(source), lazy=True, recalcTimestamp=False, recalcBBoxes=False)
     options = Options(layout_features=["ssty", "dtls", "flac"], hinting=False, name_IDs=[0, 1, 2, 13, 14])
@@ -60,5 +67,6 @@ def _subset(source: bytes, characters: set[str]) -> bytes:
     subsetter.populate(unicodes=map(ord, characters))
     subsetter.subset(font)
     font.flavor = "woff2"
+    font.flavorData = WOFF2FlavorData(transformedTables=[])  # transforming doubles the time, to save a twentieth
     font.save(output := BytesIO())
     return output.getvalue()

@@ -47,7 +47,10 @@ TEX = st.recursive(
         | st.builds(
             str.__mod__,
             st.sampled_from(
-                [f"\\{name}{{%s}}" for name in ["label", "tag", "eqref", "text", "textbf", "mathbf", "color", "begin", "sqrt"]]
+                [
+                    f"\\{name}{{%s}}"
+                    for name in ["label", "tag", "eqref", "text", "textbf", "mathbf", "color", "begin", "sqrt"]
+                ]
                 + ["\\begin{align}%s\\end{align}", "\\newcommand{\\a}{%s}\\a ", "\\operatorname{%s}"]
             ),
             inner,
