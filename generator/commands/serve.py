@@ -70,13 +70,14 @@ class _Preview:
 
     def _notice(self, files: set[Path]) -> None:
         if any(file.suffix.lower() in _SOURCES for file in files):
-            timer = threading.Timer(_PATIENCE_SECONDS, self._stop_if_overtaken, [self._builds_begun])
-            timer.daemon = True
-            timer.start()
+            threading.Thread(target=self._stop_overtaken, args=(self._builds_begun,), daemon=True).start()
         self._stale.set()
 
-    def _stop_if_overtaken(self, build: int) -> None:
-        if build == self._builds_begun:
+    def _stop_overtaken(self, build: int) -> None:
+        while True:
+            time.sleep(_PATIENCE_SECONDS)
+            if build != self._builds_begun:
+                return
             self._workers.interrupt()
 
     def _rebuild(self) -> None:

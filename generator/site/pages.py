@@ -4,20 +4,31 @@ import posixpath
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ..cache import digest
+from ..cache import Cache, digest
 from ..render import Entry, Rendered, navigation
-from ..text import fill_references
+from ..text import fill_references, math_font
 from .addresses import CONTENT, HOME, without_number
 from .articles import Article
 from .links import Links
 from .press import Press
+from .run import Run
+from .workers import Progress
 
 
-def render_site(press: Press, articles: Sequence[Article], links: Links) -> dict[str, bytes]:
+def render_site(run: Run, press: Press, articles: Sequence[Article], links: Links) -> dict[str, bytes]:
+    # The font takes as long as hundreds of pages, so a worker that is there anyway puts it in the cache meanwhile.
+    characters = frozenset[str]().union(*(article.page.body.math_characters for article in articles))
+    calls = [(characters, press.cache)] if characters and run.workers.started else []
+    font = run.workers.map(_make_font, calls, run.progress, "Making the font")
     entries = _in_parts(articles)
     pages = [_page(press, article, entries, index, links) for index, article in enumerate(articles)]
     files = {article.url: page.html.encode() for article, page in zip(articles, pages, strict=True)}
+    list(font)
     return files | press.theme.shared(entries, pages)
+
+
+def _make_font(_: Progress, characters: frozenset[str], cache: Cache) -> None:
+    math_font(characters, cache)
 
 
 def _in_parts(articles: Sequence[Article]) -> list[Entry]:

@@ -29,7 +29,7 @@ def make_site(run: Run) -> Site:
     manuscripts = read_manuscripts(run, sources.chapters)
     articles = run_and_typeset(run, press, manuscripts)
     links = Links(run, sources, [manuscript.file for manuscript in manuscripts], articles)
-    generated = render_site(press, articles, links)
+    generated = render_site(run, press, articles, links)
     links.follow_all(press.settings, articles, generated)
     press.cache.trim(press.settings.limits.cache_bytes)
     return Site(press, articles, generated | links.files)

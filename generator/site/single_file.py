@@ -6,8 +6,7 @@ from html import escape
 from pathlib import Path
 from urllib.parse import quote, unquote
 
-from ..render.assets import data_uri
-from ..render.theme import media_type
+from ..render.assets import data_uri, media_type
 from ..settings import read_settings
 from ..text import fill_references, read_chapter
 from .addresses import CONTENT, HOME, resolve, site_path

@@ -9,6 +9,7 @@ import pickle
 import subprocess
 import sys
 import threading
+import traceback
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -19,6 +20,7 @@ from ..errors import BuildError
 
 Progress = Callable[[str, int, int], None]  # what, how many are done, how many there are
 Result = TypeVar("Result")
+_Replies = SimpleQueue[tuple[int, str, Any]]  # the call's index, the kind of reply, its value
 
 # Results must not depend on the locale, the order of a set, or how many threads shared a sum.
 _ENVIRONMENT = {
@@ -45,17 +47,19 @@ class _Worker:
         assert self.process.stdin and self.process.stdout
         self.calls, self.replies = self.process.stdin, self.process.stdout
 
-    def call(self, function: Callable[..., Any], arguments: tuple[Any, ...]) -> Iterator[tuple[str, Any]]:
-        """Any number of reports of progress, then a result or a fault."""
+    def send(self, function: Callable[..., Any], arguments: tuple[Any, ...]) -> None:
         call = pickle.dumps((function, arguments), pickle.HIGHEST_PROTOCOL)
-        try:
+        with suppress(OSError, ValueError):  # it has ended, which `receive` reports
             pickle.dump(call, self.calls)  # wrapped, so that the worker imports nothing until it takes the call
             self.calls.flush()
-            while (reply := pickle.load(self.replies))[0] == "progress":
-                yield reply
-        except (EOFError, OSError, ValueError, pickle.UnpicklingError):
-            reply = "result", Death(self.stop())
-        yield reply
+
+    def receive(self) -> tuple[str, Any]:
+        """A call gives any number of reports of progress, then a result or a fault."""
+        try:
+            kind, value = pickle.load(self.replies)
+        except (EOFError, OSError, pickle.UnpicklingError):
+            return "result", Death(self.stop())
+        return kind, value
 
     def hang_up(self) -> None:
         with suppress(OSError):
@@ -77,58 +81,63 @@ class Workers:
         self._idle: list[_Worker] = []
         self._busy: set[_Worker] = set()
         self._lock = threading.Lock()
-        self._interrupted = threading.Event()
+        self._interrupted, self._replies = threading.Event(), _Replies()
 
     def map(
         self, function: Callable[..., Result], calls: Sequence[tuple[Any, ...]], progress: Progress, what: str
     ) -> Iterator[tuple[int, Result | BuildError | Death]]:
-        """Call `function(progress, *arguments)` for each, and give (index, result) as the calls end."""
-        interrupted = self._interrupted = threading.Event()
+        """Start calling `function(progress, *arguments)` for each. Iterate for (index, result) as the calls end."""
+        self.interrupt()
+        interrupted, replies = self._interrupted, self._replies = threading.Event(), _Replies()
         pending = iter(enumerate(calls))
-        replies: SimpleQueue[tuple[int, str, Any]] = SimpleQueue()
 
-        def work() -> None:
-            while True:
-                with self._lock:
-                    if interrupted.is_set() or (job := next(pending, None)) is None:
-                        return
-                    self._busy.add(worker := self._take())
-                for kind, value in worker.call(function, job[1]):
+        def start_next() -> tuple[int, _Worker] | None:
+            with self._lock:
+                if interrupted.is_set() or (job := next(pending, None)) is None:
+                    return None
+                self._busy.add(worker := self._take())
+            worker.send(function, job[1])
+            return job[0], worker
+
+        def lane(running: tuple[int, _Worker] | None) -> None:
+            try:
+                while running:
+                    index, worker = running
+                    kind, value = worker.receive()
                     if kind != "progress":
                         self._give_back(worker)
-                    replies.put((job[0], kind, value))
+                        running = start_next()
+                    replies.put((index, kind, value))
+            except Exception:
+                replies.put((-1, "fault", traceback.format_exc()))
 
-        def lane() -> None:
-            try:
-                work()
-            except Exception as error:
-                replies.put((-1, "fault", repr(error)))
-            replies.put((-1, "end", None))
-
-        lanes, done = min(self.count, len(calls)), 0
-        for _ in range(lanes):
-            threading.Thread(target=lane, daemon=True).start()
-        try:
-            while lanes:
+        def results() -> Iterator[tuple[int, Result | BuildError | Death]]:
+            done = 0
+            while done < len(calls):
                 index, kind, value = replies.get()
                 if interrupted.is_set():
                     raise Interrupted
-                if kind == "end":
-                    lanes -= 1
-                elif kind == "progress":
-                    progress(*value)
-                elif kind == "fault":
+                if kind == "fault":
                     raise RuntimeError(f"a worker process failed:\n{value}")
+                if kind == "progress":
+                    progress(*value)
                 else:
                     progress(what, done := done + 1, len(calls))
                     yield index, value
-        finally:
-            self.interrupt()
+
+        for _ in range(min(self.count, len(calls))):
+            threading.Thread(target=lane, args=(start_next(),), daemon=True).start()
+        return results()
+
+    @property
+    def started(self) -> bool:
+        return bool(self._idle)
 
     def interrupt(self) -> None:
         """Stop the calls that are running. Any thread may ask."""
         with self._lock:
             self._interrupted.set()
+            self._replies.put((-1, "interrupted", None))
             stopping, self._busy = self._busy, set()
         for worker in stopping:
             worker.stop()
