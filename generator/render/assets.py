@@ -3,18 +3,17 @@
 from base64 import b64encode
 from collections.abc import Callable
 from dataclasses import dataclass
+from mimetypes import guess_type
+from pathlib import Path
 
 from ..cache import Cache, digest
-from ..charts.vega import vega_bundle
+from ..charts.vega import VEGA_SCRIPTS, vega_bundle
 from ..scenario import environment_digest
 from ..text import math_font
 from .bundle import bundle_script, bundle_styles
 from .colours import colour_variables
 from .pages import Needs
 from .sources import Sources
-
-# What a figure may load later: Vega, and entry points in js/figure/.
-FIGURE_SCRIPTS = ("vega",)
 
 MATH_STYLES = "assets/math.css"
 
@@ -37,9 +36,9 @@ class Assets:
         return {path: text.encode() for path, text in files.items()}
 
     def script(self, name: str) -> str:
-        if name == "vega":
-            return vega_bundle(self.cache)
-        entry = f"js/figure/{name}.js" if name in FIGURE_SCRIPTS else f"js/{name}.js"
+        if name in VEGA_SCRIPTS:
+            return vega_bundle(self.cache, name)
+        entry = f"js/{name}.js" if self.sources.get(f"js/{name}.js") is not None else f"js/figure/{name}.js"
         return self._cached(entry, lambda: bundle_script(self.sources, entry))
 
     def styles(self) -> str:
@@ -60,3 +59,9 @@ class Assets:
 
 def data_uri(media_type: str, data: bytes) -> str:
     return f"data:{media_type};base64,{b64encode(data).decode()}"
+
+
+def media_type(path: str) -> str:
+    # The system's table may be wrong about these (on Windows it is the registry), and a browser then refuses them.
+    known = {".js": "text/javascript", ".css": "text/css", ".txt": "text/plain;charset=utf-8"}
+    return known.get(Path(path).suffix) or guess_type(path)[0] or "application/octet-stream"

@@ -25,8 +25,8 @@ class _Text:
     def label(self, text: str) -> Markup:
         return Markup(self.typesetter.label(text))
 
-    def plain_label(self, text: str) -> str:
-        return plain_text(self.typesetter.label(text))
+    def plain(self, html: str) -> str:
+        return plain_text(str(html))
 
     def prose(self, prose: Prose) -> Markup:
         return Markup(self.typesetter.prose(prose))

@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial, reduce
 from itertools import groupby
-from mimetypes import guess_type
 from operator import attrgetter, or_
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -13,11 +12,12 @@ from urllib.parse import quote
 from markupsafe import Markup
 
 from ..cache import Cache
-from ..charts.vega import vega_licences
+from ..charts.vega import VEGA_SCRIPTS, vega_licences
 from ..scenario.results import Figure, Outcome, Table
 from ..settings import Settings
 from ..text import math_characters, math_font_licence
-from .assets import FIGURE_SCRIPTS, MATH_STYLES, Assets, data_uri
+from .assets import MATH_STYLES, Assets, data_uri, media_type
+from .book import book_file
 from .environment import Templates
 from .pages import Entry, Navigation, Needs, Page, Rendered
 from .search import INDEX, search_entry, search_index
@@ -71,15 +71,13 @@ class Theme:
         inside = {**files, **self._assets.files(needs)}
 
         def embedded(path: str) -> str:
-            return data_uri(f"{_media_type(path)};charset=utf-8", inside[path])
+            return data_uri(f"{media_type(path)};charset=utf-8", inside[path])
 
         return self._chapter(page, Navigation(), needs, embedded, notices=self._licences(needs))
 
     def book_file(self, files: Mapping[str, bytes]) -> str:
         """A whole built site in one file, which shows the page that its address names."""
-        pages = {path: data.decode() for path, data in files.items() if path.endswith(".html") and path != "404.html"}
-        others = {path: data_uri(_media_type(path), data) for path, data in files.items() if not path.endswith(".html")}
-        return self._templates.render("book.html", pages=pages, files=others, script=Markup(self.script("book")))
+        return book_file(self._templates, self._assets, files)
 
     def _chapter(
         self, page: Page, navigation: Navigation, needs: Needs, href: Callable[[str], str], notices: str = ""
@@ -93,6 +91,7 @@ class Theme:
             navigation=navigation,
             needs=needs,
             heading=Markup(heading[1] if heading else ""),
+            titled=any(item.level == 1 and item.html == page.entry.title_html for item in page.body.outline),
             body=Markup(page.body.html[heading.end() if heading else 0 :]),
             model=Markup(page.outcome.model.replace("<", "\\u003c")),
             notices=notices,
@@ -111,7 +110,7 @@ class Theme:
     def _licences(self, needs: Needs) -> str:
         return self._templates.render(
             "licences.txt",
-            vega=vega_licences() if "vega" in needs.scripts else "",
+            vega=vega_licences() if needs.scripts.intersection(VEGA_SCRIPTS) else "",
             font=math_font_licence() if needs.math_characters else "",
         )
 
@@ -120,8 +119,9 @@ def _needs(page: Page, navigation: Navigation) -> Needs:
     outcome = page.outcome
     shown = [item for block in outcome.shown for item in block]
     scripts = {"shell", "search"} if navigation.nearby else {"shell"}
-    if any(isinstance(item, Figure) for item in shown):
-        scripts |= {"main", *FIGURE_SCRIPTS}
+    for item in shown:
+        if isinstance(item, Figure):
+            scripts |= {"main", *item.drawing.scripts}
     if outcome.model:
         scripts.add("main")
         if (
@@ -144,9 +144,3 @@ def _parts(entries: Sequence[Entry]) -> list[tuple[str, list[Entry]]]:
 
 def _relative(page: str, path: str) -> str:
     return "../" * page.count("/") + quote(path)
-
-
-def _media_type(path: str) -> str:
-    # The system's table may be wrong about these (on Windows it is the registry), and a browser then refuses them.
-    known = {".js": "text/javascript", ".css": "text/css", ".txt": "text/plain;charset=utf-8"}
-    return known.get(Path(path).suffix) or guess_type(path)[0] or "application/octet-stream"

@@ -40,6 +40,11 @@ export function setText(element, text) {
   else if (node.data !== text) node.data = text;
 }
 
+/** A part of the page's frame. The colon keeps its id apart from any heading's. @param {string} name */
+export function part(name) {
+  return document.getElementById(`page:${name}`);
+}
+
 /** @param {Element} element @param {string} name */
 export function data(element, name) {
   return element.getAttribute(`data-${name}`) ?? "";

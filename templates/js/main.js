@@ -3,15 +3,15 @@
 import { keepAddress, readAddress } from "./address.js";
 import { publicInterface } from "./api.js";
 import { startControls } from "./controls.js";
-import { one } from "./dom.js";
+import { part } from "./dom.js";
 import { startFigures } from "./figure/index.js";
 import { createModel } from "./model/index.js";
 import { Page } from "./page.js";
 import { startSentences } from "./sentences.js";
 
-/** @param {string} selector */
-function json(selector) {
-  return JSON.parse(one(selector).textContent ?? "");
+/** @param {string} name */
+function json(name) {
+  return JSON.parse(part(name)?.textContent ?? "");
 }
 
 /** A tab in the background paints no frame, hence the timer. */
@@ -27,7 +27,7 @@ async function start(page) {
   const { model } = page;
   startSentences(page);
   startControls(page);
-  /** @type {any} */ (document.getElementById("_widgets"))?.exports?.startWidgets(page);
+  /** @type {any} */ (part("widgets"))?.exports?.startWidgets(page);
   const linked = readAddress(model, location.search);
   const restored = Object.keys(linked).length && page.move(linked);
   keepAddress(page);
@@ -36,5 +36,5 @@ async function start(page) {
   await model.prepare([...model.variables.values()]);
 }
 
-const page = new Page(createModel(json("#_model")), json("#_words"));
+const page = new Page(createModel(json("model")), json("words"));
 Object.assign(/** @type {any} */ (window).explorable, { starting: start(page), ...publicInterface(page) });

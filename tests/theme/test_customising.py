@@ -83,7 +83,7 @@ def test_a_mistake_is_reported_at_its_line(tmp_path, name, text, message):
         Theme(read_settings(tmp_path), tmp_path, Cache(tmp_path / "cache")).shared([Entry("a.html", "A", "A")], [])
 
 
-def test_an_exported_book_keeps_links_state_and_search(book, tmp_path, open_page):
+def test_an_exported_book_keeps_links_state_and_search(book, tmp_path, open_page, browser):
     result = explorable("export", book.parent, "-o", tmp_path / "book.html")
     assert result.returncode == 0, result.stderr
     page = open_page(tmp_path / "book.html")
@@ -98,3 +98,11 @@ def test_an_exported_book_keeps_links_state_and_search(book, tmp_path, open_page
     expect(page.locator("h3:target")).to_have_text("Xylophone")
     page.go_back()
     expect_sentence(page, "Interest is 100,")
+
+    with browser.new_context(java_script_enabled=False) as context:
+        page = context.new_page()
+        page.goto((tmp_path / "book.html").as_uri())
+        expect(page.locator("h1")).to_have_count(5)
+        expect(page.locator(".figure .view svg:visible").first).to_be_visible()
+        page.get_by_role("link", name="link", exact=True).click()
+        expect(page.locator("h2:target")).to_have_text("The curves")

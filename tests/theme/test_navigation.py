@@ -80,7 +80,7 @@ def test_a_page_knows_only_the_chapters_near_it():
 
 def test_a_page_loads_only_the_scripts_it_uses(book, open_page):
     assert loaded_scripts(open_page(book / PROSE)) == ["shell"]
-    assert "_model" not in (book / PROSE).read_text(encoding="utf-8")
+    assert "page:model" not in (book / PROSE).read_text(encoding="utf-8")
     page = open_page(book / "controls.html")
     assert loaded_scripts(page) == ["main", "shell", "widgets"]
     page.keyboard.press("Control+k")

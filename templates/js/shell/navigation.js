@@ -1,11 +1,11 @@
 /** The outline's mark on the section being read, the contents drawer, and the way into search. */
 
-import { all } from "../dom.js";
+import { all, part } from "../dom.js";
 import { loadScript } from "../scripts.js";
 
 export function startNavigation() {
   markSection();
-  const sidebar = document.getElementById("_contents");
+  const sidebar = part("contents");
   sidebar?.addEventListener("click", ({ target }) => {
     if (target instanceof Element && target.closest("a")) sidebar.togglePopover(false);
   });

@@ -1,6 +1,6 @@
 /** A derivation that builds up a step at a time. Print, and a page without scripts, show every step. */
 
-import { all, data, fill, make, one, setText } from "../dom.js";
+import { all, data, fill, make, one, part, setText } from "../dom.js";
 
 export function startSteps() {
   for (const block of all(".admonition.steps")) {
@@ -13,7 +13,7 @@ export function startSteps() {
 
 /** @param {HTMLElement} block @param {HTMLElement[]} steps */
 function reveal(block, steps) {
-  const word = (/** @type {string} */ name) => data(one("#_shell"), name);
+  const word = (/** @type {string} */ name) => data(/** @type {Element} */ (part("shell")), name);
   const next = make("button", { type: "button", className: "button primary next-step" });
   const rest = make("button", { type: "button", className: "tool all-steps" }, word("all-steps"));
   const status = make("span");
