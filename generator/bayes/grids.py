@@ -76,7 +76,7 @@ def grid(points: Numbers, prior: Numbers = 1.0, log_likelihood: Numbers = 0.0) -
 
 @dataclass(frozen=True)
 class Grid2D:
-    """A joint posterior, with a row for each y and a column for each x. `x` and `y` are its marginals."""
+    """A joint posterior, with `probability[i, j]` at the i-th x and the j-th y. `x` and `y` are its marginals."""
 
     probability: Numbers
     x: Grid
@@ -96,7 +96,7 @@ class Grid2D:
 
     @property
     def density(self) -> Numbers:
-        return self.probability / (_cell_widths(self.y.points)[:, None] * _cell_widths(self.x.points))
+        return self.probability / (_cell_widths(self.x.points)[:, None] * _cell_widths(self.y.points))
 
     @property
     def mode(self) -> tuple[Numbers, Numbers]:
@@ -105,7 +105,7 @@ class Grid2D:
     def densest(self, mass: float = 0.95) -> Numbers:
         """Which cells make up the region of highest density."""
         inside = _densest(self.probability.reshape(-1), self.density.reshape(-1), mass)
-        return inside.reshape(len(self.y.points), len(self.x.points))
+        return inside.reshape(len(self.x.points), len(self.y.points))
 
     def predict(self, chances: Numbers) -> Numbers:
         """Average `chances`, whose last two axes run over the cells, by how probable each cell is."""
@@ -117,14 +117,14 @@ class Grid2D:
         return self._pair(np.searchsorted(running, np.random.default_rng(seed).random(count)))
 
     def _pair(self, cell: Numbers) -> tuple[Numbers, Numbers]:
-        columns = len(self.x.points)
-        return self.x.point_at(cell % columns), self.y.point_at(cell // columns)
+        columns = len(self.y.points)
+        return self.x.point_at(cell // columns), self.y.point_at(cell % columns)
 
 
 def grid2d(x: Numbers, y: Numbers, prior: Numbers = 1.0, log_likelihood: Numbers = 0.0) -> Grid2D:
-    """The posterior on every pair. The prior and likelihood are laid out as `np.meshgrid(x, y)` is."""
+    """The posterior on every pair. The prior and likelihood have a row for each x, as `x[:, None] + y` has."""
     x, y = _axis(x), _axis(y)
-    weights = shares(np.ones((len(y), len(x))) * prior)
+    weights = shares(np.ones((len(x), len(y))) * prior)
     cells, log_evidence = normalise(log_product(weights, log_likelihood).reshape(-1))
-    joint = cells.reshape(len(y), len(x))
-    return Grid2D(joint, Grid(x, np.sum(joint, axis=0), log_evidence), Grid(y, np.sum(joint, axis=1), log_evidence))
+    joint = cells.reshape(len(x), len(y))
+    return Grid2D(joint, Grid(x, np.sum(joint, axis=1), log_evidence), Grid(y, np.sum(joint, axis=0), log_evidence))

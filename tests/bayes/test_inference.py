@@ -105,11 +105,11 @@ def test_impossible_data_leave_every_summary_of_a_grid_undefined():
 def test_a_joint_grid_has_the_marginals_and_correlation_of_its_density():
     x, y = bayes.midpoints(-6, 8, 175), bayes.midpoints(-16, 12, 175)
     exact = stats.multivariate_normal([1, -2], [[1, 1.2], [1.2, 4]])
-    result = bayes.grid2d(x, y, 1, exact.logpdf(np.dstack(np.meshgrid(x, y))))
+    result = bayes.grid2d(x, y, 1, exact.logpdf(np.dstack(np.meshgrid(x, y, indexing="ij"))))
     assert (result.x.mean, result.x.sd, result.y.mean, result.y.sd) == approx((1, 1, -2, 2))
     assert result.mode == approx((1, -2))
     assert result.evidence == approx(1 / (14 * 28))
-    assert result.predict((x - 1) * (y[:, None] + 2)) == approx(1.2)
+    assert result.predict((x[:, None] - 1) * (y + 2)) == approx(1.2)
     assert np.corrcoef(result.sample(20_000))[0, 1] == approx(0.6, abs=0.02)
     assert result.density[result.densest(0.9)].min() == approx(0.1 * exact.pdf([1, -2]), rel=0.02)
 

@@ -160,7 +160,7 @@ def test_newcombs_timings_of_light():
         28, 27, 31, 27, 26, 33, 26, 32, 32, 24, 39, 28, 24, 25, 32, 25, 29, 27, 28, 29, 16, 23,
     ])  # fmt: skip
     centre, spread = bayes.midpoints(10, 30, 4000), bayes.midpoints(0, 20, 80)
-    fit = sum(stats.norm.logpdf(timing, centre, spread[:, None]) for timing in timings)
+    fit = sum(stats.norm.logpdf(timing, centre[:, None], spread) for timing in timings)
     posterior = bayes.grid2d(centre, spread, 1, fit)
     assert posterior.x.hdi(0.94) == approx((23.69, 28.77), abs=0.05)
     assert posterior.x.hdi(0.94) == approx((23.6883, 28.7359), abs=0.005)
