@@ -13,9 +13,18 @@ PALETTE: dict[str, tuple[str, str]] = {
 }
 
 # The theme's --ink, --muted, --rule and --paper as they look outside the page: in a notebook or an exported figure.
-NEUTRALS: dict[str, str] = {"ink": "#1c1f26", "muted": "#565e6c", "rule": "#dfe2e7", "paper": "#ffffff"}
+NEUTRALS: dict[str, str] = {"ink": "#1f2328", "muted": "#5b626c", "rule": "#e2e3e1", "paper": "#ffffff"}
 
 LIGHT: dict[str, str] = {name: light for name, (light, _) in PALETTE.items()} | NEUTRALS
 
-DASHES: tuple[tuple[int, ...], ...] = ((1, 0), (7, 4), (2, 3), (9, 3, 2, 3), (13, 4), (4, 4), (7, 3, 2, 3, 2, 3), (1, 5))
+DASHES: tuple[tuple[int, ...], ...] = (
+    (1, 0),
+    (7, 4),
+    (2, 3),
+    (9, 3, 2, 3),
+    (13, 4),
+    (4, 4),
+    (7, 3, 2, 3, 2, 3),
+    (1, 5),
+)
 SHAPES = ("circle", "square", "triangle-up", "diamond", "cross", "triangle-down", "triangle-right", "triangle-left")

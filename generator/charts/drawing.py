@@ -28,6 +28,7 @@ class Summary:
 class Drawing:
     pictures: tuple[Picture, ...]
     script: str  # JSON for the page's script, safe inside a <script> element
+    scripts: tuple[str, ...]  # the names of those that the figure may load
     recipe: str  # JSON: the Vega-Lite spec, and where the model holds its rows and scalars
     summary: Summary
     off_scale: bool  # at the starting state

@@ -55,7 +55,7 @@ def bars(
 
 def _categories(axis: str, categories: Any, axes: Axes) -> dict[str, Any]:
     options: dict[str, Any] = dict(axes)
-    guide: dict[str, Any] = {"labelAngle": 0, "ticks": False, "labelPadding": 6}
+    guide: dict[str, Any] = {"ticks": False, "labelPadding": 6}
     if np.asarray(start_value(numbers(categories))).dtype.kind in "iuf":
         guide |= {"format": options.get(f"{axis}_format", ".6~g"), "formatType": "number", "labelOverlap": "parity"}
     title = with_references(options.get(f"{axis}_title") or "")

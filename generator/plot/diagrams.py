@@ -68,7 +68,9 @@ _format = format
 
 def _text(text: Any, x: Any, y: Any, color: str, **style: Any) -> Any:
     chart = alt.Chart(stacked([{"x": x, "y": y, "text": text}], listed=[]))
-    return chart.mark_text(color=color, tooltip=False, **style).encode(x=bare("x", 0, 1), y=bare("y", 0, 1), text="text:N")
+    return chart.mark_text(color=color, tooltip=False, **style).encode(
+        x=bare("x", 0, 1), y=bare("y", 0, 1), text="text:N"
+    )
 
 
 @direct
@@ -97,7 +99,9 @@ def icon_array(
     pitch = min(640 / per_row, 30)
     height = pitch * start_value(rows)
     size = with_references((0.72 * np.minimum(pitch, height / rows)) ** 2)
-    chart = alt.Chart(stacked([icons], listed=[listed])).mark_point(filled=True, opacity=1, size=size, strokeWidth=0)
+    chart = alt.Chart(stacked([icons], listed=[listed])).mark_point(
+        style="icon", filled=True, opacity=1, size=size, strokeWidth=0
+    )
     chart = chart.encode(
         x=bare("column", -0.5, per_row - 0.5),
         y=bare("row", rows - 0.5, -0.5),

@@ -80,7 +80,8 @@ def _marginal(axis: Literal["x", "y"], centres: Any, sums: Any, color: str, axes
     other: Literal["x", "y"] = "y" if axis == "x" else "x"
     encoding: dict[str, Any] = {
         axis: position(axis, axis, axes) | {"axis": None},
-        other: position(other, "sum", Axes(x_domain="free", y_domain="free"), nice=False) | {"axis": None, "stack": None},
+        other: position(other, "sum", Axes(x_domain="free", y_domain="free"), nice=False)
+        | {"axis": None, "stack": None},
     }
     orient: Any = "vertical" if axis == "x" else "horizontal"
     chart = alt.Chart(stacked([{axis: centres, "sum": sums}], listed=[]))

@@ -54,7 +54,7 @@ def marker(x: Any = None, y: Any = None, *, label: Any = None, colors: str = "in
         chart = base.mark_rule(strokeDash=[5, 4], strokeWidth=1.5, color=color)
     if label is not None:
         corner: dict[str, Any] = {axis: alt.value(0) for axis in ("x", "y") if axis not in place}
-        text = base.mark_text(style="beside", align="left", dx=7, dy=9 if y is None else -10, color=color, tooltip=False)
+        text = base.mark_text(align="left", dx=7, dy=9 if y is None else -10, color=color, tooltip=False)
         chart += text.encode(text="label:N", **corner)
     return finish(chart, axes)
 

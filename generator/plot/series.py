@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from ..charts.labels import readable
 from ..charts.scalars import with_references
 from ..engine import call, is_live, start_value
 from ..errors import UsageError, did_you_mean
@@ -31,7 +32,7 @@ def named(series: Any) -> dict[str, Any]:
         return {"": series}
     if not series:
         raise UsageError("there is nothing to plot", "give at least one series")
-    return {str(name): values for name, values in series.items()}
+    return {readable(str(name)): values for name, values in series.items()}
 
 
 def numbers(values: Any) -> Any:
@@ -48,6 +49,7 @@ def name_column(name: str) -> dict[str, str]:
 def colors_for(names: Sequence[str], colors: Colors) -> list[str]:
     """A colour for each name: the author's, else the usual one for its first word, else the next unused."""
     if isinstance(colors, Mapping):
+        colors = {readable(str(name)): color for name, color in colors.items()}
         for name in sorted(colors.keys() - set(names)):
             raise UsageError(f"`colors` names no series `{name}`", did_you_mean(name, names, "remove it"))
         chosen = dict(colors)
@@ -68,6 +70,11 @@ def by_series(names: Sequence[str], colors: Colors, **others: Sequence[Any]) -> 
         return {"color": {"value": painted[0]}}
     ranges = {channel: [value for value, _ in zip(cycle(values), names)] for channel, values in others.items()}
     return {
-        channel: {"field": "series", "type": "nominal", "title": None, "scale": {"domain": list(names), "range": range_}}
+        channel: {
+            "field": "series",
+            "type": "nominal",
+            "title": None,
+            "scale": {"domain": list(names), "range": range_},
+        }
         for channel, range_ in {"color": painted, **ranges}.items()
     }

@@ -50,6 +50,7 @@ def tree(
     leaves, depth = sum(not node.children for node in nodes), max(len(node.path) for node in nodes)
     downwards = leaves <= _MOST_LEAVES_ABREAST
     painted = _colors(nodes, colors or {})
+    used = sorted(set(painted.values()))
     texts = [
         {"level": len(node.path), "place": node.place, "name": node.path[-1], "color": painted[node.path]}
         | {"text": call(_format, node.count, format)}
@@ -66,7 +67,7 @@ def tree(
     plane: dict[str, Any] = {
         deep: bare("level", depth + 0.3, 0.7) if downwards else bare("level", 0.6, depth + 0.4),
         wide: bare("place", -0.5, leaves - 0.5) if downwards else bare("place", leaves - 0.5, -0.5),
-        "color": alt.Color("color:N", scale=None),
+        "color": alt.Color("color:N", scale=alt.Scale(domain=used, range=used), legend=None),
     }
     ends: dict[str, Any] = {f"{deep}2": "to_level", f"{wide}2": "to_place"}
     lines = alt.Chart(stacked(links, listed=[])).mark_rule(opacity=0.4, strokeCap="round", tooltip=False)

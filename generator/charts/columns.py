@@ -1,0 +1,77 @@
+"""Arrays, live or not, as the data of an Altair chart."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from importlib.util import find_spec
+from typing import Any
+
+import numpy as np
+
+from ..engine import active, call, direct, register, registered, rows, start_value
+from ..errors import UsageError
+from .records import records
+
+Part = Mapping[str, Any]
+
+_PREFIX = "rows_"
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    """Runs of rows, one after another. Within a part, the columns broadcast against each other."""
+
+    parts: tuple[Part, ...]
+    listed: tuple[Part, ...]  # what the data table and the CSV show
+    dates: frozenset[str] = frozenset()
+
+    @property
+    def names(self) -> list[str]:
+        return list(dict.fromkeys(name for part in self.parts for name in part))
+
+    def type_of(self, name: str) -> str:
+        if name in self.dates:
+            return "temporal"
+        column = next(part[name] for part in self.parts if name in part)
+        return "quantitative" if np.asarray(start_value(column)).dtype.kind in "iuf" else "nominal"
+
+
+@direct
+def columns(**arrays: Any) -> Any:
+    """Arrays and numbers, live or not, broadcast into rows: the data for any `alt.Chart(...)`."""
+    if not arrays:
+        raise UsageError("`columns` was given nothing", "name each column: columns(x=..., y=...)")
+    if not active() and find_spec("pandas"):
+        import pandas
+
+        # With a DataFrame, Altair can tell in a notebook the types that a shorthand leaves off.
+        return pandas.DataFrame(dict(zip(arrays, map(np.ravel, np.broadcast_arrays(*arrays.values())), strict=True)))
+    return stacked([arrays])
+
+
+def stacked(parts: Sequence[Part], listed: Sequence[Part] | None = None) -> Any:
+    """Chart data from several sets of columns. `listed` stands for them in the data table."""
+    import altair as alt
+
+    dates = frozenset(name for part in parts for name, column in part.items() if _holds_dates(column))
+    parts = [{name: call(_iso, column) if name in dates else column for name, column in part.items()} for part in parts]
+    if not active():
+        return alt.InlineData(values=records(parts, unreal=lambda _: None))
+    kept = tuple(rows(dict(part)) for part in parts)
+    shown = kept if listed is None else tuple(rows(dict(part)) for part in listed)
+    return alt.NamedData(name=f"{_PREFIX}{register(Rows(kept, shown, dates))}")
+
+
+def rows_named(name: object) -> Rows | None:
+    if isinstance(name, str) and name.startswith(_PREFIX) and name.removeprefix(_PREFIX).isdecimal():
+        found = registered(int(name.removeprefix(_PREFIX)))
+        return found if isinstance(found, Rows) else None
+    return None
+
+
+def _holds_dates(column: Any) -> bool:
+    return getattr(getattr(start_value(column), "dtype", None), "kind", "") == "M"
+
+
+def _iso(dates: Any) -> Any:
+    """Without a zone, so that every reader sees the dates as written."""
+    return np.datetime_as_string(np.asarray(dates, dtype="datetime64[ms]"))

@@ -1,0 +1,97 @@
+"""Vega expressions for how far a scale's data runs, with its poles and without them."""
+
+import json
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from .spec import Spec, listed, member, scopes
+
+ROW = "_row"  # each row's index in its dataset
+
+_HUGE = "1e300"
+
+
+@dataclass(frozen=True)
+class Extents:
+    vega: Spec
+    scope: Spec  # where the scale is defined
+    scale: Spec
+    sources: Collection[str]
+
+    def reach(self) -> str:
+        """Of everything. An infinity counts as a huge number, because Vega gives up on an extent that holds one."""
+        return self._extent("reach", f"clamp(VALUE, -{_HUGE}, {_HUGE})")
+
+    def bulk(self) -> str:
+        """Of what an axis should make room for."""
+        positive = " && VALUE > 0" if self.scale["type"] == "log" else ""
+        return self._extent("bulk", f"isFinite(+VALUE){positive} && !POLE ? +VALUE : null")
+
+    def ignore_infinities(self) -> None:
+        """For a colour or a size, where one infinity would otherwise blank the scale."""
+        if any(
+            "field" in entry and self._source(entry["data"]) for entry in self._entries() if isinstance(entry, dict)
+        ):
+            self.scale["domain"] = {"signal": self.bulk()}
+
+    def _extent(self, purpose: str, template: str) -> str:
+        ends: list[str] = []
+        for number, entry in enumerate(self._entries()):
+            if isinstance(entry, dict) and "field" in entry:
+                name, value = f"{self.scale['name']}_{purpose}_{number}", member(entry["field"])
+                counted = template.replace("POLE", self._pole(entry)).replace("VALUE", value)
+                measure = {"type": "extent", "field": {"expr": f"isValid({value}) ? {counted} : null"}, "signal": name}
+                self.scope.setdefault("data", []).append(
+                    {"name": name, "source": entry["data"], "transform": [measure]}
+                )
+                ends += [f"{name}[0]", f"{name}[1]"]
+            else:
+                ends += (
+                    f"({template})".replace("POLE", "false").replace("VALUE", f"({end})") for end in _literal(entry)
+                )
+        return f"extent([{', '.join(ends)}])"
+
+    def _entries(self) -> Iterator[Any]:
+        domain = self.scale["domain"]
+        for entry in domain.get("fields", [domain]) if isinstance(domain, dict) else [domain]:
+            yield {"data": domain["data"], "field": entry} if isinstance(entry, str) else entry
+
+    def _source(self, name: str) -> str | None:
+        """The dataset of the page's from which this one derives."""
+        parents = {data["name"]: data.get("source") for scope in scopes(self.vega) for data in scope.get("data", ())}
+        while name not in self.sources and isinstance(parent := parents.get(name), str):
+            name = parent
+        return name if name in self.sources else None
+
+    def _pole(self, entry: Spec) -> str:
+        """Whether a point of a curve is all but on a pole: it towers over a neighbour that falls away by a power law.
+
+        A narrow peak falls away faster and faster, and a lone spike stands on level ground, so both still count.
+        """
+        source, field = self._source(entry["data"]), entry["field"].removesuffix("_end")
+        if not source or not self.scale["name"].endswith("y") or not self._draws_curve():
+            return "false"
+
+        def towers(side: int) -> str:
+            rows = [f"(data({json.dumps(source)})[datum.{ROW} + {side * step}] || datum)" for step in range(4)]
+            first, second, third = (
+                f"{member(field, rows[step])} / {member(field, rows[step + 1])}" for step in range(3)
+            )
+            return f"{first} > 8 && inrange({second}, [1.15, 5]) && inrange({third}, [1.05, 0.97 * {second}])"
+
+        return f"({towers(1)} || {towers(-1)})"
+
+    def _draws_curve(self) -> bool:
+        return self.scale["type"] != "log" and any(
+            mark["type"] in ("line", "area") and f'"scale": "{self.scale["name"]}"' in json.dumps(mark)
+            for scope in scopes(self.scope)
+            for mark in scope.get("marks", ())
+        )
+
+
+def _literal(entry: Any) -> list[str]:
+    """The ends of a part of a domain that is a list of values or a signal for one."""
+    if isinstance(entry, dict):
+        return [f"({entry['signal']})[0]", f"peek({entry['signal']})"]
+    return [end["signal"] if isinstance(end, dict) else json.dumps(end) for end in listed(entry)]

@@ -1,0 +1,163 @@
+"""Fits a chart to the width of a page or a phone."""
+
+import math
+import textwrap
+from collections.abc import Callable
+from copy import deepcopy
+from dataclasses import dataclass
+from typing import Any
+
+from .spec import CONCATS, DISCRETE, Spec, Unit, children, facet_definitions, units, views
+from .style import styled
+
+
+@dataclass(frozen=True)
+class Layout:
+    name: str
+    width: int
+    height: int  # of a lone panel's plot
+    abreast: int  # the most panels in a row
+
+
+LAYOUTS = (Layout("wide", 672, 290, 4), Layout("narrow", 328, 220, 1))
+
+_GUIDES = 56  # a guess at what an axis adds to a panel's width; drawing corrects it
+_GAP = 24
+_THIN = 120  # a panel narrower than this is the margin of its neighbour
+_LETTER = 7
+_LEAST_HEIGHT = 160
+
+Categories = Callable[[Unit, Spec], list[str]]  # the distinct values of a field at the starting state
+
+
+def laid_out(spec: Spec, layout: Layout, room: float, categories: Categories) -> Spec:
+    """A copy of the spec with every size set, to fill about `room` pixels."""
+    spec = deepcopy(spec)
+    fills_by_itself = _is_panel(spec) and not _fixed_width(spec)
+    _Fitter(layout, categories, {id(unit.view): unit for unit in units(spec)}).fit(spec, room)
+    if fills_by_itself:
+        spec |= {"width": layout.width, "autosize": {"type": "fit-x", "contains": "padding"}}
+    else:
+        spec.pop("autosize", None)
+    height = layout.height if _is_panel(spec) else round(layout.height * 0.72)
+    return spec | {"config": styled(styled(spec.get("config", {}), {"view": {"continuousHeight": height}}))}
+
+
+@dataclass(frozen=True)
+class _Fitter:
+    layout: Layout
+    categories: Categories
+    marks: dict[int, Unit]
+
+    def fit(self, view: Spec, room: float) -> None:
+        _wrap_title(view, room)
+        if _is_panel(view) or (_has_margins(view) and _fixed_width(view)):
+            self._fit_block(view, room)
+        elif "facet" in view:
+            self.fit(view["spec"], (room - _GUIDES) / self._facet_columns(view) + _GUIDES - _GAP / 2)
+        else:
+            key = next(key for key in CONCATS if key in view)
+            wanted = 1 if key == "vconcat" else view.get("columns") or len(view[key])
+            abreast = _balanced(wanted, min(self.layout.abreast, 3))
+            if abreast < wanted:
+                view |= {"concat": view.pop(key), "columns": abreast, "align": "each"}
+            for child in children(view):
+                self.fit(child, (room - _GAP * (abreast - 1)) / abreast)
+
+    def _facet_columns(self, view: Spec) -> int:
+        facets, mark = facet_definitions(view), self._marks(view)[0]
+        across = facets.get("column") or facets.get("facet")
+        wanted = (
+            min(len(self.categories(mark, across)) or self.layout.abreast, view.get("columns", 99)) if across else 1
+        )
+        if across and "row" not in facets:
+            view |= {"facet": across, "columns": _balanced(wanted, self.layout.abreast)}
+            return int(view["columns"])
+        return int(wanted)
+
+    def _fit_block(self, view: Spec, room: float) -> None:
+        """A panel, or panels that must stay in line with each other."""
+        width, natural = max(room - _GUIDES, 40), _fixed_width(view)
+        if not natural:
+            view["width"] = round(width)
+        elif natural > width:
+            _shrink(view, width / natural)
+        for mark in self._marks(view):
+            self._fit_guides(mark, min(natural or width, width), room)
+
+    def _fit_guides(self, mark: Unit, width: float, room: float) -> None:
+        for channel, found in mark.encoding.items():
+            if channel in ("color", "fill", "stroke", "shape", "strokeDash") and found.get("type") in DISCRETE:
+                _guide(found, "legend", _legend(self.categories(mark, found), room - _GUIDES))
+        x = mark.encoding.get("x", {})
+        if x.get("type") in DISCRETE:
+            names = self.categories(mark, x)
+            crowded = max(map(len, names), default=0) * _LETTER * len(names) > width and not all(map(_is_number, names))
+            _guide(x, "axis", {"labelAngle": -40 if crowded else 0, "labelOverlap": True, "labelLimit": 130})
+        elif "field" in x and not x.get("bin"):
+            _guide(x, "axis", {"tickCount": max(round(width / 80), 3)})
+
+    def _marks(self, view: Spec) -> list[Unit]:
+        return [self.marks[id(inner)] for inner in views(view) if "mark" in inner]
+
+
+def _is_panel(view: Spec) -> bool:
+    return "mark" in view or "layer" in view
+
+
+def _fixed_width(view: Spec) -> float:
+    """What the author's widths add up to; 0 if any is left open."""
+    if _is_panel(view):
+        return max((inner["width"] for inner in views(view) if isinstance(inner.get("width"), int | float)), default=0)
+    widths = [_fixed_width(child) for child in children(view)]
+    return 0 if "facet" in view or not all(widths) else sum(widths) if "hconcat" in view else max(widths)
+
+
+def _has_margins(view: Spec) -> bool:
+    """Whether this is a row with a thin panel in it, or a stack that holds such a row."""
+    if "hconcat" in view:
+        return any(0 < _fixed_width(child) < _THIN for child in view["hconcat"])
+    return any(_has_margins(child) for child in view.get("vconcat", ()))
+
+
+def _shrink(block: Spec, ratio: float) -> None:
+    for view in views(block):
+        if isinstance(view.get("height"), int | float):
+            has_axis = any(unit.encoding.get("y", {}).get("axis", {}) is not None for unit in units(view))
+            least = _LEAST_HEIGHT if has_axis and _is_panel(block) else 0
+            view["height"] = round(max(view["height"] * ratio, min(view["height"], least)))
+        if isinstance(view.get("width"), int | float):
+            view["width"] = round(view["width"] * ratio)
+        if view.get("mark", {}).get("style") == "icon":
+            size = view["mark"]["size"]
+            view["mark"]["size"] = (
+                {"expr": f"{size['expr']} * {ratio**2}"} if isinstance(size, dict) else size * ratio**2
+            )
+
+
+def _balanced(panels: int, most: int) -> int:
+    return math.ceil(panels / math.ceil(panels / most))
+
+
+def _legend(names: list[str], room: float) -> Spec:
+    entries = [len(name) * _LETTER + 44 for name in names]
+    columns = {"columns": max(int(room // max(entries)), 1)} if sum(entries) > room else {}
+    return columns | {"labelLimit": round(room - 30)}
+
+
+def _guide(definition: Spec, kind: str, defaults: Spec) -> None:
+    if definition.get(kind, {}) is not None:
+        definition[kind] = defaults | definition.get(kind, {})
+
+
+def _wrap_title(view: Spec, room: float) -> None:
+    title: dict[str, Any] = view.get("title", {})
+    for key in title.keys() & {"text", "subtitle"}:
+        if isinstance(title[key], str):
+            title[key] = textwrap.wrap(title[key], max(int(room / (_LETTER + 0.5)), 10)) or ""
+    if title:
+        title.setdefault("limit", round(room))
+
+
+def _is_number(text: str) -> bool:
+    return text.lstrip("-").replace(".", "", 1).isdecimal()

@@ -1,0 +1,87 @@
+"""One way to write what Vega-Lite allows in several, so that later steps meet fewer cases."""
+
+from typing import Any
+
+from .spec import Spec, children, listed, rewritten, units, views
+
+_FACET_CHANNELS = ("row", "column", "facet")
+_OF_THE_PANEL = ("mark", "encoding", "width", "height", "view", "projection", "name")
+
+
+def normalise(spec: Spec) -> None:
+    """Repeats become concatenations, facet channels become facets, and each mark holds its whole encoding."""
+    _normalise(spec, {})
+    for unit in units(spec):
+        for channel, given in unit.encoding.items():
+            for definition in listed(given):
+                _follow_field(unit.view, definition)
+                _move_live_title(channel, definition)
+    for view in views(spec):
+        if "title" in view and not (isinstance(view["title"], dict) and "text" in view["title"]):
+            view["title"] = {"text": view["title"]}
+
+
+def _normalise(view: Spec, shared: Spec) -> None:
+    if "repeat" in view:
+        _unroll(view)
+    if "mark" in view and any(channel in view.get("encoding", ()) for channel in _FACET_CHANNELS):
+        _lift_facet(view)
+    encoding = dict(shared)
+    for channel, own in view.pop("encoding", {}).items():
+        inherits = isinstance(own, dict) and "value" not in own and isinstance(shared.get(channel), dict)
+        encoding[channel] = shared[channel] | own if inherits else own
+    if "mark" in view:
+        view["mark"] = {"type": view["mark"]} if isinstance(view["mark"], str) else view["mark"]
+        view["encoding"] = rewritten({key: own for key, own in encoding.items() if own}, lambda node, _: node)
+    for child in children(view):
+        _normalise(child, encoding)
+
+
+def _lift_facet(view: Spec) -> None:
+    facet = {channel: view["encoding"].pop(channel) for channel in _FACET_CHANNELS if channel in view["encoding"]}
+    for definition in facet.values():
+        view.update({key: definition.pop(key) for key in ("columns", "spacing") if key in definition})
+        for key in ("align", "bounds", "center"):
+            definition.pop(key, None)
+    view["spec"] = {key: view.pop(key) for key in _OF_THE_PANEL if key in view}
+    view["facet"] = facet.get("facet", facet)
+
+
+def _unroll(view: Spec) -> None:
+    repeat, template = view.pop("repeat"), view.pop("spec")
+
+    def copies(spec: Spec, key: str, fields: list[str]) -> list[Spec]:
+        return [_repeated(spec, key, field) for field in fields]
+
+    if isinstance(repeat, list):
+        view["concat"] = copies(template, "repeat", repeat)
+        return
+    for key, composition in (("layer", "layer"), ("column", "hconcat"), ("row", "vconcat")):
+        if key in repeat:
+            template = {composition: copies(template, key, repeat[key])}
+    view.update(template)
+
+
+def _repeated(spec: Spec, key: str, field: str) -> Spec:
+    def fill(node: Any, path: tuple[str, ...]) -> Any:
+        if node == {"repeat": key}:
+            return field
+        return f"{node}_{field}" if path[-1:] == ("name",) and "data" not in path and "params" not in path else node
+
+    return dict(rewritten(spec, fill))
+
+
+def _follow_field(view: Spec, definition: Spec) -> None:
+    """A field whose name is live is copied into one whose name is not."""
+    if isinstance(field := definition.get("field"), dict):
+        definition["field"] = f"{field['expr']}_field"
+        definition.setdefault("title", field)
+        view.setdefault("transform", []).append({"calculate": f"datum[{field['expr']}]", "as": definition["field"]})
+
+
+def _move_live_title(channel: str, definition: Spec) -> None:
+    """An axis or a legend can follow a param; the title of a field cannot."""
+    if isinstance(definition.get("title"), dict):
+        title, guide = definition.pop("title"), "axis" if channel in ("x", "y") else "legend"
+        if channel not in ("tooltip", "text") and definition.setdefault(guide, {}) is not None:
+            definition[guide].setdefault("title", title)

@@ -1,0 +1,116 @@
+"""What a compiled spec needs for tooltips, dragging and pinning."""
+
+import re
+from collections.abc import Collection
+from copy import deepcopy
+from typing import Any
+
+from ..errors import UsageError
+from .offscale import scales_of
+from .spec import Spec, listed, rewritten, scopes, units, views
+
+_NUMBER = re.compile(r'(?<=": )format\((datum\[("(?:[^"\\]|\\.)*")\]), ("[^"]*")\)(?=[,}])')
+_PINNED_OPACITY = 0.35
+
+
+def ask_for_tooltips(spec: Spec) -> None:
+    """Before compiling: a mark without a tooltip of its own shows the fields that it encodes."""
+    for unit in units(spec):
+        if unit.mark["type"] not in ("boxplot", "errorbar", "errorband", "text"):
+            unit.mark.setdefault("tooltip", True)
+
+
+def defer_tooltips(vega: Spec) -> None:
+    """Text for every item at every move would cost more than drawing it, so the page asks for one item's.
+
+    A number comes as [value, field, text], for the page to show only the digits that its column has.
+    """
+    for scope in scopes(vega):
+        for mark in scope.get("marks", ()):
+            update = mark.get("encode", {}).get("update", {})
+            for key in ("description", "ariaRoleDescription"):
+                update.pop(key, None)
+            if tooltip := update.pop("tooltip", None):
+                for rule in listed(tooltip):
+                    if "signal" in rule:
+                        rule["signal"] = _NUMBER.sub(r"[\1, \2, \3 && \g<0>]", rule["signal"])
+                mark["encode"]["tip"] = {"tooltip": tooltip}
+
+
+def describe_marks(vega: Spec) -> dict[str, Spec]:
+    """By name, the scales of each mark that is placed on axes, and whether it has a tooltip."""
+    return {
+        mark["name"]: scales_of(mark) | ({"tip": True} if "tip" in mark["encode"] else {})
+        for scope in scopes(vega)
+        for mark in scope.get("marks", ())
+        if mark["type"] != "group" and "name" in mark
+    }
+
+
+def takes_pointer(spec: Spec) -> bool:
+    """Whether a Vega-Lite spec has selections or links, for which Vega itself must see the pointer."""
+    selects = any("select" in param for view in views(spec) for param in view.get("params", ()))
+    return selects or any("href" in unit.encoding or "href" in unit.mark for unit in units(spec))
+
+
+def with_stretched_pointer(vega: Spec) -> Spec:
+    """The page scales a view to its box, which Vega does not allow for. It sets [1 / zoom - 1, left, top] to correct by."""
+
+    def correct(node: Any, path: tuple[str, ...]) -> Any:
+        if isinstance(node, str) and "signals" in path:
+            for index, axis in enumerate("xy", 1):
+                stretch = f"({axis}() + pointer_stretch[{index}]) * pointer_stretch[0]"
+                node = node.replace(f"{axis}(unit)", f"({axis}(unit) + {stretch})")
+        return node
+
+    corrected: Spec = rewritten(vega, correct)
+    corrected.setdefault("signals", []).insert(0, {"name": "pointer_stretch", "value": [0, 0, 0]})
+    return corrected
+
+
+def add_pins(vega: Spec, changing: Collection[str]) -> list[str]:
+    """Put a faint twin behind each mark that draws changing rows. Returns the datasets that pinning copies."""
+    parents = {data["name"]: data.get("source") for data in vega["data"]}
+    copied: dict[str, None] = {}
+    for scope in list(scopes(vega)):
+        twins = []
+        for mark in scope.get("marks", ()):
+            origin = mark.get("from", {})
+            name = root = origin.get("facet", origin).get("data")
+            while isinstance(parents.get(root), str):
+                root = parents[root]
+            if root in changing and mark["type"] != "text" and mark.get("name") != "cell" and "role" not in mark:
+                copied[name] = None
+                twins.append(_twin(mark))
+        scope["marks"] = twins + scope.get("marks", [])
+    if not copied:
+        raise UsageError("this figure has nothing to pin", "pin a chart that draws live `columns` and has no facets")
+    vega["data"] += ({"name": f"pinned_{name}"} for name in copied)
+    for scale in vega.get("scales", ()):
+        _make_room(scale, copied)
+    return list(copied)
+
+
+def _twin(mark: Spec) -> Spec:
+    twin = deepcopy(mark)
+    origin = twin["from"].get("facet", twin["from"])
+    origin["data"] = f"pinned_{origin['data']}"
+    for inner in [twin, *(inner for scope in scopes(twin) for inner in scope.get("marks", ()))]:
+        inner |= {"interactive": False} | ({"name": f"pinned_{inner['name']}"} if "name" in inner else {})
+        if inner["type"] != "group":
+            inner["encode"].pop("tip", None)
+            opacity = listed(inner["encode"]["update"].get("opacity")) or [{"value": 1}]
+            inner["encode"]["update"]["opacity"] = [rule | {"mult": _PINNED_OPACITY} for rule in opacity]
+    return twin
+
+
+def _make_room(scale: Spec, copied: Collection[str]) -> None:
+    domain = scale["domain"]
+    if scale["type"] in ("band", "point", "ordinal") or not isinstance(domain, dict) or "signal" in domain:
+        return
+    entries = [
+        {"data": domain["data"], "field": entry} if isinstance(entry, str) else entry
+        for entry in domain.get("fields", [domain])
+    ]
+    drawn = [entry for entry in entries if isinstance(entry, dict) and entry.get("data") in copied]
+    scale["domain"] = {"fields": entries + [entry | {"data": f"pinned_{entry['data']}"} for entry in drawn]}

@@ -1,0 +1,34 @@
+"""Live values that Altair holds as references to params."""
+
+import re
+from typing import Any
+
+from ..engine import is_live, register, registered, start_value
+
+# Altair takes a param where it takes a number, but many of its arguments must be strings. Live text travels as a token.
+TOKEN = re.compile("⟦(live_[0-9]+)⟧")
+NAME = re.compile(r"\blive_[0-9]+\b")
+
+
+def reference(value: Any) -> Any:
+    import altair as alt
+
+    # A reference is not valid everywhere that a figure can use it, so only the whole chart is validated.
+    alt.utils.schemapi.disable_debug_mode()
+    name = f"live_{register(value)}"
+    return f"⟦{name}⟧" if isinstance(start_value(value), str) else alt.Parameter(name, param_type="variable")
+
+
+def with_references(value: Any) -> Any:
+    """The value, with a reference for each live one in it or in its lists, tuples and dicts."""
+    if is_live(value):
+        return reference(value)
+    if type(value) in (list, tuple):
+        return type(value)(map(with_references, value))
+    if type(value) is dict:
+        return {key: with_references(item) for key, item in value.items()}
+    return value
+
+
+def referred(name: str) -> Any:
+    return registered(int(name.removeprefix("live_")))

@@ -1,0 +1,108 @@
+"""Finding one's way around Vega-Lite and Vega specs."""
+
+import json
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+Spec = dict[str, Any]
+
+CONCATS = ("hconcat", "vconcat", "concat")
+DISCRETE = ("nominal", "ordinal")
+EXPRESSION_KEYS = ("expr", "filter", "calculate", "test", "labelExpr", "and", "or", "not")
+
+
+@dataclass(frozen=True)
+class Unit:
+    """One mark of a Vega-Lite spec, with what it inherits."""
+
+    view: Spec
+    data: Spec
+    transforms: tuple[Spec, ...]
+    facets: tuple[Spec, ...]  # the field definitions of the facets around it
+
+    @property
+    def mark(self) -> Spec:
+        mark: Spec = self.view["mark"]
+        return mark
+
+    @property
+    def encoding(self) -> Spec:
+        encoding: Spec = self.view["encoding"]
+        return encoding
+
+    def definitions(self) -> Iterator[tuple[str, Spec]]:
+        """Each channel with each of its definitions, those in conditions and sort orders included."""
+        for channel, given in [*self.encoding.items(), *(("facet", facet) for facet in self.facets)]:
+            for definition in listed(given):
+                yield channel, definition
+                yield from (("condition", inner) for inner in listed(definition.get("condition")))
+                if isinstance(definition.get("sort"), dict):
+                    yield "sort", definition["sort"]
+
+
+def listed(value: Any) -> list[Any]:
+    return [] if value is None else value if isinstance(value, list) else [value]
+
+
+def children(view: Spec) -> list[Spec]:
+    return [child for key in ("layer", "spec", *CONCATS) for child in listed(view.get(key))]
+
+
+def views(view: Spec) -> Iterator[Spec]:
+    yield view
+    for child in children(view):
+        yield from views(child)
+
+
+def units(view: Spec, outer: Unit | None = None) -> Iterator[Unit]:
+    outer = outer or Unit({}, {}, (), ())
+    inherited = () if "data" in view else outer.transforms
+    here = Unit(
+        view,
+        view.get("data", outer.data) or {},
+        (*inherited, *view.get("transform", ())),
+        (*outer.facets, *facet_definitions(view).values()),
+    )
+    if "mark" in view:
+        yield here
+    for child in children(view):
+        yield from units(child, here)
+
+
+def facet_definitions(view: Spec) -> dict[str, Spec]:
+    facet = view.get("facet", {})
+    return {"facet": facet} if "field" in facet else dict(facet)
+
+
+def scopes(group: Spec) -> Iterator[Spec]:
+    """A Vega spec and the group marks within it."""
+    yield group
+    for mark in group.get("marks", ()):
+        if mark["type"] == "group":
+            yield from scopes(mark)
+
+
+def rewritten(value: Any, change: Callable[[Any, tuple[str, ...]], Any], path: tuple[str, ...] = ()) -> Any:
+    """A copy in which `change(node, keys above it)` has replaced every node, from the leaves up."""
+    if isinstance(value, dict):
+        value = {key: rewritten(item, change, (*path, key)) for key, item in value.items()}
+    elif isinstance(value, list | tuple):
+        value = [rewritten(item, change, path) for item in value]
+    return change(value, path)
+
+
+def column_of(field: str) -> str:
+    """The column that a field names, where dots and brackets stand escaped."""
+    return re.sub(r"\\(.)", r"\1", field)
+
+
+def member(field: str, row: str = "datum") -> str:
+    """The Vega expression for a field of a row."""
+    steps = re.findall(r"(?:\\.|[^.\[\]\\])+", field)
+    return row + "".join(f"[{json.dumps(column_of(step))}]" for step in steps)
+
+
+def compact(value: Any) -> str:
+    return json.dumps(value, separators=(",", ":"), ensure_ascii=False, allow_nan=False)

@@ -1,0 +1,54 @@
+"""The Vega that pages load, bundled from the copy inside vl-convert."""
+
+from importlib.metadata import version
+from importlib.resources import files
+
+from ..cache import Cache, digest
+
+# vl-convert resolves these addresses from its own store. Nothing is fetched.
+_PACKAGES = {
+    "view": "6.1.0",
+    "parser": "7.1.0",
+    "dataflow": "6.1.0",
+    "transforms": "5.1.0",
+    "view-transforms": "5.1.0",
+    "encode": "5.1.0",
+    "geo": "5.1.0",
+    "regression": "2.1.0",
+    "voronoi": "5.1.0",
+}
+_COMMON = ("transforms", "view-transforms", "encode")
+_BUNDLES = {"vega": _COMMON, "vega-full": (*_COMMON, "geo", "regression", "voronoi")}
+
+VEGA_SCRIPTS = tuple(_BUNDLES)
+RARE_TRANSFORMS = frozenset({"geojson", "geopoint", "geoshape", "graticule", "loess", "regression", "voronoi"})
+
+
+def vega_bundle(cache: Cache, name: str = "vega") -> str:
+    """A classic script whose element gets `exports`. "vega-full" adds maps, regressions and nearest-point selection."""
+    entry = _entry(_BUNDLES[name])
+    key = digest("vega", entry, version("vl-convert-python"))
+    script: str | None = cache.get(key)
+    if script is None:
+        import vl_convert
+
+        # Unwrapped, the bundle's thousands of top-level names would become globals.
+        cache.put(key, script := f'(()=>{{"use strict";{vl_convert.javascript_bundle(entry)}\n}})();')
+    return script
+
+
+def vega_licences() -> str:
+    return files(__package__).joinpath("vega-licences.txt").read_text(encoding="utf-8")
+
+
+def _entry(transforms: tuple[str, ...]) -> str:
+    imports = {"view": "{View}", "parser": "{parse}", "dataflow": "{changeset, transforms}"}
+    imports |= {package: f"* as t{number}" for number, package in enumerate(transforms)}
+    return (
+        "".join(
+            f'import {names} from "https://cdn.jsdelivr.net/npm/vega-{package}@{_PACKAGES[package]}/+esm";'
+            for package, names in imports.items()
+        )
+        + f"Object.assign(transforms, {', '.join(f't{number}' for number in range(len(transforms)))});"
+        + "document.currentScript.exports = {View, parse, changeset};"
+    )

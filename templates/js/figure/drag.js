@@ -1,0 +1,58 @@
+/** Dragging on a chart sets the controls that its axes stand for. */
+
+import { clamp } from "../dom.js";
+import { onDrag } from "../widgets/pointer.js";
+import { dataMarks, placement } from "./scene.js";
+
+/** @type {Record<string, [string, number]>} */
+export const ARROWS = { ArrowLeft: ["x", -1], ArrowRight: ["x", 1], ArrowDown: ["y", -1], ArrowUp: ["y", 1] };
+
+/** @param {import("./live.js").LiveChart} chart */
+export function startDragging(chart) {
+  const { page, plan, stage } = chart.figure;
+  const dragged = Object.entries(plan.drag);
+  stage.ariaDescription = page.word(dragged.length ? "chart_drag_keys" : "chart_keys");
+  if (!dragged.length) return;
+
+  onDrag(page, stage, (press) => {
+    const readers = dragged.map(([axis, name]) => ({ name, read: axisReader(chart, axis, press) }));
+    return (event) => {
+      const positions = readers.map(({ name, read }) => [name, page.control(name).nearest(read?.(event))]);
+      page.move(Object.fromEntries(positions.filter(([, position]) => position !== undefined)), { dragging: true });
+    };
+  });
+  stage.addEventListener("keydown", (event) => {
+    if (!(event.key in ARROWS) || event.shiftKey || event.altKey || event.ctrlKey || event.metaKey) return;
+    event.preventDefault();
+    const [axis, step] = ARROWS[event.key];
+    const name = plan.drag[axis] ?? dragged[0][1];
+    page.move({ [name]: clamp(Number(page.model.position(name)) + step, 0, page.control(name).count - 1) });
+  });
+}
+
+/**
+ * The value under a pointer, on an axis as it stood at the press, so that an axis which follows the control cannot run away.
+ * Of several panels, those count whose axis shows the same as the largest one's; of these, the nearest.
+ * @param {import("./live.js").LiveChart} chart @param {string} axis @param {PointerEvent} press
+ */
+function axisReader({ view, plan }, axis, press) {
+  if (!view) return;
+  const { zoom, left, top } = placement(view);
+  const panels = dataMarks(view.scenegraph().root).flatMap((placed) => {
+    const { group, name } = placed.mark;
+    const scale = group.context.scales[plan.marks[name]?.[axis === "x" ? "x" : "y"] ?? ""]?.value.copy();
+    const [x, y] = [left + placed.left * zoom, top + placed.top * zoom];
+    const [across, down] = [press.clientX - x, press.clientY - y];
+    const distance = Math.hypot(
+      across - clamp(across, 0, group.width * zoom),
+      down - clamp(down, 0, group.height * zoom),
+    );
+    return scale ? [{ scale, x, y, distance, area: group.width * group.height }] : [];
+  });
+  const domain = String(panels.toSorted((a, b) => b.area - a.area)[0]?.scale.domain());
+  const [panel] = panels
+    .filter(({ scale }) => String(scale.domain()) === domain)
+    .sort((a, b) => a.distance - b.distance);
+  return (/** @type {PointerEvent} */ event) =>
+    panel?.scale.invert((axis === "x" ? event.clientX - panel.x : event.clientY - panel.y) / zoom);
+}

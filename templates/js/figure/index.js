@@ -1,0 +1,162 @@
+/** Keeps each figure in step with the controls, at no cost while it is out of sight. */
+
+import { all, data, one } from "../dom.js";
+import { samePosition } from "../page.js";
+
+/**
+ * @typedef {import("../page.js").Page} Page
+ * @typedef {Record<string, number>} Slots
+ * @typedef {object} Plan what the build wrote about a figure
+ * @property {Record<string, {parts: Slots[], in_place: boolean}>} sources
+ * @property {Slots[][]} tables
+ * @property {Slots} scalars
+ * @property {string[]} controls
+ * @property {string[]} params
+ * @property {Record<string, string>} drag
+ * @property {Record<string, any>} datasets
+ * @property {Record<string, string>} headings
+ * @property {string} vega
+ * @property {boolean} selects whether the chart takes pointer events of its own
+ * @property {Record<string, {spec: any, pinned: string[], marks: Record<string, {x?: string, y?: string, tip?: true}>}>} layouts
+ */
+
+const NEAR = 200; // pixels from the window at which a figure counts as in view
+
+export class Figure {
+  near = false;
+  dragging = false;
+  printing = false;
+  /** @type {import("./live.js").LiveChart | undefined} */
+  chart;
+  #stale = true;
+  /** @type {Promise<unknown> | undefined} */
+  #work;
+
+  /** @param {Page} page @param {HTMLElement} element */
+  constructor(page, element) {
+    this.page = page;
+    this.element = element;
+    this.stage = one(".chart-stage", element);
+    /** @type {Plan} */
+    this.plan = JSON.parse(one("script", element).textContent ?? "");
+    const parts = Object.values(this.plan.sources).flatMap((source) => source.parts);
+    this.slots = [...parts, this.plan.scalars].flatMap(Object.values);
+  }
+
+  /** Fetch and unpack all that drawing needs. After this, drawing waits for nothing, as printing requires. */
+  async load() {
+    const { page } = this;
+    const [vega, live] = await Promise.all([
+      page.loadScript(this.plan.vega),
+      page.loadScript("live"),
+      page.model.prepare(this.slots),
+    ]);
+    return (this.chart ??= new live.LiveChart(this, vega));
+  }
+
+  atStart() {
+    const { page, plan } = this;
+    return plan.controls.every((name) => samePosition(page.model.position(name), page.control(name).start));
+  }
+
+  /** Something that the figure shows has changed. */
+  invalidate() {
+    this.#stale = true;
+    return this.near ? this.catchUp() : undefined;
+  }
+
+  /** Draw the latest state, skipping any that came in between. */
+  catchUp() {
+    if (this.#stale) this.#work ??= this.#draw();
+    return this.#work;
+  }
+
+  async #draw() {
+    do {
+      try {
+        const chart = await (this.chart ?? this.load());
+        this.#stale = false;
+        await chart.update();
+        this.#report(false);
+      } catch (error) {
+        this.#stale = false;
+        console.error(error);
+        this.#report(true);
+      }
+    } while (this.#stale);
+    this.#work = undefined;
+  }
+
+  /** @param {boolean} failed */
+  #report(failed) {
+    if (this.element.classList.contains("failed") === failed) return;
+    this.element.classList.toggle("failed", failed);
+    const textContent = failed ? this.page.word("chart_failed") : "";
+    Object.assign(one(".chart-failure", this.element), { hidden: !failed, textContent });
+  }
+
+  /** @param {import("../page.js").Change} change */
+  follow({ changed, dragging }) {
+    const moved = this.plan.controls.some((name) => changed.has(name));
+    if (!moved && (dragging || !this.dragging)) return;
+    this.dragging = dragging;
+    // Out of sight it only gets ready, for a print. A failure to load is reported when it is drawn.
+    return this.invalidate() ?? (this.chart ? undefined : this.load().catch(() => {}));
+  }
+}
+
+/** Resolves when the figures in view are live. @param {Page} page */
+export async function startFigures(page) {
+  const figures = new Map(
+    all(".chart").map((element) => [/** @type {Element} */ (element), new Figure(page, element)]),
+  );
+  const watcher = new IntersectionObserver(
+    (entries) => entries.forEach((entry) => approach(figures.get(entry.target), entry.isIntersecting)),
+    { rootMargin: `${NEAR}px` },
+  );
+  const sizes = new ResizeObserver((entries) => entries.forEach((entry) => restyle(figures.get(entry.target))));
+  for (const [element, figure] of figures) {
+    watcher.observe(element);
+    sizes.observe(element);
+    page.subscribe((change) => figure.follow(change));
+    figure.stage.tabIndex = 0;
+    for (const button of all("[data-tool]", element)) {
+      button.onclick = async () => (await page.loadScript("tools"))[data(button, "tool")](figure, button);
+    }
+  }
+  document.addEventListener("explorable:theme", () => figures.forEach(restyle));
+  for (const type of ["beforeprint", "afterprint"]) {
+    addEventListener(type, () => figures.forEach((figure) => print(figure, type === "beforeprint")));
+  }
+
+  const inView = [...figures.values()].filter((figure) => isInView(figure.element));
+  const moved = [...figures.values()].filter((figure) => !figure.atStart());
+  await Promise.allSettled([
+    ...inView.map((figure) => approach(figure, true)),
+    ...moved.map((figure) => figure.load()),
+  ]);
+}
+
+/** @param {Element} element */
+function isInView(element) {
+  const { top, bottom } = element.getBoundingClientRect();
+  return bottom > -NEAR && top < innerHeight + NEAR && !element.closest("details:not([open]), [hidden]");
+}
+
+/** @param {Figure | undefined} figure @param {boolean} near */
+function approach(figure, near) {
+  if (figure) figure.near = near;
+  return near ? figure?.catchUp() : undefined;
+}
+
+/** @param {Figure | undefined} figure */
+function restyle(figure) {
+  if (figure?.chart?.restyled()) figure.invalidate();
+}
+
+/** A figure that never loaded still shows the starting state, and no control of its own has left it. @param {Figure} figure @param {boolean} printing */
+function print(figure, printing) {
+  figure.printing = printing;
+  restyle(figure);
+  if (printing && figure.chart) figure.catchUp();
+}

@@ -1,0 +1,153 @@
+/** A figure's Vega view. */
+
+import { all, data, make, one, setText } from "../dom.js";
+import { startDragging } from "./drag.js";
+import { Dataset } from "./rows.js";
+import { dataMarks, isPath, naturalSize, placement, withColours } from "./scene.js";
+import { Tooltip } from "./tooltip.js";
+
+const MOST_SVG_ITEMS = 900;
+
+export class LiveChart {
+  /** @type {any} */
+  view;
+  layout = "";
+  /** The rows that pinning kept, for each dataset that it copies. @type {object[][]} */
+  pinned = [];
+  #crowded;
+  #look = "";
+  #restyled = false;
+  /** @type {[string, Dataset][]} */
+  #datasets = [];
+  /** @type {unknown} */
+  #error;
+  #boxes;
+  #tooltip;
+
+  /** @param {import("./index.js").Figure} figure @param {any} vega */
+  constructor(figure, vega) {
+    this.figure = figure;
+    this.vega = vega;
+    const pictures = all(".chart-picture", figure.stage);
+    this.#boxes = new Map(pictures.map((picture) => [data(picture, "layout"), picture.style.cssText]));
+    this.#crowded = pictures[0].querySelectorAll(".role-mark > *").length > MOST_SVG_ITEMS;
+    this.#tooltip = new Tooltip(this);
+    startDragging(this);
+    if (figure.plan.selects) figure.stage.addEventListener("pointerover", () => this.#tellZoom(), true);
+  }
+
+  get plan() {
+    return this.figure.plan.layouts[this.layout];
+  }
+
+  /** Find out whether the view must be made again, for another layout, renderer or theme. Too slow for every move. */
+  restyled() {
+    return (this.#restyled = this.#wanted().look !== this.#look);
+  }
+
+  async update() {
+    this.#tooltip.hide();
+    try {
+      if (!this.view || this.#restyled) await this.#rebuild();
+      else await this.#run();
+    } catch (error) {
+      this.view?.finalize();
+      this.view = undefined;
+      throw error;
+    }
+  }
+
+  #wanted() {
+    const style = getComputedStyle(this.figure.stage);
+    const layout = style.getPropertyValue("--layout").trim() || this.layout || "wide";
+    // SVG follows the theme by itself, in print too. A canvas keeps the colours that it was painted with.
+    const canvas = this.#crowded && !this.figure.printing && !this.figure.plan.selects;
+    return { layout, canvas, look: `${layout} ${canvas && style.color}`, font: style.fontFamily };
+  }
+
+  /** @returns {Promise<void>} */
+  async #rebuild() {
+    const { figure, vega } = this;
+    const { layout, canvas, look, font } = this.#wanted();
+    this.layout = layout;
+    this.#look = look;
+    this.#restyled = false;
+    const text = JSON.stringify(this.plan.spec);
+    const spec = JSON.parse(canvas ? withColours(text, figure.stage) : text);
+    for (const dataset of spec.data ?? []) dataset.values ??= structuredClone(figure.plan.datasets[dataset.name]);
+
+    const picture = make("div", { className: `chart-picture${figure.plan.selects ? "" : " passive"}` });
+    picture.dataset.layout = layout;
+    picture.style.cssText = this.#boxes.get(layout) ?? "";
+    this.view?.finalize();
+    this.view = new vega.View(vega.parse(spec, canvas ? { font } : {}), { renderer: canvas ? "canvas" : "svg" });
+    this.view.error = (/** @type {unknown} */ error) => (this.#error ??= error);
+    this.view.tooltip(null).initialize(picture, one(".chart-inputs", figure.element));
+    picture.ariaHidden = "true";
+    this.#datasets = Object.entries(figure.plan.sources)
+      .filter(([name]) => spec.data.some((/** @type {{name: string}} */ dataset) => dataset.name === name))
+      .map(([name, source]) => [name, new Dataset(source)]);
+    this.showPinned();
+    await this.#run();
+    if (this.view.container() === picture) figure.stage.replaceChildren(picture);
+  }
+
+  showPinned() {
+    this.plan.pinned.forEach((name, index) =>
+      this.view.data(`pinned_${name}`, structuredClone(this.pinned[index] ?? [])),
+    );
+  }
+
+  async #run() {
+    const { view, figure } = this;
+    const { model } = figure.page;
+    for (const [name, dataset] of this.#datasets) {
+      const changes = this.vega.changeset();
+      if (dataset.collect(model, changes)) view.change(name, changes);
+    }
+    for (const [name, slot] of Object.entries(figure.plan.scalars)) {
+      const value = model.read(slot);
+      view.signal(name, typeof value === "object" ? model.nested(slot) : value);
+    }
+    for (const name of figure.plan.params) {
+      view.signal(`control_${name}`, figure.page.control(name).valueAt(model.position(name)));
+    }
+    view.signal("framing", figure.dragging ? "hold" : figure.atStart() ? "fit" : "settle");
+    this.#error = undefined;
+    await view.runAsync();
+    if (this.#error) throw this.#error;
+
+    const marks = dataMarks(view.scenegraph().root).map(({ mark }) => mark);
+    const offScale = marks.some((mark) => mark.role === "off-scale" && mark.items.length);
+    setText(one(".chart-off-scale", figure.element), offScale ? figure.page.word("off_scale") : "");
+    const items = marks.reduce((sum, mark) => sum + (isPath(mark) ? 1 : mark.items.length), 0);
+    if (items > MOST_SVG_ITEMS && !this.#crowded) {
+      this.#crowded = true;
+      if (this.restyled()) return this.#rebuild();
+    }
+    if (!figure.dragging) await this.#makeRoom();
+  }
+
+  /** Longer labels or more panels may have outgrown the drawing. */
+  async #makeRoom() {
+    const { view } = this;
+    const { x1, y1, x2, y2 } = view.scenegraph().root.bounds;
+    const [left, top] = view.origin();
+    const { width, height } = naturalSize(view);
+    const { left: inset } = view.padding();
+    const fits = Math.min(left + x1, top + y1, width - 2 * inset - left - x2, height - 2 * inset - top - y2) >= -inset;
+    if (fits) return;
+    await view.resize().runAsync();
+    const grown = naturalSize(view);
+    if (Math.abs(grown.height - height) > 20) view.container().style.aspectRatio = `${grown.width}/${grown.height}`;
+  }
+
+  /** Vega takes pointer positions to be in its own pixels. The build's selections correct them by this signal. */
+  #tellZoom() {
+    if (!this.view) return;
+    const { zoom } = placement(this.view);
+    const [x, y] = this.view.origin();
+    const { left, top } = this.view.padding();
+    this.view.signal("pointer_stretch", [1 / zoom - 1, x + left, y + top]).runAsync();
+  }
+}

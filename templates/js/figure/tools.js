@@ -1,0 +1,133 @@
+/** What the buttons under a chart do. Each export is named by a button's `data-tool`. */
+
+import { data, make, one } from "../dom.js";
+import { EXACT, accuracyOf, shown, written } from "./digits.js";
+import { rowsOf } from "./rows.js";
+import { withColours } from "./scene.js";
+
+/**
+ * @typedef {import("./index.js").Figure} Figure
+ * @typedef {import("./digits.js").Accuracy} Accuracy
+ * @typedef {{row: Record<string, unknown>, accuracy: Record<string, Accuracy>}} Entry
+ */
+
+const MOST_ROWS = 1000;
+const PNG_ZOOM = 2;
+
+/** @type {WeakSet<Figure>} */
+const following = new WeakSet();
+
+/** @param {Figure} figure @param {HTMLElement} button */
+export async function pin(figure, button) {
+  await figure.catchUp();
+  const { chart } = figure;
+  if (!chart?.view) return;
+  const pinning = button.ariaPressed !== "true";
+  button.ariaPressed = String(pinning);
+  chart.pinned = pinning ? chart.plan.pinned.map((name) => structuredClone(chart.view.data(name))) : [];
+  chart.showPinned();
+  figure.invalidate();
+  await figure.catchUp();
+}
+
+/** @param {Figure} figure @param {HTMLElement} button */
+export async function table(figure, button) {
+  const region = one(".chart-data", figure.element);
+  const show = async () =>
+    region.replaceChildren(...(await tablesOf(figure)).map((entries) => tableOf(figure, entries)));
+  if (!following.has(figure)) figure.page.subscribe(({ dragging }) => (region.hidden || dragging ? undefined : show()));
+  following.add(figure);
+  if (region.hidden) await show();
+  region.hidden = !region.hidden;
+  button.ariaExpanded = String(!region.hidden);
+}
+
+/** @param {Figure} figure @param {HTMLElement} button */
+export async function csv(figure, button) {
+  const entries = (await tablesOf(figure)).flat();
+  const names = namesOf(entries);
+  const lines = entries.map(({ row, accuracy }) =>
+    names.map((name) =>
+      typeof row[name] === "number" ? written(row[name], accuracy[name] ?? EXACT) : cell(row[name]),
+    ),
+  );
+  const text = [names.map(cell), ...lines].map((line) => `${line.join(",")}\r\n`).join("");
+  // Without a byte-order mark, Excel misreads all but ASCII.
+  save(button, new Blob([/[^\0-\x7f]/.test(text) ? "\ufeff" : "", text], { type: "text/csv" }));
+}
+
+/** @param {Figure} figure @param {HTMLElement} button */
+export async function svg(figure, button) {
+  save(button, new Blob([await picture(figure)], { type: "image/svg+xml" }));
+}
+
+/** @param {Figure} figure @param {HTMLElement} button */
+export async function png(figure, button) {
+  const image = make("img", { src: `data:image/svg+xml,${encodeURIComponent(await picture(figure))}` });
+  await image.decode();
+  const canvas = make("canvas", { width: image.width * PNG_ZOOM, height: image.height * PNG_ZOOM });
+  canvas.getContext("2d")?.drawImage(image, 0, 0, canvas.width, canvas.height);
+  canvas.toBlob((blob) => blob && save(button, blob));
+}
+
+/** @param {Figure} figure @returns {Promise<Entry[][]>} */
+async function tablesOf({ page: { model }, plan }) {
+  await model.prepare(plan.tables.flat().flatMap(Object.values));
+  const live = plan.tables.map((parts) =>
+    parts.flatMap((part) => {
+      const accuracy = Object.fromEntries(Object.entries(part).map(([name, slot]) => [name, accuracyOf(model, slot)]));
+      return rowsOf(model, part).map((row) => ({ row, accuracy }));
+    }),
+  );
+  const fixed = Object.values(plan.datasets).filter(Array.isArray);
+  const entries = fixed.map((rows) =>
+    rows.map((row) => ({ row: typeof row === "object" ? row : { data: row }, accuracy: {} })),
+  );
+  return [...live, ...entries].filter((entries) => namesOf(entries).length);
+}
+
+/** @param {Entry[]} entries */
+function namesOf(entries) {
+  return [...new Set(entries.flatMap(({ row }) => Object.keys(row)))];
+}
+
+/** @param {Figure} figure @param {Entry[]} entries */
+function tableOf({ page, plan }, entries) {
+  const names = namesOf(entries);
+  const headings = names.map((name) => make("th", { scope: "col" }, plan.headings[name] ?? name));
+  const rows = entries.slice(0, MOST_ROWS).map(({ row, accuracy }) => {
+    const texts = names.map((name) =>
+      typeof row[name] === "number" ? shown(row[name], accuracy[name] ?? EXACT) : plain(row[name]),
+    );
+    return make("tr", {}, ...texts.map((text) => make("td", {}, text)));
+  });
+  const table = make("table", {}, make("thead", {}, make("tr", {}, ...headings)), make("tbody", {}, ...rows));
+  if (entries.length > MOST_ROWS)
+    table.createCaption().append(page.word("more_rows", { shown: MOST_ROWS, count: entries.length }));
+  return table;
+}
+
+/** @param {unknown} value */
+function plain(value) {
+  return value && typeof value === "object" ? JSON.stringify(value) : String(value ?? "");
+}
+
+/** A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first. @param {unknown} value */
+function cell(value) {
+  const text = plain(value).replace(/^(?=\s*[=+\-@]|[\t\r])/, "'");
+  return text && `"${text.replaceAll('"', '""')}"`;
+}
+
+/** The figure as it stands, on the page's background. @param {Figure} figure */
+async function picture(figure) {
+  await figure.catchUp();
+  const drawing = await figure.chart?.view.toSVG();
+  return withColours(drawing.replace(">", '><rect width="100%" height="100%" fill="var(--paper)"/>'), figure.stage);
+}
+
+/** @param {HTMLElement} button @param {Blob} blob */
+function save(button, blob) {
+  const href = URL.createObjectURL(blob);
+  make("a", { href, download: `${data(button, "file")}.${data(button, "tool")}` }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}

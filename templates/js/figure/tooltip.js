@@ -1,0 +1,135 @@
+/** The values of the point that is nearest to a pointer, or that the arrow keys have reached. */
+
+import { clamp, make, one } from "../dom.js";
+import { accuracyOf, shown } from "./digits.js";
+import { ARROWS } from "./drag.js";
+import { dataMarks, isPath, placement } from "./scene.js";
+
+/** An item with its box in the view. @typedef {{item: any, x: number, y: number, halfWidth: number, halfHeight: number}} Point */
+
+const REACH = 48; // pixels
+
+export class Tooltip {
+  /** @type {any} */
+  #item;
+  #chart;
+  #element;
+
+  /** @param {import("./live.js").LiveChart} chart */
+  constructor(chart) {
+    const { stage, element, plan } = chart.figure;
+    this.#chart = chart;
+    this.#element = one(".chart-tip", element);
+    const drags = Object.keys(plan.drag).length > 0;
+    const point = (/** @type {PointerEvent} */ event) => chart.figure.dragging || this.#show(this.#nearest(event));
+    stage.addEventListener("pointermove", point);
+    stage.addEventListener("pointerdown", point);
+    stage.addEventListener("pointerleave", (event) => event.pointerType === "touch" || this.hide());
+    stage.addEventListener("pointercancel", () => this.hide());
+    stage.addEventListener("blur", () => this.hide());
+    document.addEventListener("keydown", (event) => event.key === "Escape" && this.hide());
+    stage.addEventListener("keydown", (event) => {
+      if (!(event.key in ARROWS) || event.altKey || event.ctrlKey || event.metaKey || (drags && !event.shiftKey))
+        return;
+      event.preventDefault();
+      this.#show(this.#neighbour(...ARROWS[event.key]));
+    });
+  }
+
+  hide() {
+    if (this.#item) this.#element.replaceChildren();
+    this.#item = undefined;
+  }
+
+  /** The points that have a tooltip and lie within their panel, series by series. @returns {Point[][]} */
+  #series() {
+    const { view, plan } = this.#chart;
+    if (!view) return [];
+    return dataMarks(view.scenegraph().root)
+      .filter(({ mark }) => plan.marks[mark.name]?.tip)
+      .map(({ mark, left, top }) =>
+        mark.items
+          .filter((/** @type {any} */ item) => item.defined !== false)
+          .map((/** @type {any} */ item) => ({ item, ...boxOf(item) }))
+          .filter(
+            (/** @type {Point} */ { x, y }) =>
+              !mark.clip || (x > -1 && y > -1 && x < mark.group.width + 1 && y < mark.group.height + 1),
+          )
+          .map((/** @type {Point} */ point) => ({ ...point, x: left + point.x, y: top + point.y })),
+      )
+      .filter((points) => points.length);
+  }
+
+  /** @param {PointerEvent} event */
+  #nearest(event) {
+    if (!this.#chart.view) return;
+    const { zoom, left, top } = placement(this.#chart.view);
+    const [x, y] = [(event.clientX - left) / zoom, (event.clientY - top) / zoom];
+    let [best, least] = [/** @type {Point | undefined} */ (undefined), REACH];
+    for (const point of this.#series().flat()) {
+      const across = Math.max(Math.abs(x - point.x) - point.halfWidth, 0);
+      const down = Math.max(Math.abs(y - point.y) - point.halfHeight, 0);
+      // Along a curve, the reader points at an x.
+      const distance = isPath(point.item.mark) ? across + down / 10 : Math.hypot(across, down);
+      if (distance <= least) [best, least] = [point, distance];
+    }
+    return best;
+  }
+
+  /** Left and right go along a series; up and down go to the next one. @param {string} axis @param {number} step */
+  #neighbour(axis, step) {
+    const series = this.#series();
+    const current = series.findIndex((points) => points.some(({ item }) => item === this.#item));
+    if (current < 0) return series[0]?.[0];
+    const index = series[current].findIndex(({ item }) => item === this.#item);
+    const points = axis === "x" ? series[current] : (series.at((current - step) % series.length) ?? []);
+    const along = axis === "x" ? step : series.length > 1 ? 0 : 10 * step;
+    return points[clamp(index + along, 0, points.length - 1)];
+  }
+
+  /** @param {Point | undefined} point */
+  async #show(point) {
+    if (!point) return this.hide();
+    const { item } = point;
+    if (item === this.#item) return;
+    this.#item = item;
+    const { view, vega, figure } = this.#chart;
+    await view.runAsync(undefined, () => view.pulse(item.mark.source, vega.changeset().encode(item, "tip")));
+    if (item !== this.#item) return;
+
+    const { tooltip } = item;
+    const entries = tooltip && typeof tooltip === "object" ? Object.entries(tooltip) : [["", tooltip ?? ""]];
+    const list = make("dl");
+    for (const [title, value] of entries.filter(([title]) => title !== "_row")) {
+      list.append(make("dt", {}, title), make("dd", {}, this.#text(value)));
+    }
+    const { zoom, left, top } = placement(view);
+    const box = figure.element.getBoundingClientRect();
+    const [x, y] = [left + point.x * zoom - box.left, top + point.y * zoom - box.top];
+    this.#element.style.translate = `${x}px ${y}px`;
+    this.#element.replaceChildren(list);
+    list.style.left = `${clamp(-list.offsetWidth / 2, -x, box.width - x - list.offsetWidth)}px`;
+    list.style.top = `${y > list.offsetHeight + 12 ? -list.offsetHeight - 12 : 14}px`;
+  }
+
+  /** @param {unknown} value text, or a number as [value, field, formatted] */
+  #text(value) {
+    if (!Array.isArray(value)) return String(value);
+    const [number, field, formatted] = value;
+    const { page, plan } = this.#chart.figure;
+    const parts = Object.values(plan.sources).flatMap((source) => source.parts.filter((part) => field in part));
+    const holds = (/** @type {number} */ slot) => Array.from(page.model.columns([slot])[0]).includes(number);
+    const accuracy = accuracyOf(page.model, parts.map((part) => part[field]).find(holds));
+    return formatted && accuracy.unit === undefined && Number.isFinite(number)
+      ? formatted
+      : shown(Number(number ?? NaN), accuracy);
+  }
+}
+
+/** @param {any} item */
+function boxOf(item) {
+  if (isPath(item.mark) || item.mark.marktype === "symbol")
+    return { x: item.x, y: item.y, halfWidth: 0, halfHeight: 0 };
+  const { x1, y1, x2, y2 } = item.bounds;
+  return { x: (x1 + x2) / 2, y: (y1 + y2) / 2, halfWidth: (x2 - x1) / 2, halfHeight: (y2 - y1) / 2 };
+}
