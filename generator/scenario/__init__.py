@@ -1,0 +1,41 @@
+"""Running a chapter's Python. Nothing heavy is imported until a scenario really has to run."""
+
+from ..cache import digest
+from ..reads import inputs_unchanged
+from .environment import environment_digest
+from .results import Outcome, RunOptions, Script
+
+__all__ = ["cached_outcome", "check_script", "environment_digest", "inputs_unchanged", "run_script"]
+
+
+def cached_outcome(script: Script, options: RunOptions) -> Outcome | None:
+    if not script.blocks and not script.expressions:
+        return Outcome()
+    outcome: Outcome | None = options.cache.get(_key(script, options))
+    return outcome if outcome and inputs_unchanged(script.project, outcome.inputs) else None
+
+
+def run_script(script: Script, options: RunOptions) -> Outcome:
+    """Run the scenarios and precompute what the page needs. One at a time in a process: it changes directory."""
+    if not script.blocks and not script.expressions:
+        return Outcome()
+    from .stages import build_outcome
+
+    outcome = build_outcome(script, options)
+    options.cache.put(_key(script, options), outcome)
+    return outcome
+
+
+def check_script(script: Script, options: RunOptions) -> int:
+    """Compare what the page would show with plain Python, and return the number of states compared."""
+    if not script.blocks and not script.expressions:
+        return 0
+    from .stages import check_outcome
+
+    return check_outcome(script, options)
+
+
+def _key(script: Script, options: RunOptions) -> str:
+    blocks = [block.code for block in script.blocks]
+    expressions = [(expression.blocks_above, expression.source) for expression in script.expressions]
+    return digest("outcome", environment_digest(), script.file, repr((blocks, expressions, options.limits)))

@@ -1,0 +1,1 @@
+"""Deciding what is precomputed and what the browser repeats, and writing that down for the page."""

@@ -1,0 +1,1 @@
+"""Running a scenario on symbolic controls, to record its graph."""

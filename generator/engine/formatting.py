@@ -1,0 +1,58 @@
+"""Turning values into the text that a page shows."""
+
+import re
+from typing import Any
+
+import numpy as np
+
+from .values import is_series
+
+_SPEC = re.compile(
+    r"(?:(?P<fill>.)?(?P<align>[<>=^]))?(?P<sign>[-+ ])?(?P<z>z)?(?P<zero>0)?(?P<width>[1-9][0-9]{0,2})?"
+    r"(?P<group>[,_])?(?:\.(?P<precision>[0-9]{1,2}))?(?P<type>[deEfFgGs%])?",
+    re.DOTALL,
+)
+
+
+def browser_spec(spec: str) -> dict[str, Any] | None:
+    """A format spec taken apart for the browser, or None if it uses what only Python has (`#`, `x`, `n`)."""
+    match = _SPEC.fullmatch(spec)
+    if match is None:
+        return None
+    parts = {name: part for name, part in match.groupdict().items() if part is not None}
+    return {name: int(part) if name in ("width", "precision") else part for name, part in parts.items()}
+
+
+def spec_text(parts: dict[str, Any]) -> str:
+    names = sorted(parts, key=_SPEC.groupindex.__getitem__)
+    return "".join(f".{parts[name]}" if name == "precision" else str(parts[name]) for name in names)
+
+
+def show_item(value: Any, spec: str) -> str:
+    if isinstance(value, np.ndarray | np.number | np.bool_ | np.str_):
+        value = value.item()
+    if isinstance(value, float):
+        if value != value:
+            return "undefined"
+        if abs(value) == float("inf"):
+            return "∞" if value > 0 else "-∞"
+        return format(value, spec or ".6g")
+    return format(value, spec)
+
+
+def show_each(values: Any, spec: str) -> Any:
+    """A string for each element, as the cells of a table's column."""
+    items = np.asarray(values, dtype=object)
+    return np.array([show_item(item, spec) for item in items.flat], dtype=str).reshape(items.shape)
+
+
+def show(value: Any, spec: str) -> str:
+    """A live value in a sentence. A sequence reads as a list with commas."""
+    if isinstance(value, list | tuple | range) or is_series(value) or (isinstance(value, np.ndarray) and value.ndim):
+        return ", ".join(show(item, spec) for item in value)
+    return show_item(value, spec)
+
+
+def join_text(*parts: str) -> str:
+    """An f-string."""
+    return "".join(parts)

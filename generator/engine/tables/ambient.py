@@ -1,0 +1,44 @@
+"""The random state that `np.random.normal` and `random.random` share without being passed it."""
+
+import random
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+
+Ambient = tuple[Any, Any]
+
+GLOBAL_GENERATORS = (np.random.mtrand._rand, random._inst)
+
+
+def seeded_ambient(seed: int) -> Ambient:
+    return np.random.RandomState(seed).get_state(), random.Random(seed).getstate()
+
+
+# No author seeds with this, so any draw or reseeding shows as a change.
+UNTOUCHED = seeded_ambient(2_718_281_828)
+
+
+def get_ambient() -> Ambient:
+    return np.random.get_state(), random.getstate()
+
+
+def set_ambient(state: Ambient) -> None:
+    np.random.set_state(state[0])
+    random.setstate(state[1])
+
+
+def ambient_differs(state: Ambient) -> bool:
+    numpy_state, python_state = get_ambient()
+    return bool(numpy_state[2:] != state[0][2:] or numpy_state[1][1] != state[0][1][1] or python_state != state[1])
+
+
+@contextmanager
+def ambient(state: Ambient) -> Iterator[None]:
+    before = get_ambient()
+    set_ambient(state)
+    try:
+        yield
+    finally:
+        set_ambient(before)

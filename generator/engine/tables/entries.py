@@ -1,0 +1,99 @@
+"""Running a frozen call on rows of arguments. This is all that a worker does."""
+
+import io
+import os
+import sys
+import warnings
+from collections.abc import Sequence
+from contextlib import chdir, redirect_stdout
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import cloudpickle
+import numpy as np
+
+from ... import reads
+from ..failures import Failure
+from ..values import identity
+from .ambient import UNTOUCHED, ambient, ambient_differs, get_ambient, set_ambient
+from .frozen import Frozen, Place
+
+AMBIENT = -1  # stands for the shared random state among the indices of an invocation's state
+
+Row = tuple[Any, ...]
+
+
+@dataclass(frozen=True)
+class Task:
+    frozen: Frozen
+    keep: tuple[int, ...] = ()  # which of the invocation's state to return after the result
+    probe: bool = False  # whether to find out which of it changes
+    elementwise: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    value: Any
+    changed: frozenset[int] | None = None  # known only after a probe
+
+
+def run_rows(task: Task, rows: Sequence[Row]) -> tuple[list[Entry | Failure], reads.Reads]:
+    """An entry for each row, and the files that were read."""
+    with reads.watching() as paths, ambient(UNTOUCHED), redirect_stdout(io.StringIO()), np.errstate(all="ignore"):
+        return _vectorised(task, rows) or [_run(task, row) for row in rows], paths
+
+
+def run_in_worker(payload: bytes) -> bytes:
+    folder, task, rows = cloudpickle.loads(payload)
+    folder = folder if Path(folder).is_dir() else os.curdir  # a cluster's machines may not have the project
+    sys.path.insert(0, folder)
+    try:
+        with chdir(folder), warnings.catch_warnings(action="ignore"):
+            result: bytes = cloudpickle.dumps(run_rows(task, rows))
+            return result
+    finally:
+        sys.path.remove(folder)
+
+
+def _run(task: Task, row: Row) -> Entry | Failure:
+    try:
+        call = task.frozen.thaw(row)
+        if call.ambient is not None:
+            set_ambient(call.ambient)
+        before = [identity(_current(item)) for item in call.state] if task.probe else []
+        value = call.function(*call.args, **call.kwargs)
+        drew = ambient_differs(UNTOUCHED)
+        if task.keep:
+            value = (
+                value,
+                *(get_ambient() if index == AMBIENT else _current(call.state[index]) for index in task.keep),
+            )
+    except (Exception, SystemExit) as error:
+        set_ambient(UNTOUCHED)
+        return Failure.of(error)
+    if drew:
+        set_ambient(UNTOUCHED)
+    if task.probe:
+        changed = {index for index, known in enumerate(before) if identity(_current(call.state[index])) != known}
+        return Entry(value, frozenset(changed | ({AMBIENT} if drew else set())))
+    if drew and call.ambient is None:
+        what = "this call uses the shared random state at only some positions of the controls"
+        return Failure(what, "give it a generator of its own, with `rng = np.random.default_rng(1)`", ())
+    return Entry(value)
+
+
+def _current(item: Any) -> Any:
+    return item.get() if isinstance(item, Place) else item
+
+
+def _vectorised(task: Task, rows: Sequence[Row]) -> list[Entry | Failure] | None:
+    if not task.elementwise or task.probe or len(rows) < 2:
+        return None
+    columns = list(zip(*rows, strict=True))
+    if not all(set(map(type, column)) in ({int}, {float}, {np.float64}, {np.int64}) for column in columns):
+        return None
+    entry = _run(task, tuple(map(np.array, columns)))
+    if isinstance(entry, Failure) or type(entry.value) is not np.ndarray or entry.value.shape != (len(rows),):
+        return None
+    return [Entry(value) for value in entry.value]

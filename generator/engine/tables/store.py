@@ -1,0 +1,104 @@
+"""The entries computed so far, in memory and in the build cache. An interrupted precompute resumes from here."""
+
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from time import perf_counter
+
+import cloudpickle
+
+from ... import reads
+from ...cache import Cache, digest
+from ..failures import Failure
+from ..values import identity, weight
+from .entries import Entry, Row, Task
+from .workers import run_batches
+
+Entries = dict[Hashable, Entry | Failure]
+
+REMEMBERED_NUMBERS = 40_000_000
+_SECONDS_WORTH_STORING = 0.001
+
+
+@dataclass
+class Store:
+    cache: Cache
+    project: Path
+    salt: str  # names the software, so that entries do not outlive it
+    jobs: int = 1
+    scheduler: str | None = None
+    progress: Callable[[str, int, int], None] | None = None
+    _tables: dict[str, Entries] = field(default_factory=dict)
+    _remembered: int = 0
+
+    def entries(self, name: str, task: Task, rows: Sequence[Row], classes: Sequence[type]) -> list[Entry | Failure]:
+        """An entry for each row. Each distinct row runs once."""
+        group = digest(task.frozen.digest, repr(task.keep))
+        with _methods_restored(classes):
+            if group not in self._tables:
+                self._tables[group] = self._load(group)
+            known = self._tables[group]
+            keys = [tuple(map(identity, row)) for row in rows]
+            missing = {key: row for key, row in zip(keys, rows, strict=True) if not _serves(known.get(key), task)}
+            found = self._compute(name, task, group, missing) if missing else {}
+        return [found.get(key) or known[key] for key in keys]
+
+    def _compute(self, name: str, task: Task, group: str, rows: dict[tuple[Hashable, ...], Row]) -> Entries:
+        keys = list(rows)
+        found: Entries = {}
+        started = perf_counter()
+        for first, entries, paths in run_batches(task, list(rows.values()), self.jobs, self.scheduler):
+            batch: Entries = dict(zip(keys[first : first + len(entries)], entries, strict=True))
+            found |= batch
+            reads.note(paths)
+            size = sum(weight(entry.value) for entry in entries if isinstance(entry, Entry))
+            if self._remembered + size <= REMEMBERED_NUMBERS:
+                self._remembered += size
+                self._tables[group] |= batch
+                if perf_counter() - started > _SECONDS_WORTH_STORING:
+                    self._save(group, batch, paths)
+            started = perf_counter()
+            if self.progress and len(keys) > 1:
+                self.progress(name, len(found), len(keys))
+        return found
+
+    def _save(self, group: str, batch: Entries, paths: reads.Reads) -> None:
+        # A failure holds line numbers, which an edit to the prose would outdate.
+        entries = {key: entry for key, entry in batch.items() if isinstance(entry, Entry)}
+        with reads.unwatched(), suppress(Exception):  # some results cannot be pickled, and are computed each time
+            data = cloudpickle.dumps(entries)
+            inputs = reads.from_project(self.project, paths)
+            self.cache.put(f"{group}/{digest(data, repr(inputs))}", (inputs, data))
+
+    def _load(self, group: str) -> Entries:
+        with reads.unwatched():
+            stored = filter(None, map(self.cache.get, self.cache.keys_in(group)))
+            valid = [(inputs, data) for inputs, data in stored if reads.inputs_unchanged(self.project, inputs)]
+        entries: Entries = {}
+        for inputs, data in valid:
+            reads.note({str(self.project / name): known for name, known in inputs.items()})
+            for key, entry in cloudpickle.loads(data).items():
+                if key not in entries or entry.changed is not None:
+                    entries[key] = entry
+                    self._remembered += weight(entry.value)
+        return entries
+
+
+def _serves(entry: Entry | Failure | None, task: Task) -> bool:
+    if isinstance(entry, Entry):
+        return not task.probe or entry.changed is not None
+    return entry is not None
+
+
+@contextmanager
+def _methods_restored(classes: Sequence[type]) -> Iterator[None]:
+    """Unpickling a chapter's class writes its frozen methods onto the class itself."""
+    before = [(owner, dict(vars(owner))) for owner in classes]
+    try:
+        yield
+    finally:
+        for owner, attributes in before:
+            for name, value in attributes.items():
+                if vars(owner).get(name) is not value:
+                    setattr(owner, name, value)

@@ -1,0 +1,146 @@
+"""Recording a call that the browser cannot repeat, together with its effects on generators, lists and arrays."""
+
+import operator
+import pickle
+from collections.abc import Sequence
+from dataclasses import replace
+from types import CodeType
+from typing import Any
+
+import numpy as np
+
+from ..distributions import ELEMENTWISE_METHODS, standard_name
+from ..failures import Refusal
+from ..nodes import Node, dials_of
+from ..tables.ambient import get_ambient, seeded_ambient, set_ambient
+from ..tables.entries import AMBIENT, Entry, Task
+from ..tables.frozen import Freezer, Invocation, Place
+from ..tables.precomputed import Precomputed
+from ..values import SCALARS, identity
+from .code import nested
+from .live import Live, node_of
+from .mutation import become
+from .reach import GENERATORS, Reach
+from .tracer import Tracer
+
+_PROBES = 3  # the start, and every control at each end
+
+
+def table_call(tracer: Tracer, function: Any, args: Sequence[Any], kwargs: dict[str, Any], name: str = "") -> Any:
+    """The result of the call as a live value. Whatever the call changes is live from then on, too."""
+    reach = Reach(tracer, function, *args, *kwargs.values())
+    examples = [tracer.example(live) for live in reach.lives]
+    changeable = [live for live, example in zip(reach.lives, examples, strict=True) if not isinstance(example, SCALARS)]
+    state = [*reach.mutables, *changeable, *reach.places]
+    classes = Reach(tracer, *map(type, examples), *reach.classes).classes
+    invocation = Invocation(function, args, kwargs, state, classes)
+    name = name or _title(function)
+
+    table, inputs = _freeze(tracer, invocation, name)
+    always = {index for index, item in enumerate(state) if isinstance(tracer.example(item), (*GENERATORS, Place))}
+    changed = always | _probe(tracer, table, inputs)
+    if AMBIENT in changed:
+        invocation = _with_ambient(tracer, invocation, name)
+        table, inputs = _freeze(tracer, invocation, name)
+        changed |= _probe(tracer, table, inputs)
+    keep = tuple(sorted(changed))
+    table = replace(table, task=replace(table.task, keep=keep, elementwise=not keep and _is_elementwise(invocation)))
+    node = tracer.add(table, (table.task.frozen.digest, keep, table.branches), inputs)
+    if not keep:
+        return _live_if_it_varies(tracer, node)
+    for position, index in enumerate(keep, start=1):
+        after = tracer.record(operator.getitem, node, position)
+        tracer.lowering.domains.states.add(after)
+        _carry_over(tracer, None if index == AMBIENT else state[index], after)
+    return _live_if_it_varies(tracer, tracer.record(operator.getitem, node, 0))
+
+
+def _freeze(tracer: Tracer, invocation: Invocation, name: str) -> tuple[Precomputed, list[Node]]:
+    holes: dict[int, tuple[int, Node]] = {}
+
+    def hole(item: object) -> int | None:
+        live = tracer.see(item)
+        if type(live) is not Live:
+            return None
+        return holes.setdefault(id(live), (len(holes), node_of(tracer, live)))[0]
+
+    def salt(codes: Sequence[CodeType]) -> str:
+        """A function may import a helper module when it runs."""
+        named = {
+            part for code in codes for inner in nested(code) for name in inner.co_names for part in name.split(".")
+        }
+        imports = any(module.partition(".")[0] in named for module in tracer.code.modules)
+        return tracer.store.salt + (repr(sorted(tracer.code.modules.items())) if imports else "")
+
+    try:
+        frozen = Freezer(hole, tracer.code.plain, tracer.code.is_local).freeze(invocation, salt)
+    except (pickle.PicklingError, TypeError, AttributeError) as error:
+        what = f"`{name}` has to be precomputed, but uses an object that cannot be copied ({error})"
+        raise tracer.stop(Refusal(what, "make that object inside the function, or turn it into a list")) from None
+    inputs = [node for _, node in holes.values()]
+    # Other conditions would multiply the table, and cannot be what keeps these arguments valid.
+    guards = [(condition, outcome) for condition, outcome in tracer.guards if condition.dials <= dials_of(inputs)]
+    table = Precomputed(name, Task(frozen), tracer.store, tuple(outcome for _, outcome in guards), invocation.classes)
+    return table, [*(condition for condition, _ in guards), *inputs]
+
+
+def _probe(tracer: Tracer, table: Precomputed, inputs: Sequence[Node]) -> set[int]:
+    """Which of its state the call changes, at the first few sample states where it runs."""
+    changed: list[frozenset[int]] = []
+    for state in tracer.graph.samples:
+        row = tuple(tracer.graph.value(node, state) for node in inputs)
+        with tracer.graph.evaluation():
+            (entry,) = table.entries([row], (), probe=True)
+        if isinstance(entry, Entry):
+            changed.append(entry.changed or frozenset())
+        if len(changed) == _PROBES or not (changed or tracer.guards):
+            break
+    return set().union(*changed)
+
+
+def _with_ambient(tracer: Tracer, invocation: Invocation, name: str) -> Invocation:
+    """A call that reseeds before it draws does not depend on the draws before it."""
+    if tracer.live_ambient is None:
+        return replace(invocation, ambient=get_ambient())
+    outcomes = set()
+    for seed in (1, 2):
+        table, inputs = _freeze(tracer, replace(invocation, ambient=seeded_ambient(seed)), name)
+        table = replace(table, task=replace(table.task, keep=(AMBIENT,)))
+        with tracer.graph.evaluation():
+            (outcome,) = table.map([[tracer.graph.example(node)] for node in inputs], (), tainted=True)
+        outcomes.add(identity(outcome))
+    ambient: Any = seeded_ambient(1) if len(outcomes) == 1 else tracer.live_ambient
+    return replace(invocation, ambient=ambient)
+
+
+def _carry_over(tracer: Tracer, item: Any, after: Node) -> None:
+    if isinstance(item, Place):
+        item.set(_live_if_it_varies(tracer, after))
+    elif item is not None:
+        become(tracer, item, after)
+    elif after.dials:
+        tracer.live_ambient = Live(after)
+    else:
+        tracer.live_ambient = None
+        set_ambient(tracer.graph.require(after, {}))
+
+
+def _live_if_it_varies(tracer: Tracer, node: Node) -> Any:
+    return Live(node) if node.dials else tracer.graph.require(node, {})
+
+
+def _is_elementwise(invocation: Invocation) -> bool:
+    function = invocation.function
+    if not all(type(value) is Live or np.isscalar(value) for value in (*invocation.args, *invocation.kwargs.values())):
+        return False
+    if isinstance(function, np.ufunc):
+        return function.signature is None and function.nout == 1
+    return bool(standard_name(getattr(function, "__self__", None))) and function.__name__ in ELEMENTWISE_METHODS
+
+
+def _title(function: Any) -> str:
+    name = getattr(function, "__name__", type(function).__name__)
+    if family := standard_name(function):
+        return f"stats.{family}"
+    family = standard_name(getattr(function, "__self__", None))
+    return f"stats.{family}.{name}" if family else "this expression" if name == "<lambda>" else str(name)

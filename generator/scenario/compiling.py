@@ -1,0 +1,124 @@
+"""A chapter's blocks and live values, compiled with the line numbers of the Markdown file."""
+
+import ast
+import re
+import warnings
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from textwrap import dedent
+from typing import Any
+
+from ..engine.tracing.code import Code, Twins, names_in
+from ..errors import BuildError, Problem, UsageError
+from .results import Block, Script
+
+_COLONS_TRIED = 50
+_UNREADABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
+
+
+@dataclass(frozen=True)
+class Statement:
+    line: int
+    code: Twins
+    tree: ast.stmt  # as the author wrote it
+    is_shown: bool  # the last of its block, and an expression
+
+
+@dataclass(frozen=True)
+class LiveExpression:
+    code: Twins  # gives the value and its format spec
+    names: frozenset[str]
+
+
+class Compiled:
+    def __init__(self, script: Script) -> None:
+        self.script = script
+        self.file = str(script.project / script.file)
+        folder, content = Path(self.file).parent, script.project / Path(script.file).parts[0]
+        self.folders = list(dict.fromkeys([folder, content]))  # where its helper modules are
+        self.code = Code()
+        self.code.files.add(self.file)
+        self._expressions: dict[tuple[str, int], LiveExpression] = {}
+        self.blocks: list[list[Statement]] = []
+        problems = []
+        for block in script.blocks:
+            try:
+                self.blocks.append(self._block(block))
+            except _UNREADABLE as error:
+                problems.append(self._syntax_problem(block, error))
+        for expression in script.expressions:
+            try:
+                self.expression(expression.source, expression.line)
+            except UsageError as error:
+                problems.append(Problem(script.file, expression.line, error.what, error.fix))
+        if problems:
+            raise BuildError(*problems)
+        statements = [statement for block in self.blocks for statement in block]
+        self.assigned = {name for statement in statements for name in names_in(statement.code.plain).defined}
+
+    def _block(self, block: Block) -> list[Statement]:
+        source = dedent(block.code)
+        statements = []
+        for original, tree in zip(_parse(source).body, (module := _parse(source)).body, strict=True):
+            is_shown = tree is module.body[-1] and isinstance(tree, ast.Expr)
+            ast.increment_lineno(tree, block.line - 1)
+            unit = ast.Expression(tree.value) if is_shown else ast.Module([tree], [])
+            try:
+                statements.append(Statement(tree.lineno, self.code.compile(unit, self.file), original, is_shown))
+            except SyntaxError as error:
+                error.lineno = (error.lineno or block.line) - block.line + 1
+                raise
+        return statements
+
+    def _syntax_problem(self, block: Block, error: BaseException) -> Problem:
+        if not isinstance(error, SyntaxError):
+            return Problem(self.script.file, block.line, "Python cannot read this block", "make it less deeply nested")
+        lines = block.code.split("\n")
+        offset = min(max((error.lineno or 1) - 1, 0), len(lines) - 1)
+        what = re.sub(r"line (\d+)", lambda found: f"line {int(found[1]) + block.line - 1}", error.msg)
+        return Problem(
+            self.script.file, block.line + offset, f"SyntaxError: {what}", "mend the Python", lines[offset].strip()
+        )
+
+    def expression(self, source: str, line: int) -> LiveExpression:
+        if (source, line) not in self._expressions:
+            try:
+                tree = ast.Expression(ast.Tuple(list(_value_and_spec(source)), ast.Load()))
+                names = frozenset(node.id for node in ast.walk(tree) if isinstance(node, ast.Name))
+                for node in ast.walk(tree):
+                    if isinstance(node, ast.expr):
+                        node.lineno, node.end_lineno, node.col_offset, node.end_col_offset = line, line, 0, 0
+                self._expressions[source, line] = LiveExpression(self.code.compile(tree, self.file), names)
+            except _UNREADABLE:
+                what = f"`{' '.join(source.split())[:80]}` is not a Python expression"
+                raise UsageError(
+                    what, "write a value such as {{ mean:.3f }}, or put the braces in a code span"
+                ) from None
+        return self._expressions[source, line]
+
+
+def _parse(source: str, mode: str = "exec") -> Any:
+    with warnings.catch_warnings(action="ignore"):  # "\theta" in a plain string is the author's own affair
+        return ast.parse(source, mode=mode)
+
+
+def _value_and_spec(source: str) -> tuple[ast.expr, ast.expr]:
+    """As in an f-string, the spec follows the first colon that is not part of the expression."""
+    source = source.strip()
+    for colon in islice(re.finditer(":", source), _COLONS_TRIED):
+        try:
+            value = _value(source[: colon.start()])
+        except SyntaxError:
+            continue
+        return value, _parse("f" + repr(source[colon.end() :]), "eval").body
+    return _value(source), ast.Constant("")
+
+
+def _value(source: str) -> ast.expr:
+    if conversion := re.fullmatch(r"(.+)!([rsa])\s*", source, re.DOTALL):
+        return ast.JoinedStr([ast.FormattedValue(_value(conversion[1]), ord(conversion[2]), None)])
+    if not source.strip():
+        raise SyntaxError
+    value: ast.expr = _parse(f"({source}\n)", "eval").body
+    return value

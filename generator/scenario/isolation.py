@@ -1,0 +1,140 @@
+"""Giving a chapter a Python of its own: its folder, its helper modules, and none of the last chapter's state."""
+
+import ast
+import builtins
+import decimal
+import os
+import sys
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, chdir, contextmanager
+from importlib import invalidate_caches
+from importlib.abc import Loader
+from importlib.machinery import BuiltinImporter, ModuleSpec, PathFinder
+from importlib.util import decode_source
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+from unittest.mock import patch
+
+import cloudpickle
+import numpy as np
+
+from ..engine.tables.ambient import ambient, seeded_ambient
+from ..engine.tracing.code import Code, install_hooks
+from ..errors import UsageError
+
+
+class ModuleGuard:
+    """Undoes assignments to the attributes of modules, such as `np.pi = 3`."""
+
+    def __init__(self) -> None:
+        self._before: dict[ModuleType, dict[str, Any]] = {}
+
+    def watch(self, namespace: dict[str, Any]) -> None:
+        for value in namespace.values():
+            if type(value) is ModuleType and value not in self._before and value is not sys:
+                self._before[value] = dict(vars(value))
+
+    def restore(self) -> None:
+        for module, before in self._before.items():
+            names = vars(module)
+            for name in [name for name in names if name not in before and not isinstance(names[name], ModuleType)]:
+                del names[name]
+            names.update(before)
+
+
+@contextmanager
+def isolated(folders: Sequence[Path], code: Code) -> Iterator[ModuleGuard]:
+    """`folders` go on the import path, and the first is the working directory."""
+    guard = ModuleGuard()
+    guard.watch({"np": np, "builtins": builtins})
+    with ExitStack() as stack:
+        stack.callback(guard.restore)
+        stack.callback(sys.setrecursionlimit, sys.getrecursionlimit())
+        stack.enter_context(chdir(folders[0]))
+        stack.enter_context(_helper_modules(folders, code))
+        stack.enter_context(patch.dict(os.environ))
+        stack.enter_context(warnings.catch_warnings(action="ignore"))
+        stack.enter_context(np.errstate(all="ignore"))
+        stack.enter_context(np.printoptions())
+        stack.enter_context(decimal.localcontext())
+        stack.enter_context(ambient(seeded_ambient(0)))
+        stack.enter_context(_seeds_required(code))
+        yield guard
+
+
+@contextmanager
+def library_settings_restored() -> Iterator[None]:
+    """Altair's and pandas' settings. They must hold until the chapter's charts are drawn."""
+    try:
+        yield
+    finally:
+        if altair := sys.modules.get("altair"):
+            altair.theme.enable("default")
+            altair.data_transformers.enable("default")
+        if pandas := sys.modules.get("pandas"):
+            with warnings.catch_warnings(action="ignore"):
+                pandas.reset_option("all")
+
+
+@contextmanager
+def _seeds_required(code: Code) -> Iterator[None]:
+    entropy = np.random.bit_generator.randbits  # type: ignore[attr-defined]
+
+    def unless_unseeded(bits: int) -> Any:
+        caller = sys._getframe(1)
+        if caller.f_code.co_filename in code.files or caller.f_globals["__name__"].startswith("explorable."):
+            what = "a random generator with no seed would give another page in each build"
+            raise UsageError(what, "give it one, as in `np.random.default_rng(1)`")
+        return entropy(bits)
+
+    with patch.object(np.random.bit_generator, "randbits", unless_unseeded):
+        yield
+
+
+@contextmanager
+def _helper_modules(folders: Sequence[Path], code: Code) -> Iterator[None]:
+    """Modules from the folders, or from any that the chapter adds, are traced, and forgotten afterwards."""
+    path = sys.path[:]
+    importer = _Importer(code, set(path))
+    sys.path[:0] = map(str, folders)
+    sys.meta_path.insert(sys.meta_path.index(BuiltinImporter) + 1, importer)
+    invalidate_caches()
+    try:
+        yield
+    finally:
+        sys.meta_path.remove(importer)
+        sys.path[:] = path
+        for name in importer.found:
+            if (module := sys.modules.pop(name, None)) and name in cloudpickle.list_registry_pickle_by_value():
+                cloudpickle.unregister_pickle_by_value(module)
+        code.modules.clear()
+
+
+class _Importer(Loader):
+    def __init__(self, code: Code, installed: set[str]) -> None:
+        self.code, self.installed = code, installed
+        self.found: list[str] = []
+
+    def find_spec(self, name: str, path: Sequence[str] | None, target: object = None) -> ModuleSpec | None:
+        if path is None:
+            path = [str(folder) for folder in sys.path if folder not in self.installed]
+        elif name.rpartition(".")[0] not in self.found:
+            return None
+        spec = PathFinder.find_spec(name, list(path))
+        if spec is None or (spec.origin is None and PathFinder.find_spec(name, list(self.installed))):
+            return None  # a mere folder does not hide an installed package
+        self.found.append(name)
+        if spec.origin and spec.origin.endswith(".py"):
+            spec.loader = self
+        return spec
+
+    def exec_module(self, module: ModuleType) -> None:
+        file = str(Path(module.__file__ or "").absolute())
+        self.code.files.add(file)
+        source = self.code.modules[module.__name__] = decode_source(Path(file).read_bytes())
+        cloudpickle.register_pickle_by_value(module)
+        install_hooks(vars(module))
+        twins = self.code.compile(ast.parse(source, file), file)
+        exec(twins.traced if "explorable" in source else twins.plain, vars(module))  # only then can it make controls

@@ -1,0 +1,116 @@
+// The model's one kind of value: a numpy-like array, with a shape of [] for a scalar.
+
+/** @typedef {"b" | "i" | "f" | "s"} Kind */
+/** @typedef {{kind: Kind, shape: number[], data: any}} Value data is a Float64Array, or an array of strings */
+
+/** @param {number[]} shape */
+export const sizeOf = (shape) => shape.reduce((product, length) => product * length, 1);
+
+/** @type {(kind: Kind, shape: number[]) => Value} */
+export const empty = (kind, shape) => ({
+  kind,
+  shape,
+  data: kind === "s" ? new Array(sizeOf(shape)) : new Float64Array(sizeOf(shape)),
+});
+
+/** @type {(kind: Kind, item: number | string | boolean) => Value} */
+export function scalar(kind, item) {
+  const value = empty(kind, []);
+  value.data[0] = item;
+  return value;
+}
+
+/** @type {(kind: Kind, items: ArrayLike<number>) => Value} */
+export const vector = (kind, items) => ({ kind, shape: [items.length], data: Float64Array.from(items) });
+
+/** The kind that holds all of the values: booleans, then integers, then floats. @param {Value[]} values */
+export const commonKind = (values) =>
+  /** @type {Kind} */ ([..."sfi"].find((kind) => values.some((value) => value.kind === kind)) ?? "b");
+
+/** @param {Value[]} values */
+export function commonShape(values) {
+  /** @type {number[]} */
+  const shape = [];
+  for (const value of values) {
+    while (shape.length < value.shape.length) shape.unshift(1);
+    value.shape.forEach((length, axis) => {
+      const at = axis + shape.length - value.shape.length;
+      if (shape[at] === 1) shape[at] = length;
+      else if (length !== 1 && length !== shape[at]) throw new Error("arrays of different shapes");
+    });
+  }
+  return shape;
+}
+
+/** @param {number[]} shape */
+export const stridesOf = (shape) => shape.map((_, axis) => sizeOf(shape.slice(axis + 1)));
+
+/** A new array whose index along each axis moves through `value` by that axis's stride.
+ * @type {(value: Value, shape: number[], strides: number[]) => Value} */
+export function restride(value, shape, strides) {
+  const result = empty(value.kind, shape);
+  const [from, to] = [value.data, result.data];
+  let next = 0;
+  /** @type {(axis: number, offset: number) => void} */
+  const fill = (axis, offset) => {
+    const [length, stride] = [shape[axis] ?? 1, strides[axis] ?? 0];
+    if (axis >= shape.length - 1) for (let i = 0; i < length; i++) to[next++] = from[offset + i * stride];
+    else for (let i = 0; i < length; i++) fill(axis + 1, offset + i * stride);
+  };
+  fill(0, 0);
+  return result;
+}
+
+/** @type {(value: Value, shape: number[]) => Value} */
+export function broadcast(value, shape) {
+  if (value.data.length === sizeOf(shape)) return { ...value, shape };
+  const padded = [...Array(shape.length - value.shape.length).fill(1), ...value.shape];
+  const strides = stridesOf(padded).map((stride, axis) => (padded[axis] === 1 ? 0 : stride));
+  return restride(value, shape, strides);
+}
+
+/** Integers are held as doubles, so one that is too large must fail rather than lose digits. @param {Value} value */
+export function checked(value) {
+  const { kind, data } = value;
+  if (kind === "b") for (let i = 0; i < data.length; i++) data[i] = data[i] === 0 ? 0 : 1;
+  if (kind === "i") {
+    for (let i = 0; i < data.length; i++) {
+      if (!Number.isSafeInteger(data[i])) throw new Error("a whole number is out of range");
+      data[i] += 0; // an integer has no negative zero
+    }
+  }
+  return value;
+}
+
+/** Apply a function of up to three elements, with broadcasting.
+ * @type {(kind: Kind, apply: (a: any, b: any, c: any) => any, inputs: Value[]) => Value} */
+export function map(kind, apply, inputs) {
+  const result = empty(kind, commonShape(inputs));
+  const to = result.data;
+  const [a, b = a, c = a] = inputs.map(
+    (input) => (input.data.length === 1 ? input : broadcast(input, result.shape)).data,
+  );
+  // A mask of zero keeps a scalar at its only element.
+  const [maskA, maskB, maskC] = [a, b, c].map((data) => (data.length === 1 ? 0 : -1));
+  for (let i = 0; i < to.length; i++) to[i] = apply(a[i & maskA], b[i & maskB], c[i & maskC]);
+  return checked(result);
+}
+
+/** Turn each line of elements along an axis into a line of `length` results, or into one result if that is null.
+ * @type {(kind: Kind, value: Value, axis: number, length: number | null, apply: (line: any) => any) => Value} */
+export function alongAxis(kind, value, axis, length, apply) {
+  const { shape, data } = value;
+  const [before, count, after] = [shape.slice(0, axis), shape[axis], shape.slice(axis + 1)];
+  const [outer, inner] = [sizeOf(before), sizeOf(after)];
+  const result = empty(kind, length === null ? [...before, ...after] : [...before, length, ...after]);
+  const line = empty(value.kind, [count]).data;
+  for (let o = 0; o < outer; o++) {
+    for (let i = 0; i < inner; i++) {
+      for (let k = 0; k < count; k++) line[k] = data[(o * count + k) * inner + i];
+      const found = apply(line);
+      if (length === null) result.data[o * inner + i] = found;
+      else for (let k = 0; k < length; k++) result.data[(o * length + k) * inner + i] = found[k];
+    }
+  }
+  return checked(result);
+}
