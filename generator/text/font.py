@@ -61,12 +61,15 @@ def _subset(source: bytes, characters: set[str]) -> bytes:
     from fontTools.ttLib.woff2 import WOFF2FlavorData
 
     font = TTFont(BytesIO(source), lazy=True, recalcTimestamp=False, recalcBBoxes=False)
-    options = Options(layout_features=["ssty", "dtls", "flac"], hinting=False, name_IDs=[0, 1, 2, 13, 14])
-    options.drop_tables += ["GPOS", "GDEF"]
+    # Primes are always superscripts, and Chromium never asks for the glyphs that are drawn to be so.
+    for table in font["cmap"].tables:
+        table.cmap.update({code: f"{table.cmap[code]}.ssty" for code in map(ord, "′″‴⁗") if code in table.cmap})
+    options = Options(hinting=False, name_IDs=[0, 1, 2, 13, 14])
+    options.drop_tables += ["GDEF", "GPOS", "GSUB"]
     subsetter = Subsetter(options)
     subsetter.populate(unicodes=map(ord, characters))
     subsetter.subset(font)
     font.flavor = "woff2"
-    font.flavorData = WOFF2FlavorData(transformedTables=[])  # transforming doubles the time, to save a twentieth
+    font.flavorData = WOFF2FlavorData(transformedTables=[])  # transforming them is slow, and saves little
     font.save(output := BytesIO())
     return output.getvalue()

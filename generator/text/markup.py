@@ -10,10 +10,12 @@ from markdown.inlinepatterns import IMAGE_LINK_RE, LINK_RE, ImageInlineProcessor
 from .pieces import MARKER
 
 # Text with none of these comes out of Python-Markdown as it went in, but for the escaping of `<` and `>`.
-MARKUP = re.compile(r"[*_\[~&]|  \n")
+MARKUP = re.compile(r"[*_\[~&]|\n(?<=  \n)")
 
 References = dict[str, tuple[str, str | None]]  # by label: a target's marker, and no title
 
+_LIFTED = ("backtick", "escape", "autolink", "automail", "html", "entity")
+_LINKS = ("link", "image_link", "reference", "image_reference", "short_reference", "short_image_ref")
 _TARGET = re.compile(rf"\(({MARKER.pattern})\)")
 
 
@@ -27,25 +29,33 @@ class _LiftedImage(_LiftedLink, ImageInlineProcessor):
     pass
 
 
+def _markdown(links: bool) -> Markdown:
+    markdown = Markdown(output_format="html", extensions=[TableExtension()])
+    patterns = markdown.inlinePatterns
+    patterns.register(_LiftedLink(LINK_RE, markdown), "link", 160)
+    patterns.register(_LiftedImage(IMAGE_LINK_RE, markdown), "image_link", 150)
+    for name in _LIFTED if links else _LIFTED + _LINKS:
+        patterns.deregister(name)
+    assert markdown.delimiters
+    markdown.delimiters.add("~", "del", double=True)
+    return markdown
+
+
 class Markup:
     """Emphasis, links, images and tables. The address of each link and image is the marker of its target."""
 
     def __init__(self) -> None:
-        self._markdown = markdown = Markdown(output_format="html", extensions=[TableExtension()])
-        for lifted in ("backtick", "escape", "autolink", "automail", "html", "entity"):
-            markdown.inlinePatterns.deregister(lifted)
-        markdown.inlinePatterns.register(_LiftedLink(LINK_RE, markdown), "link", 160)
-        markdown.inlinePatterns.register(_LiftedImage(IMAGE_LINK_RE, markdown), "image_link", 150)
-        assert markdown.delimiters
-        markdown.delimiters.add("~", "del", double=True)
+        # Each pattern is a pass over the paragraph, and six of the eight need a bracket.
+        self._markdown, self._without_links = _markdown(links=True), _markdown(links=False)
 
     def parse(self, text: str, references: References) -> Element:
         """An element that holds the parsed text."""
-        self._markdown.references = references
+        markdown = self._markdown if "[" in text else self._without_links
+        markdown.references = references
         root = Element("div")
         SubElement(root, "p").text = text
         for name in ("inline", "unescape"):
-            self._markdown.treeprocessors[name].run(root)
+            markdown.treeprocessors[name].run(root)
         return root[0]
 
     def serialize(self, element: Element) -> str:

@@ -10,6 +10,8 @@ from ..palette import PALETTE
 from .tex import STAND_INS, TEX_COLOURS, fault, rewrite, with_rows, without_comments
 
 _COLOUR = re.compile(r'(?<=style=")color:#[0-9A-F]{6}')
+# The combining arrow has no width, so Chromium draws it to the left of its letter.
+_VECTOR_ARROW = ('<mo stretchy="false">\u20d7</mo>', '<mo stretchy="false" style="font-size:65%">→</mo>')
 _MESSAGE = re.compile(r"(?:macro[0-9]+:)?([0-9]+): (.*?)\.?", re.DOTALL)
 
 
@@ -40,7 +42,7 @@ class Maths:
             raise MathsError(f"in maths, {what}", fix, tex.count("\n", 0, min(offset, len(tex.rstrip())))) from None
         if "color:" in mathml:
             mathml = _COLOUR.sub(lambda colour: _palette_styles().get(colour[0], colour[0]), mathml)
-        return mathml
+        return mathml.replace(*_VECTOR_ARROW)
 
 
 def macro_faults(macros: Mapping[str, str]) -> Iterator[tuple[str, str]]:

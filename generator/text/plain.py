@@ -4,15 +4,15 @@ import re
 from html import unescape
 from xml.etree.ElementTree import Element, ParseError, fromstring
 
-_FORMULA = re.compile(r"<math[ >](?:[^<]|<(?!/?math))*+</math>")
-_UNREAD = re.compile(r'<(script|style|sup(?= class="footnote-mark))\b(?:[^<]|<(?!/?\1))*+</\1>', re.IGNORECASE)
+_FORMULA = re.compile(r"<math[ >](?:[^<]++|<(?!/?math))*+</math>")
+_UNREAD = re.compile(r'<(script|style|sup(?= class="footnote-mark))\b(?:[^<]++|<(?!/?\1))*+</\1>', re.IGNORECASE)
 _BREAK = re.compile(r"<(?:br|/t[dh]|/li|/p|/div)\b[^<>]*>")
 _TAG = re.compile(r"<[^<>]*>")
 _INVISIBLE = re.compile("[\u2061-\u2064\ufe00-\ufe0f]")
 _SCRIPTS = {"msub": "_", "munder": "_", "msup": "^", "mover": "^", "msubsup": "_^", "munderover": "_^", "mfrac": "/"}
 _RAISED = str.maketrans("0123456789+−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻")
 _LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
-_COMBINING = {"ˆ": "\u0302", "¯": "\u0304", "~": "\u0303", "˜": "\u0303", "˙": "\u0307"}
+_COMBINING = {"ˆ": "\u0302", "¯": "\u0304", "~": "\u0303", "˜": "\u0303", "˙": "\u0307", "→": "\u20d7"}
 
 
 def plain_text(html: str) -> str:

@@ -62,11 +62,7 @@ class Spans:
             what = f"this paragraph has more than {_MOST_MARKS:,} marks of emphasis and links"
             context.problems.add(line, what, "split it with blank lines")
             return escape(text, quote=False)
-        try:
-            root = context.markup.parse(text, context.references)
-        except RecursionError:
-            context.problems.add(line, "emphasis is nested too deeply in this paragraph", "write `\\*` for an asterisk")
-            return escape(text, quote=False)
+        root = context.markup.parse(text, context.references)
         for element in root.iter():
             if element.tag == "a":
                 self._link(element, line)

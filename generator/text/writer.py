@@ -15,6 +15,7 @@ from .spans import Spans
 _INTERACTIVE = re.compile(r'<sup class="footnote-mark".*?</sup>|</?(?:a|button|img)\b[^<>]*>| (?:id|data-drag)="[^"]*"')
 _LINE_START = re.compile(rf"^{MARKER.pattern}", re.MULTILINE)
 _TASK = re.compile(r"\[([ xX])\] +")
+_ALERT = re.compile(r"\[!(NOTE|TIP|IMPORTANT|WARNING|CAUTION)\] *(?:\n|$)")
 _UNTITLED = ("steps", "margin")
 
 
@@ -60,7 +61,7 @@ class Writer:
             case Admonition():
                 return self._admonition(node)
             case Quote():
-                return f"<blockquote>\n{self._children(node)}\n</blockquote>"
+                return self._quote(node)
             case Html():
                 return self.searchable(self._spans.restore(node.text))
             case Rule():
@@ -143,6 +144,13 @@ class Writer:
         tag = tag if text else "td"  # an empty corner heads nothing
         alignment = f' style="{style}"' if style else ""
         return f"<{tag}{alignment}>{self._spans.html(text, line)}</{tag}>"
+
+    def _quote(self, node: Quote) -> str:
+        first = node.children[0] if node.children else None
+        if isinstance(first, Paragraph) and (alert := _ALERT.match(first.text)):
+            children = [Paragraph(first.line, text=first.text[alert.end() :]), *node.children[1:]]
+            return self._admonition(Admonition(node.line, children=children, classes=alert[1].lower()))
+        return f"<blockquote>\n{self._children(node)}\n</blockquote>"
 
     def _admonition(self, node: Admonition) -> str:
         kind, details = node.classes.partition(" ")[0], node.opener != "!!!"

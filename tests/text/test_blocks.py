@@ -103,6 +103,7 @@ def test_mistakes_in_footnotes():
 
 
 def test_github_extras():
+    assert html("> [!TIP]\n> a") == html("!!! tip\n    a")
     assert html("~~no~~ ~5") == "<p><del>no</del> ~5</p>"
     assert '<label><input type="checkbox" disabled checked> done</label>' in html("- [x] done")
     assert '<td style="text-align: right;">1</td>' in html("a | b\n--: | --\n1 | 2")

@@ -9,7 +9,7 @@ from explorable.errors import BuildError
 from explorable.scenario.results import Prose, Value
 from explorable.text import find_expressions, plain_text
 from explorable.text.markup import MARKUP, Markup
-from support.typeset import TYPESETTER, read, typeset
+from support.typeset import TYPESETTER, html, problems, read, typeset
 
 FRAGMENTS = [
     *"$`*_[]()<>{}|\\#!&~^%\"':-=\t\r\x02\x03\x0c\x85\ufdd0\ufdd1\u2028 0aθ",
@@ -125,3 +125,11 @@ REPEATED = [
 def test_long_runs_of_one_thing_end(unit):
     """Were any of these quadratic, it would take minutes."""
     page_or_located_error("a\n" + unit * (60_000 // len(unit)) + "b")
+
+
+def test_emphasis_can_nest_past_pythons_recursion_limit():
+    assert html("*a _b " * 1000 + "b_ a* " * 1000).count("<em>") == 2000
+
+
+def test_a_paragraph_has_a_limit():
+    assert "3: this paragraph has more than 5,000 marks" in problems("a\n\n" + "*a* " * 2501)[0]
