@@ -63,8 +63,7 @@ class _Preview:
             while True:
                 self._stale.clear()
                 self._builds_begun += 1
-                with suppress(Interrupted):
-                    self._rebuild()
+                self._rebuild()
                 while not self._stale.wait(1):  # on Windows, Ctrl-C cannot end an endless wait
                     pass
 
@@ -100,7 +99,9 @@ class _Preview:
             reports = [self._report(problem) for problem in error.problems]
             if reports != self._reports:
                 report_problems(error.problems)
-        except (OSError, RuntimeError):
+        except Interrupted:
+            return
+        except Exception:  # such as a file that went while it was being read
             reports = [Report(traceback.format_exc())]
             say(reports[0].message, err=True)
 

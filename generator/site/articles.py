@@ -16,7 +16,7 @@ from .addresses import href, site_path
 from .manuscripts import Manuscript
 from .press import Press
 from .run import Run
-from .workers import Death, Progress
+from .workers import Crash, Progress
 
 # Less text than this is typeset sooner than workers can start.
 _WORTH_WORKERS_BYTES = 600_000
@@ -83,17 +83,21 @@ def _cached(press: Press, manuscript: Manuscript) -> Article | None:
 
 def _prepare_all(run: Run, press: Press, manuscripts: list[Manuscript]) -> Iterator[tuple[str, _Result, float]]:
     batches = [manuscripts[start : start + _BATCH] for start in range(0, len(manuscripts), _BATCH)]
+
+    def progress(what: str, done: int, _: int) -> None:
+        run.progress(what, min(done * _BATCH, len(manuscripts)), len(manuscripts))
+
     if run.workers.count == 1 or sum(len(manuscript.data) for manuscript in manuscripts) < _WORTH_WORKERS_BYTES:
         for done, batch in enumerate(batches, 1):
             yield from _prepare_batch(run.progress, press, batch)
-            run.progress("Typesetting", done, len(batches))
+            progress("Typesetting", done, len(batches))
         return
     calls = [(press, batch) for batch in batches]
-    for index, results in run.workers.map(_prepare_batch, calls, run.progress, "Typesetting"):
+    for index, results in run.workers.map(_prepare_batch, calls, progress, "Typesetting"):
         if isinstance(results, BuildError):
             raise results
-        if isinstance(results, Death):
-            raise ChildProcessError(f"a worker ended with code {results.exit_code} near {batches[index][0].file}")
+        if isinstance(results, Crash):
+            raise ChildProcessError(f"typesetting failed near {batches[index][0].file} ({results.how})")
         yield from results
 
 

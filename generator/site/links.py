@@ -1,7 +1,7 @@
 """Following links: where each leads, which files that publishes, and what is broken."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from unicodedata import normalize
@@ -41,7 +41,7 @@ class Links:
         }
         return {target: label for target, label in found.items() if label}
 
-    def follow_all(self, settings: Settings, articles: Sequence[Article], generated: Collection[str]) -> None:
+    def follow_all(self, settings: Settings, links: Mapping[str, Sequence[Link]], generated: Collection[str]) -> None:
         """Note every problem, and gather the linked files. `generated` are the paths that the build itself makes."""
         self._generated = generated
         self._owners = dict.fromkeys(map(str.casefold, generated), "a file that the build makes")
@@ -52,9 +52,9 @@ class Links:
                     self._run.problems.append(settings.problem((key,), what, "put a copy in content/, and name that"))
                 else:
                     self._follow(SETTINGS_FILE, Link(target, settings.lines.get((key,), 1), is_image=True))
-        for article in articles:
-            for link in article.page.body.links:
-                self._follow(article.file, link)
+        for file, found in links.items():
+            for link in found:
+                self._follow(file, link)
         while self._unread_stylesheets:
             file = self._unread_stylesheets.pop()
             stylesheet = (self._run.project / file).read_bytes()

@@ -5,7 +5,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ..settings import read_settings
+from ..text import Link
 from .articles import Article, make_articles
+from .failed import examine_failed
 from .links import Links
 from .manuscripts import Manuscript, read_manuscripts
 from .pages import render_site
@@ -30,7 +32,7 @@ def make_site(run: Run) -> Site:
     articles = run_and_typeset(run, press, manuscripts)
     links = Links(run, sources, [manuscript.file for manuscript in manuscripts], articles)
     generated = render_site(run, press, articles, links)
-    links.follow_all(press.settings, articles, generated)
+    links.follow_all(press.settings, _links_by_file(run, press, manuscripts, articles), generated)
     press.cache.trim(press.settings.limits.cache_bytes)
     return Site(press, articles, generated | links.files)
 
@@ -41,3 +43,12 @@ def run_and_typeset(run: Run, press: Press, manuscripts: list[Manuscript]) -> li
     ran = [replace(each, outcome=outcomes[each.file]) for each in manuscripts if each.file in outcomes]
     articles |= make_articles(run, press, ran)[0]
     return [articles[manuscript.file] for manuscript in manuscripts if manuscript.file in articles]
+
+
+def _links_by_file(
+    run: Run, press: Press, manuscripts: list[Manuscript], articles: list[Article]
+) -> dict[str, Sequence[Link]]:
+    links = {article.file: article.page.body.links for article in articles}
+    return {
+        each.file: links[each.file] if each.file in links else examine_failed(run, press, each) for each in manuscripts
+    }

@@ -13,7 +13,7 @@ from ..scenario.results import Outcome, RunOptions, Script
 from ..text import math_font
 from .press import Press
 from .run import Run
-from .workers import Death, Progress
+from .workers import Crash, Progress
 
 Result = TypeVar("Result")
 
@@ -37,7 +37,7 @@ def check_scenarios(run: Run, press: Press, scripts: Sequence[Script]) -> dict[s
 
 def _start(
     run: Run, press: Press, task: Callable[[Script, RunOptions], Result], scripts: Sequence[Script], what: str
-) -> Iterator[tuple[int, tuple[Result, float] | BuildError | Death]]:
+) -> Iterator[tuple[int, tuple[Result, float] | BuildError | Crash]]:
     # Cores go to chapters first. Those left over go to the chapters' tables.
     jobs = max(1, run.workers.count // max(1, len(scripts)))
     options = RunOptions(press.cache, press.settings.limits, jobs, run.scheduler)
@@ -45,13 +45,13 @@ def _start(
 
 
 def _gather(
-    run: Run, scripts: Sequence[Script], ended: Iterator[tuple[int, tuple[Result, float] | BuildError | Death]]
+    run: Run, scripts: Sequence[Script], ended: Iterator[tuple[int, tuple[Result, float] | BuildError | Crash]]
 ) -> dict[str, Result]:
     results = {}
     for index, result in ended:
         script = scripts[index]
-        if isinstance(result, Death):
-            run.problems.append(_death(script, result))
+        if isinstance(result, Crash):
+            run.problems.append(_problem(script, result))
         elif isinstance(result, BuildError):
             run.problems.extend(result.problems)
         else:
@@ -70,12 +70,11 @@ def _timed(
     return task(script, replace(options, progress=report)), time.perf_counter() - started
 
 
-def _death(script: Script, death: Death) -> Problem:
+def _problem(script: Script, crash: Crash) -> Problem:
     line = script.blocks[0].line if script.blocks else script.expressions[0].line
-    how = f"signal {-death.exit_code}" if death.exit_code < 0 else f"exit code {death.exit_code}"
-    return Problem(
-        script.file,
-        line,
-        f"this chapter's Python ended its process ({how})",
-        "look for a call that exits, crashes or runs out of memory",
-    )
+    if crash.traceback:
+        what, fix = "explorable itself failed on this chapter", "please report it with the lines below"
+    else:
+        what = f"this chapter's Python ended its process ({crash.how})"
+        fix = "look for a call that exits, crashes or runs out of memory"
+    return Problem(script.file, line, what, fix, crash.traceback)

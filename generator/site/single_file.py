@@ -40,7 +40,7 @@ def chapter_file(run: Run, file: str) -> str:
     quoted = {site_path(target.file) for target in targets if target and target.in_content}
     articles += run_and_typeset(run, press, [each for each in manuscripts.values() if site_path(each.file) in quoted])
     links = Links(run, sources, manuscripts, articles)
-    links.follow_all(press.settings, [article], generated=[HOME, "contents.html", "licences.txt"])
+    links.follow_all(press.settings, {file: article.page.body.links}, generated=[HOME, "contents.html", "licences.txt"])
     run.stop_on_problems()
     files = _self_contained(links.files)
 

@@ -9,7 +9,6 @@ import pickle
 import subprocess
 import sys
 import threading
-import traceback
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -35,8 +34,11 @@ class Interrupted(Exception):
 
 
 @dataclass(frozen=True)
-class Death:
-    exit_code: int
+class Crash:
+    """A call that ended its process, or raised something other than a BuildError."""
+
+    how: str
+    traceback: str = ""
 
 
 class _Worker:
@@ -54,11 +56,14 @@ class _Worker:
             self.calls.flush()
 
     def receive(self) -> tuple[str, Any]:
-        """A call gives any number of reports of progress, then a result or a fault."""
+        """A call gives any number of reports of progress, then a result."""
         try:
             kind, value = pickle.load(self.replies)
         except (EOFError, OSError, pickle.UnpicklingError):
-            return "result", Death(self.stop())
+            code = self.stop()
+            return "result", Crash(f"signal {-code}" if code < 0 else f"exit code {code}")
+        if kind == "fault":
+            return "result", Crash(value.splitlines()[-1], value)
         return kind, value
 
     def hang_up(self) -> None:
@@ -85,7 +90,7 @@ class Workers:
 
     def map(
         self, function: Callable[..., Result], calls: Sequence[tuple[Any, ...]], progress: Progress, what: str
-    ) -> Iterator[tuple[int, Result | BuildError | Death]]:
+    ) -> Iterator[tuple[int, Result | BuildError | Crash]]:
         """Start calling `function(progress, *arguments)` for each. Iterate for (index, result) as the calls end."""
         self.interrupt()
         interrupted, replies = self._interrupted, self._replies = threading.Event(), _Replies()
@@ -108,17 +113,17 @@ class Workers:
                         self._give_back(worker)
                         running = start_next()
                     replies.put((index, kind, value))
-            except Exception:
-                replies.put((-1, "fault", traceback.format_exc()))
+            except Exception as error:
+                replies.put((-1, "error", error))
 
-        def results() -> Iterator[tuple[int, Result | BuildError | Death]]:
+        def results() -> Iterator[tuple[int, Result | BuildError | Crash]]:
             done = 0
             while done < len(calls):
                 index, kind, value = replies.get()
                 if interrupted.is_set():
                     raise Interrupted
-                if kind == "fault":
-                    raise RuntimeError(f"a worker process failed:\n{value}")
+                if kind == "error":
+                    raise value
                 if kind == "progress":
                     progress(*value)
                 else:

@@ -1,6 +1,6 @@
 /** Added to each page by `explorable serve`: reloads when the site changes, and shows the build's problems. */
 
-/** @typedef {{message: string, line: number, source: string}} Report */
+/** @typedef {{message: string, line: number, source: string}} Problem */
 
 const { events, version } = /** @type {HTMLScriptElement} */ (document.currentScript).dataset;
 const KEPT = `explorable-preview:${location.pathname}`;
@@ -37,7 +37,7 @@ function element(tag, text, style) {
   return made;
 }
 
-/** @param {Report[]} problems */
+/** @param {Problem[]} problems */
 function show(problems) {
   document.getElementById("_problems")?.remove();
   if (!problems.length) return;

@@ -44,7 +44,7 @@ def test_a_folder_that_is_no_project_is_explained(tmp_path):
 def test_a_build_ends_with_a_plain_table_of_pages(tmp_path):
     built(tmp_path, {"content/a.md": "# A"})
     write_project(tmp_path, {"content/θ.md": "# B"})
-    result = explorable("build", tmp_path, env={**os.environ, "PYTHONIOENCODING": "ascii"})
+    result = explorable("build", tmp_path, env={**os.environ, "PYTHONIOENCODING": "cp1252"})
     assert result.stderr == ""
     assert re.fullmatch(
         r"Page +Size +Gzipped +Time\n"
@@ -84,6 +84,12 @@ def test_check_reports_every_kind_of_problem_at_once(tmp_path):
     assert places[:3] == ["content/a.md:3", "content/b.md:3", "content/c.md:3"]
     assert not re.search(r"site-packages|generator|Traceback", "\n".join(lines))
     assert not (tmp_path / "site").exists()
+
+
+def test_a_failed_scenario_does_not_hide_the_chapter_s_other_problems(tmp_path):
+    chapter = "```scenario\nk = slidr(1, 5)\n```\n\n$\\alhpa$\n\n[x](b.md)\n\n[Sound](set:k=2), [](#figure-1), {{ k }}"
+    lines = problems(tmp_path, {"content/a.md": chapter})
+    assert [line.split(":")[1] for line in lines if not line.startswith(" ")] == ["2", "5", "7"]
 
 
 def test_an_author_s_text_cannot_steer_the_terminal(tmp_path):

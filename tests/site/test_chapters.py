@@ -27,7 +27,7 @@ def test_a_leading_number_stays_out_of_the_address(file, path):
 def test_numbers_order_chapters_and_an_index_comes_first():
     names = ["index", "1-z", "2-b", "3-part/index", "3-part/1-x", "10-c", "Apple", "banana2", "banana10"]
     files = [f"content/{name}.md" for name in names]
-    assert sorted(files[::-1], key=reading_order) == files
+    assert sorted(set(files), key=reading_order) == files
 
 
 def test_with_no_index_the_home_page_lists_the_chapters_in_their_parts(tmp_path):
