@@ -62,8 +62,10 @@ def _subset(source: bytes, characters: set[str]) -> bytes:
 
     font = TTFont(BytesIO(source), lazy=True, recalcTimestamp=False, recalcBBoxes=False)
     # Primes are always superscripts, and Chromium never asks for the glyphs that are drawn to be so.
+    primes = {code: f"{font.getBestCmap()[code]}.ssty" for code in map(ord, "′″‴⁗")}
     for table in font["cmap"].tables:
-        table.cmap.update({code: f"{table.cmap[code]}.ssty" for code in map(ord, "′″‴⁗") if code in table.cmap})
+        if table.cmap:
+            table.cmap.update(primes)
     options = Options(hinting=False, name_IDs=[0, 1, 2, 13, 14])
     options.drop_tables += ["GDEF", "GPOS", "GSUB"]
     subsetter = Subsetter(options)

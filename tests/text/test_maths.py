@@ -166,11 +166,11 @@ def test_formulas_read_as_plain_text(tex, text):
 
 
 def test_the_font_holds_what_the_formulas_need(tmp_path):
-    characters = typeset(r"Ж $$\int \theta h \left\{ x \right\} \mathbb{R}$$").math_characters
+    characters = typeset(r"Ж $$\int \theta h' \left\{ x \right\} \mathbb{R}$$").math_characters
     data = math_font(characters, Cache(tmp_path / "a"))
     font = TTFont(BytesIO(data))
     letters = {chr(code) for code in font.getBestCmap()}
-    assert set("∫𝜃𝑥ℎℝ0123456789∞") <= letters
+    assert set("∫𝜃𝑥ℎ′ℝ0123456789∞") <= letters
     assert not set("Ж∮") & letters
     assert font.getBestCmap()[ord("{")] in font["MATH"].table.MathVariants.VertGlyphCoverage.glyphs
     assert font.flavor == "woff2"
