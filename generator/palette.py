@@ -17,6 +17,9 @@ NEUTRALS: dict[str, str] = {"ink": "#1f2328", "muted": "#5b626c", "rule": "#e2e3
 
 LIGHT: dict[str, str] = {name: light for name, (light, _) in PALETTE.items()} | NEUTRALS
 
+# The same colours in capitals. A plot gives these to series whose colour nobody chose, and layering may swap them.
+SPARE: dict[str, str] = {name: light.upper() for name, (light, _) in PALETTE.items()}
+
 DASHES: tuple[tuple[int, ...], ...] = (
     (1, 0),
     (7, 4),

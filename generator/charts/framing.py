@@ -106,5 +106,7 @@ def _held(name: str, scale: Spec) -> str:
 def _overflows(name: str, kind: str) -> Iterator[tuple[str, str]]:
     ends, reach = f"extent(domain('{name}'))", f"{name}_reach"
     low, high = (f"{_SLACK} * ({f'{ends}[{end}]' if kind == 'log' else f'{ends}[1] - {ends}[0]'})" for end in (0, 1))
-    yield f"{name}_under", f"isValid({reach}[0]) && {reach}[0] < {ends}[0] - {low}"
-    yield f"{name}_over", f"isValid({reach}[1]) && {reach}[1] > +{ends}[1] + {high}"
+    yield f"{name}_under_limit", f"{ends}[0] - {low}"
+    yield f"{name}_over_limit", f"+{ends}[1] + {high}"
+    yield f"{name}_under", f"isValid({reach}[0]) && {reach}[0] < {name}_under_limit"
+    yield f"{name}_over", f"isValid({reach}[1]) && {reach}[1] > {name}_over_limit"

@@ -7,7 +7,7 @@ from copy import deepcopy
 from dataclasses import dataclass
 from typing import Any
 
-from .spec import CONCATS, DISCRETE, Spec, Unit, children, facet_definitions, units, views
+from .spec import CONCATS, DISCRETE, Spec, Unit, children, facet_definitions, is_panel, units, views
 from .style import styled
 
 
@@ -33,13 +33,13 @@ Categories = Callable[[Unit, Spec], list[str]]  # the distinct values of a field
 def laid_out(spec: Spec, layout: Layout, room: float, categories: Categories) -> Spec:
     """A copy of the spec with every size set, to fill about `room` pixels."""
     spec = deepcopy(spec)
-    fills_by_itself = _is_panel(spec) and not _fixed_width(spec)
+    fills_by_itself = is_panel(spec) and not _fixed_width(spec)
     _Fitter(layout, categories, {id(unit.view): unit for unit in units(spec)}).fit(spec, room)
     if fills_by_itself:
         spec |= {"width": layout.width, "autosize": {"type": "fit-x", "contains": "padding"}}
     else:
         spec.pop("autosize", None)
-    height = layout.height if _is_panel(spec) else round(layout.height * 0.72)
+    height = layout.height if is_panel(spec) else round(layout.height * 0.72)
     return spec | {"config": styled(styled(spec.get("config", {}), {"view": {"continuousHeight": height}}))}
 
 
@@ -50,8 +50,9 @@ class _Fitter:
     marks: dict[int, Unit]
 
     def fit(self, view: Spec, room: float) -> None:
-        _wrap_title(view, room)
-        if _is_panel(view) or (_has_margins(view) and _fixed_width(view)):
+        for titled in views(view) if is_panel(view) else [view]:
+            _wrap_title(titled, room)
+        if is_panel(view) or (_has_margins(view) and _fixed_width(view)):
             self._fit_block(view, room)
         elif "facet" in view:
             self.fit(view["spec"], (room - _GUIDES) / self._facet_columns(view) + _GUIDES - _GAP / 2)
@@ -95,19 +96,15 @@ class _Fitter:
             crowded = max(map(len, names), default=0) * _LETTER * len(names) > width and not all(map(_is_number, names))
             _guide(x, "axis", {"labelAngle": -40 if crowded else 0, "labelOverlap": True, "labelLimit": 130})
         elif "field" in x and not x.get("bin"):
-            _guide(x, "axis", {"tickCount": max(round(width / 80), 3)})
+            _guide(x, "axis", {"tickCount": max(round(width / 75), 4)})
 
     def _marks(self, view: Spec) -> list[Unit]:
         return [self.marks[id(inner)] for inner in views(view) if "mark" in inner]
 
 
-def _is_panel(view: Spec) -> bool:
-    return "mark" in view or "layer" in view
-
-
 def _fixed_width(view: Spec) -> float:
     """What the author's widths add up to; 0 if any is left open."""
-    if _is_panel(view):
+    if is_panel(view):
         return max((inner["width"] for inner in views(view) if isinstance(inner.get("width"), int | float)), default=0)
     widths = [_fixed_width(child) for child in children(view)]
     return 0 if "facet" in view or not all(widths) else sum(widths) if "hconcat" in view else max(widths)
@@ -124,10 +121,12 @@ def _shrink(block: Spec, ratio: float) -> None:
     for view in views(block):
         if isinstance(view.get("height"), int | float):
             has_axis = any(unit.encoding.get("y", {}).get("axis", {}) is not None for unit in units(view))
-            least = _LEAST_HEIGHT if has_axis and _is_panel(block) else 0
+            least = _LEAST_HEIGHT if has_axis and is_panel(block) else 0
             view["height"] = round(max(view["height"] * ratio, min(view["height"], least)))
         if isinstance(view.get("width"), int | float):
             view["width"] = round(view["width"] * ratio)
+        if isinstance(view.get("mark", {}).get("limit"), int | float):
+            view["mark"]["limit"] *= ratio
         if view.get("mark", {}).get("style") == "icon":
             size = view["mark"]["size"]
             view["mark"]["size"] = (

@@ -41,8 +41,8 @@ def prepare(
     normalise(spec)
     check_fields(spec)
     spec = with_readable_text(spec)
-    join_legends(spec)
     distinguish_series(spec)
+    join_legends(spec)
     _check_drag(spec, drag)
 
     shipper = _Shipper(ship, controls)

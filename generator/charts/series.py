@@ -1,10 +1,12 @@
 """Series that differ by more than colour, under one legend to a panel."""
 
+import json
 from copy import deepcopy
+from itertools import cycle
 from typing import Any
 
-from ..palette import DASHES, LIGHT, PALETTE, SHAPES
-from .spec import CONCATS, Spec, Unit, children, units, views
+from ..palette import DASHES, LIGHT, PALETTE, SHAPES, SPARE
+from .spec import CONCATS, Spec, Unit, children, panels, units, views
 
 _SOLID = list(DASHES[0])
 _PLAIN: dict[str, Any] = {"color": None, "stroke": None, "strokeDash": _SOLID, "shape": SHAPES[0]}
@@ -19,20 +21,44 @@ def distinguish_series(spec: Spec) -> None:
             continue
         if "field" in color and (scale := color.get("scale", {})) is not None and unit.mark.get("tooltip", True):
             unit.encoding[channel] = deepcopy({key: value for key, value in color.items() if key != "condition"})
-            unit.encoding[channel]["scale"] = {key: scale[key] for key in ("domain",) if key in scale}
+            looks = {"range": [list(dash) for dash in DASHES] if kind == "line" else list(SHAPES)}
+            unit.encoding[channel]["scale"] = {key: scale[key] for key in ("domain",) if key in scale} | looks
 
 
 def join_legends(spec: Spec) -> None:
     """Layers that each list their own series share one list. Panels with different lists keep their own."""
-    for view in views(spec):
-        if "layer" in view and "independent" not in view.get("resolve", {}).get("scale", {}).values():
-            _join(list(units(view)))
+    for panel in panels(spec):
+        marks = list(units(panel))
+        if not any("independent" in view.get("resolve", {}).get("scale", {}).values() for view in views(panel)):
+            _draw_line_keys(marks)
+            _join(marks)
     for view in views(spec):
         if any(key in view for key in CONCATS):
             lists = [str([found["scale"] for _, found in _listing(list(units(panel)))]) for panel in children(view)]
             if len(set(lists)) > 1:
                 for channel in _PLAIN:
                     view.setdefault("resolve", {}).setdefault("scale", {}).setdefault(channel, "independent")
+
+
+def _draw_line_keys(marks: list[Unit]) -> None:
+    """In a legend that has lines, each key is a stroke long enough to show its dashes, and a thick one for an area."""
+    marks = [unit for unit in marks if unit.encoding.get("color", {}).get("type") == "nominal"]
+    lines = [unit for unit in marks if unit.mark["type"] == "line" and "strokeDash" in unit.encoding]
+    if not lines:
+        return
+    key: Spec = {"symbolType": "stroke", "symbolSize": 520, "clipHeight": 14, "symbolStrokeWidth": 2.25}
+    areas = [unit for unit in marks if unit.mark["type"] in ("area", "rect", "bar")]
+    if filled := [name for name in _names(_listing(areas)) if name not in _names(_listing(lines))]:
+        is_filled = f"indexof({json.dumps(filled)}, datum.value) >= 0"
+        key["symbolStrokeWidth"] = {"expr": f"{is_filled} ? 11 : 2.25"}
+        key["symbolOpacity"] = {"expr": f"{is_filled} ? 0.45 : 1"}
+    for found in (found for unit in marks for channel, found in unit.encoding.items() if channel in _PLAIN):
+        if "field" in found and found.get("legend", {}) is not None:
+            found["legend"] = key | found.get("legend", {})
+
+
+def _names(encodings: list[tuple[str, Spec]]) -> list[Any]:
+    return list(dict.fromkeys(name for _, found in encodings for name in found["scale"]["domain"]))
 
 
 def _listing(marks: list[Unit]) -> list[tuple[str, Spec]]:
@@ -53,14 +79,26 @@ def _join(marks: list[Unit]) -> None:
     if len({found.get("field") for _, found in encodings}) > 1:
         return
     looks: dict[str, dict[Any, Any]] = {channel: {} for channel in _PLAIN}
-    for channel, found in encodings:
-        taken = list(looks[channel].values())
-        for name, look in zip(found["scale"]["domain"], found["scale"]["range"], strict=False):
-            looks[channel].setdefault(name, _another(channel, looks[channel]) if look in taken else look)
-    names = list(dict.fromkeys(name for _, found in encodings for name in found["scale"]["domain"]))
+    pairs = [
+        (channel, name, look)
+        for channel, found in encodings
+        for name, look in zip(found["scale"]["domain"], cycle(found["scale"]["range"]), strict=False)
+    ]
+    for channel, name, look in sorted(pairs, key=lambda pair: _may_change(pair[0], pair[2])):
+        clashes = _may_change(channel, look) and _plain(look) in looks[channel].values()
+        looks[channel].setdefault(name, _another(channel, looks[channel]) if clashes else _plain(look))
+    names = _names(encodings)
     for channel, found in encodings:
         chosen = looks["color"] if channel == "stroke" and looks["color"] else looks[channel]
         found["scale"] |= {"domain": names, "range": [chosen.get(name, _PLAIN[channel]) for name in names]}
+
+
+def _may_change(channel: str, look: Any) -> bool:
+    return look in SPARE.values() if channel in ("color", "stroke") else look in (_SOLID, SHAPES[0])
+
+
+def _plain(look: Any) -> Any:
+    return look.lower() if look in SPARE.values() else look
 
 
 def _another(channel: str, used: dict[Any, Any]) -> Any:

@@ -56,6 +56,18 @@ def views(view: Spec) -> Iterator[Spec]:
         yield from views(child)
 
 
+def is_panel(view: Spec) -> bool:
+    return "mark" in view or "layer" in view
+
+
+def panels(view: Spec) -> Iterator[Spec]:
+    if is_panel(view):
+        yield view
+    else:
+        for child in children(view):
+            yield from panels(child)
+
+
 def units(view: Spec, outer: Unit | None = None) -> Iterator[Unit]:
     outer = outer or Unit({}, {}, (), ())
     inherited = () if "data" in view else outer.transforms

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ..palette import DASHES, LIGHT, PALETTE, SHAPES
+from ..palette import LIGHT, PALETTE, SHAPES
 from .spec import Spec, rewritten
 
 # The page shows its own type. These fonts share their measures, so the build and the browser lay text out alike.
@@ -30,6 +30,7 @@ _CONFIG: Spec = {
     "axis": _TEXT | {"domainColor": _MUTED, "tickColor": _MUTED, "gridColor": _RULE, "tickSize": 4, "titlePadding": 8},
     "axisX": {"grid": False},
     "axisY": {"domain": False, "ticks": False, "labelPadding": 7},
+    "axisYQuantitative": {"tickCount": 5},
     "axisQuantitative": {"labelSeparation": 4},
     "legend": _TEXT
     | {"labelColor": _INK, "orient": "top", "offset": 12, "columnPadding": 18, "gradientThickness": 10}
@@ -38,7 +39,6 @@ _CONFIG: Spec = {
     "concat": {"spacing": 24},
     "range": {
         "category": [LIGHT[name] for name in PALETTE],
-        "strokeDash": [list(dash) for dash in DASHES],
         "symbol": list(SHAPES),
         "heatmap": {"scheme": "viridis"},
         "ramp": {"scheme": "viridis"},
@@ -75,7 +75,7 @@ def themed(vega: Spec) -> Spec:
     def convert(node: Any, path: tuple[str, ...]) -> Any:
         keys = [key.lower() for key in path if key != "value"]
         if keys and keys[-1].endswith(("color", "fill", "stroke", "category", "background")) and "values" not in keys:
-            return variable(node) if path[-1] not in ("fill", "stroke") or "legends" not in path[-2:-1] else node
+            return variable(node)
         if path[-1:] == ("scales",) and isinstance(node, dict) and node["type"] == "ordinal":
             return node | {"range": rewritten(node["range"], lambda color, _: variable(color))}
         return node

@@ -11,7 +11,7 @@ from ..engine import call, direct, start_value
 from .axes import Axes, finish, position
 from .series import Colors, by_series, name_column, named, numbers, paint
 
-# Bars side by side differ by their place in the group; stacked or overlapping ones also by their outline.
+# Histograms that overlap differ by their outline as well as their colour.
 _OUTLINES = ([1, 0], [5, 3], [1.5, 2.5], [8, 3, 2, 3])
 
 
@@ -28,38 +28,64 @@ def bars(
 ) -> Any:
     """A bar for each category, from one array or a dict of them by name, side by side or in a `stack`.
 
+    Evenly spaced numbers as categories make a number line, on which curves and markers can be layered.
     `labels` is a format, such as ".0%", in which to write each value on its bar.
     """
     groups = named(series)
-    names = list(groups)
-    data = stacked([{**name_column(name), "category": categories, "value": groups[name]} for name in names])
     along: Literal["x", "y"] = "y" if horizontal else "x"
     across: Literal["x", "y"] = "x" if horizontal else "y"
-    encoding: dict[str, Any] = {
-        along: _categories(along, categories, axes),
-        across: position(across, "value", axes) | {"stack": "zero" if stack else None},
-    }
-    if len(names) > 1 and not stack:
-        encoding[f"{along}Offset"] = {"field": "series", "type": "nominal", "sort": names}
-    if stack:
-        encoding["order"] = {"field": "layer", "type": "quantitative"}
-    base = alt.Chart(data).encode(**encoding)
-    if stack:
-        base = base.transform_calculate(layer=alt.expr.indexof(names, alt.datum.series))
-    outline: dict[str, Any] = {"stroke": paint("paper")} if stack else {}
-    chart: Any = base.mark_bar(**outline).encode(**by_series(names, colors))
+    parts = [{**name_column(name), "category": categories, "value": values} for name, values in groups.items()]
+    length = position(across, "value", axes) | {"stack": "zero" if stack else None}
+    if not stack and _is_a_number_line(start_value(numbers(categories))):
+        base, shapes = _on_a_number_line(parts, along, axes)
+        shapes = shapes.encode(**{f"{across}2": alt.datum(0)})
+    else:
+        base = _in_bands(parts, list(groups), along, axes, stack=stack)
+        shapes = base.mark_bar(stroke=paint("paper") if stack else alt.Undefined)
+    chart = shapes.encode(**{across: length}, **by_series(list(groups), colors))
     if labels is not None:
-        chart += _labels(base, encoding[across], across, labels, inside=stack)
+        chart += _labels(base.encode(**{across: length}), length, across, labels, inside=stack)
     return finish(chart, axes)
 
 
-def _categories(axis: str, categories: Any, axes: Axes) -> dict[str, Any]:
+def _is_a_number_line(categories: Any) -> bool:
+    if categories.dtype.kind not in "iuf" or categories.size < 2:
+        return False
+    steps = np.diff(categories)
+    return bool(steps[0] > 0 and np.allclose(steps, steps[0], atol=0))
+
+
+def _on_a_number_line(parts: list[dict[str, Any]], axis: Literal["x", "y"], axes: Axes) -> tuple[Any, Any]:
+    """The middles of the bars, and the bars. Curves and markers can share this axis."""
+    places = numbers(parts[0]["category"])
+    gaps = call(np.size, places) - 1
+    width = 0.88 * np.where(gaps > 0, (places[-1] - places[0]) / np.maximum(gaps, 1), 1) / len(parts)
+    starts = [places + (index - len(parts) / 2) * width for index in range(len(parts))]
+    placed = [
+        part | {"from": start, "middle": start + width / 2, "to": start + width}
+        for part, start in zip(parts, starts, strict=True)
+    ]
+    start = position(axis, "from", axes, zero=False, nice=False)
+    if start_value(places).dtype.kind != "f":
+        start["axis"] = {"tickMinStep": 1} | start.get("axis", {})
+    chart: Any = alt.Chart(stacked(placed, listed=parts))
+    tooltip = [{"field": name, "type": "nominal" if name == "series" else "quantitative"} for name in parts[0]]
+    shapes = chart.mark_rect().encode(**{axis: start, f"{axis}2": "to"}, tooltip=tooltip)
+    return chart.encode(**{axis: start | {"field": "middle"}}), shapes
+
+
+def _in_bands(parts: list[dict[str, Any]], names: list[str], axis: str, axes: Axes, *, stack: bool) -> Any:
     options: dict[str, Any] = dict(axes)
     guide: dict[str, Any] = {"ticks": False, "labelPadding": 6}
-    if np.asarray(start_value(numbers(categories))).dtype.kind in "iuf":
-        guide |= {"format": options.get(f"{axis}_format", ".6~g"), "formatType": "number", "labelOverlap": "parity"}
+    if start_value(numbers(parts[0]["category"])).dtype.kind in "iuf":
+        guide |= {"format": options.get(f"{axis}_format", ".6~g"), "formatType": "number"}
     title = with_references(options.get(f"{axis}_title") or "")
-    return {"field": "category", "type": "nominal", "sort": None, "title": title, "axis": guide}
+    bands = {"field": "category", "type": "nominal", "sort": None, "title": title, "axis": guide}
+    chart: Any = alt.Chart(stacked([part | {"layer": index} for index, part in enumerate(parts)], listed=parts))
+    if stack:
+        return chart.encode(**{axis: bands}, order="layer:Q")
+    beside = {f"{axis}Offset": {"field": "series", "type": "nominal", "sort": names}} if len(names) > 1 else {}
+    return chart.encode(**{axis: bands}, **beside)
 
 
 def _labels(base: Any, length: dict[str, Any], axis: str, spec: str, *, inside: bool) -> Any:

@@ -51,16 +51,15 @@ def area_diagram(
             column.mark_rect(fillOpacity=0.85, **edge).encode(y=bare("likelihood", 0, 1), tooltip=tooltip),
         ]
         inward, outward, away = ("right", "left", 6) if side else ("left", "right", -6)
-        above = call("{}: {}".format, label, call(_format, share, format))
-        below = call("{} ∩ {}".format, label, evidence)
         layers += [
-            _text(above, side, 1, color, align=inward, baseline="bottom", dy=-6, fontWeight=600),
+            _text(label, side, 1, color, align=inward, dy=-27, limit=195),
+            _text(call(_format, share, format), side, 1, color, align=inward, dy=-11),
             _text(call(_format, chance, format), side, chance, color, align=outward, dx=away),
-            _text(call(_format, share * chance, format), side, 0, color, align=inward, dy=14, fontWeight=600),
-            _text(below, side, 0, color, align=inward, dy=30, limit=alt.ExprRef("180")),
+            _text(call(_format, share * chance, format), side, 0, color, align=inward, dy=13, fontWeight=600),
         ]
+    layers.append(_text(call("■ {}".format, evidence), 0.5, 0, paint("muted"), dy=30, limit=400))
     table = alt.Chart(stacked([{"x": 0}], listed=listed)).mark_rule(opacity=0, tooltip=False).encode(x=bare("x", 0, 1))
-    return _titled(alt.layer(table, *layers), title, 380, 300)
+    return _titled(alt.layer(table, *layers), title, 400, 300)
 
 
 _format = format

@@ -41,8 +41,8 @@ def heatmap(
     cells = {"x": x[:, None], "y": y, "value": z}
     edges = {"left": left[:, None], "right": right[:, None], "bottom": bottom, "top": top}
     frame: dict[str, Any] = {"x_domain": (left[0], right[-1]), "y_domain": (bottom[0], top[-1]), **axes}
-    title = {"title": frame.pop("title")} if "title" in frame else {}
-    framed: Any = {"width": 420, "height": 320} | frame
+    title = Axes(title=frame.pop("title")) if "title" in frame else Axes()
+    framed: Any = {"width": 480, "height": 320} | frame
     color = paint(colors)
     grid = alt.Chart(stacked([cells | edges], listed=[cells])).mark_rect(color=color)
     grid = grid.encode(
@@ -62,7 +62,7 @@ def heatmap(
         above = _marginal("x", x, np.sum(z, axis=1), color, framed).properties(width=framed["width"], height=_MARGIN)
         beside = _marginal("y", y, np.sum(z, axis=0), color, framed).properties(width=_MARGIN, height=framed["height"])
         chart = alt.vconcat(above, alt.hconcat(chart, beside, spacing=6), spacing=6)
-    return finish(chart, Axes(**title))  # type: ignore[typeddict-item]
+    return finish(chart, title)
 
 
 def _edges(centres: Any) -> tuple[Any, Any]:

@@ -10,7 +10,7 @@ from ..charts.labels import readable
 from ..charts.scalars import with_references
 from ..engine import call, is_live, start_value
 from ..errors import UsageError, did_you_mean
-from ..palette import LIGHT, PALETTE
+from ..palette import LIGHT, SPARE
 
 Colors = str | Sequence[str] | Mapping[str, str] | None
 
@@ -59,7 +59,7 @@ def colors_for(names: Sequence[str], colors: Colors) -> list[str]:
         usual = _USUAL.get(name.lower().replace(",", " ").partition(" ")[0])
         if usual and usual not in chosen.values():
             chosen.setdefault(name, usual)
-    spare = cycle([color for color in PALETTE if color not in chosen.values()] or PALETTE)
+    spare = cycle([color for name, color in SPARE.items() if name not in chosen.values()] or SPARE.values())
     return [paint(chosen[name] if name in chosen else next(spare)) for name in names]
 
 
