@@ -1,0 +1,1 @@
+"""Measures explorable and its peers in one run. See docs/performance.md."""
