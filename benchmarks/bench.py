@@ -8,7 +8,7 @@ import sys
 import sysconfig
 import time
 import venv
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, suppress
 from functools import cached_property
 from pathlib import Path
@@ -26,7 +26,7 @@ EXPLORABLE = [sys.executable, "-m", "explorable"]
 # Every tool may keep its bytecode, as it does after an ordinary install.
 ENVIRONMENT = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
 
-Command = list[str | Path] | list[str]
+Command = Sequence[str | Path]
 
 
 class Bench(ExitStack):

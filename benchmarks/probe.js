@@ -1,7 +1,6 @@
 /** Runs before a page's own scripts, and times it from outside, the same way for every tool. */
 
-/* exported probe */
-function probe({ slider, number, curves }) {
+window.probe = ({ slider, number, curves }) => {
   const sentence = () => document.querySelector(number)?.textContent ?? "";
   const figure = () => [...document.querySelectorAll(curves)].map((path) => path.getAttribute("d")).join("");
 
@@ -44,7 +43,7 @@ function probe({ slider, number, curves }) {
 
     /** A move counts only once the live view stands, since swapping it for a static one changes the curves too. */
     async figureResponds() {
-      await when(() => document.querySelector(`svg.marks ${curves}`));
+      await when(() => document.querySelector(`${curves}:not(.chart-picture *)`));
       const [changed, timer] = [changeOf(figure), setInterval(nudge, 4)];
       nudge();
       return changed.finally(() => clearInterval(timer));
@@ -58,4 +57,4 @@ function probe({ slider, number, curves }) {
       return (await when(() => sentence() !== oldSentence && figure() !== oldFigure)) - pressed;
     },
   };
-}
+};

@@ -5,11 +5,11 @@ import sys
 import altair as alt
 
 
-def slider(name, low, high, step, value):
+def slider(name: str, low: float, high: float, step: float, value: float) -> alt.Parameter:
     return alt.param(name=name, value=value, bind=alt.binding_range(min=low, max=high, step=step, name=name))
 
 
-def log_gamma(z):
+def log_gamma(z: str) -> str:
     """Stirling's series three steps up, since Vega has no gamma function."""
     up = f"({z} + 3)"
     series = f"({up} - 0.5) * log({up}) - {up} + 0.9189385332 + 1 / (12 * {up}) - 1 / (360 * pow({up}, 3))"
