@@ -34,7 +34,7 @@ def build(project: Path, output: Path | None, verbose: bool, jobs: int | None, s
 
 def report_printed(run: Run, site: Site, everything: bool = False) -> None:
     for article in site.articles:
-        if article.page.outcome.printed and (everything or article.file in run.seconds):
+        if article.page.outcome.printed and (everything or article.file in run.ran):
             say(f"{article.file} printed:\n{article.page.outcome.printed.rstrip()}\n")
 
 

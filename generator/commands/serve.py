@@ -89,9 +89,8 @@ class _Preview:
             # A chapter with a problem keeps its last good page, and that page its assets.
             files = {**files, **site.files} if run.problems else site.files
             remade = len(run.seconds)
-            self._watcher.follow(
-                self._project / name for article in site.articles for name in article.page.outcome.inputs
-            )
+            read = [name for article in site.articles for name in (article.file, *article.page.outcome.inputs)]
+            self._watcher.follow(self._project / name for name in read)
             report_printed(run, site)
             run.stop_on_problems()
             reports = []

@@ -19,14 +19,18 @@ class Watcher:
     def __init__(self, project: Path, on_change: Callable[[set[Path]], None]) -> None:
         self._folders = [project / CONTENT, project / "templates"]
         self._on_change = on_change
+        self._offered: set[Path] = set()
         self._others: dict[Path, object] = {}
         self._stopping = threading.Event()
         self._thread = threading.Thread(target=self._watch, daemon=True)
         self._thread.start()
 
     def follow(self, files: Iterable[Path]) -> None:
-        outside = (file for file in files if not any(map(file.is_relative_to, self._folders)))
-        self._others = {file: self._others.get(file) or file_status(file) for file in outside}
+        """A file that is new here counts as changed, since it may have been since the build read it."""
+        for file in set(files) - self._offered:
+            self._offered.add(file)
+            if _is_ignored(str(file)) or not any(map(file.resolve().is_relative_to, self._folders)):
+                self._others[file] = None
 
     def close(self) -> None:
         self._stopping.set()
@@ -46,7 +50,7 @@ class Watcher:
         changed = set(self._folders)
         for changes in watchfiles.watch(
             *watched,
-            watch_filter=lambda _, path: not Path(path).name.startswith(".") and "__pycache__" not in path,
+            watch_filter=lambda _, path: not _is_ignored(path),
             step=_SETTLE_MILLISECONDS,
             debounce=_POLL_MILLISECONDS,
             rust_timeout=_POLL_MILLISECONDS,
@@ -55,15 +59,20 @@ class Watcher:
             ignore_permission_denied=True,
         ):
             changed |= {Path(path) for _, path in changes}
-            for file, before in (others := self._others).items():
+            for file, before in self._others.copy().items():
                 if (now := file_status(file)) != before:
-                    others[file] = now
+                    self._others[file] = now
                     changed.add(file)
             if changed:
                 self._on_change(changed)
             if self._identities() != watched:
                 return
             changed = set()
+
+
+def _is_ignored(path: str) -> bool:
+    """Editors' swap files, and Python's own."""
+    return Path(path).name.startswith(".") or "__pycache__" in path
 
 
 def file_status(file: Path) -> object:

@@ -22,6 +22,7 @@ _DRAWS = re.compile(r"\b(?:plot\.|alt\.|bayes\.|figure\()")
 
 def run_scenarios(run: Run, press: Press, scripts: Sequence[Script]) -> dict[str, Outcome]:
     """Outcomes by file, for the scripts that had no problem."""
+    run.ran.update(script.file for script in scripts)
     results = _start(run, press, run_script, scripts, "Running chapters")
     if run.workers.count > 1 and any(_DRAWS.search(block.code) for script in scripts for block in script.blocks):
         # This process would only wait, so it fills the cache with what figures will need.

@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 from support.commands import eventually, invoke, previewing
 from support.projects import write_project
 
-PATIENCE = {"timeout": 120_000}
+PATIENCE = {"timeout": 60_000}
 FILLER = "A paragraph.\n\n" * 80
 LIVE = f"""# Live
 
