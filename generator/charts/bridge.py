@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ..engine import call, is_live, start_value
+from ..engine import arithmetic, call, is_live, start_value
 from .columns import stacked
 from .scalars import reference, with_references
 
@@ -22,7 +22,7 @@ def intercept(function: Callable[..., Any], args: Sequence[Any], kwargs: Mapping
     """Make a call of Altair's with references for its live arguments. NotImplemented for any other call."""
     if "altair" not in sys.modules or is_live(function):
         return NotImplemented
-    is_operator = getattr(function, "__module__", None) == "_operator"
+    is_operator = getattr(function, "__module__", None) in ("_operator", arithmetic.__name__)
     if not (_is_altairs(function) or (is_operator and any(_is_altairs(type(operand)) for operand in args))):
         return NotImplemented
     return function(*map(_argument, args), **{name: _argument(value) for name, value in kwargs.items()})
