@@ -12,7 +12,8 @@ def standard_name(candidate: Any) -> str | None:
     stats = sys.modules.get("scipy.stats")
     if stats is None or not isinstance(candidate, stats.rv_continuous | stats.rv_discrete):
         return None
-    return str(candidate.name) if getattr(stats, candidate.name, None) is candidate else None
+    name = getattr(candidate, "name", "")
+    return name if getattr(stats, name, None) is candidate else None
 
 
 def frozen_parts(candidate: Any) -> tuple[Any, tuple[Any, ...], dict[str, Any]] | None:

@@ -14,11 +14,12 @@ from .failures import Failure
 from .graph import Graph
 from .grids import Axis, Grid, objects
 from .nodes import Call, Node, Source, dials_of, upstream
-from .values import SCALARS, Array, identity
+from .values import Array, identity, is_scalar
 
 # How much work, as Grid.work counts it, may go into finding one node's distinct values.
 LIGHT, THOROUGH = 10_000, 600_000
 _WORTHWHILE_SHARE = 0.7
+_SMALL_GRID = 20_000
 
 
 class Domains:
@@ -56,7 +57,7 @@ class Domains:
 
     def smallest_grid(self, targets: Sequence[Node]) -> Grid | None:
         grid = self.grid(targets)
-        return self.grid(targets, THOROUGH) if grid and grid.size > 1000 else grid
+        return self.grid(targets, THOROUGH) if grid and grid.size > _SMALL_GRID else grid
 
     def sample(self, targets: Sequence[Node], count: int, extra: Sequence[State] = ()) -> Grid:
         """The corners, `count` seeded states, and any others given."""
@@ -86,7 +87,7 @@ class Domains:
         if isinstance(node, Source):
             self._axes[node] = Axis.listing([node], [{node.dial: position} for position in node.dial.positions])
             return
-        if self.obstacle([node]) or not (node in self.states or isinstance(self.graph.example(node), SCALARS)):
+        if self.obstacle([node]) or not (node in self.states or is_scalar(self.graph.example(node))):
             self._axes[node] = None
             return
         grid = self._grid(node.inputs)
@@ -108,9 +109,13 @@ def _live_inputs(targets: Iterable[Node]) -> list[Node]:
 def distinct(values: Array) -> tuple[list[Any], Array]:
     """The distinct objects, and for each of the given ones its index among them. Numbers come sorted."""
     items = values.ravel().tolist()
-    if set(map(type, items)) in ({float}, {np.float64}):
-        numbers = np.array(items, dtype=np.float64)
-        _, first, key = np.unique(numbers.view(np.int64), return_index=True, return_inverse=True)
+    types = set(map(type, items))
+    if types == {np.ndarray} and len({(item.dtype, item.shape) for item in items}) == 1 and not items[0].ndim:
+        types = {items[0].dtype.type}
+    if types in ({float}, {np.float64}, {bool}, {np.bool_}, {np.int64}):
+        numbers = np.array(items)
+        bits = numbers.view(np.int64) if numbers.dtype == float else numbers  # 0.0 is not -0.0, and NaN is NaN
+        _, first, key = np.unique(bits, return_index=True, return_inverse=True)
         return [items[index] for index in first], key.reshape(values.shape)
     names: list[Hashable] = [item if type(item) in (int, str, Failure) else identity(item) for item in items]
     unique = dict(zip(names, items, strict=True))

@@ -12,10 +12,10 @@ from ..limits import Limits
 from .dials import Dial, State, describe_state
 from .failures import Failure, Refusal, Site
 from .nodes import Call, Constant, Function, Node, Source, dials_of, first_failure, upstream
-from .values import SCALARS, identity, weight
+from .values import SCALARS, Array, identity, weight
 
 _CORNERS, _RANDOM_SAMPLES = 16, 7
-_REMEMBERED_NUMBERS = 30_000_000
+_REMEMBERED_NUMBERS, _REMEMBERED_ON_GRIDS = 30_000_000, 3_000_000
 
 
 class Graph:
@@ -29,6 +29,8 @@ class Graph:
         self._interned: dict[Hashable, Node] = {}
         self._values: dict[tuple[Node, tuple[Any, ...]], Any] = {}
         self._remembered = 0
+        self.grid_values: dict[Hashable, Array] = {}  # scalars over the axes of recent grids
+        self._grid_numbers = 0
         self._weights: dict[Node, list[Any]] = {}
 
     def source(self, dial: Dial, site: Site) -> Source:
@@ -145,6 +147,12 @@ class Graph:
         if node not in self._weights:
             self._weights[node] = [weight(value) for _, value in self.sampled(node)] or [1]
         return self._weights[node]
+
+    def remember_grid(self, key: Hashable, values: Array) -> None:
+        self.grid_values[key] = values
+        self._grid_numbers += values.size
+        while self._grid_numbers > _REMEMBERED_ON_GRIDS:
+            self._grid_numbers -= self.grid_values.pop(next(iter(self.grid_values))).size
 
     def types(self, node: Node) -> set[type]:
         return {type(value) for _, value in self.sampled(node)}

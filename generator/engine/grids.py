@@ -1,6 +1,6 @@
 """Evaluating nodes at many states at once. Each node runs once for each combination of the axes it depends on."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from math import prod
 from typing import Any
@@ -59,7 +59,7 @@ class Grid:
     def size(self) -> int:
         return prod(self.shape)
 
-    def state(self, point: Iterable[int]) -> State:
+    def state(self, point: Iterable[Any]) -> State:
         return {
             dial: position
             for axis, index in zip(self.axes, point, strict=True)
@@ -82,6 +82,9 @@ class Grid:
             for node, span in self.steps(targets).items()
         )
 
+    def has_arrays(self, targets: Iterable[Node]) -> bool:
+        return any(span and max(self.graph.weights(node)) > 1 for node, span in self.steps(targets).items())
+
     def most_calls(self, targets: Iterable[Node]) -> int:
         """How often the most-run precomputed call would run."""
         spans = [span for node, span in self.steps(targets).items() if _is_costly(node)]
@@ -89,9 +92,35 @@ class Grid:
 
     def evaluate(self, targets: Sequence[Node]) -> list[Array]:
         """For each target, an array of objects with this grid's shape."""
-        steps = self.steps(targets)
-        loads = [(span, max(self.graph.weights(node)) + _OBJECT_OVERHEAD) for node, span in steps.items() if span]
+        spans = self.steps(targets)
+        given = {
+            node: values.reshape(self._extent([index]))
+            for index, axis in enumerate(self.axes)
+            for node, values in axis.values.items()
+        }
+        for node, span in spans.items():
+            if (remembered := self.graph.grid_values.get(self._key(node, span))) is not None:
+                given[node] = remembered.reshape(self._extent(span))
+        steps = upstream(targets, given.__contains__)
+        sizes = {node: max(self.graph.weights(node)) for node in steps}
         results = [np.empty(self.shape, dtype=object) for _ in targets]
+        for window in self._windows([(spans[node], sizes[node] + _OBJECT_OVERHEAD) for node in steps if spans[node]]):
+            found = self._evaluate_window(steps, given, window)
+            for result, target in zip(results, targets, strict=True):
+                result[(*window, ...)] = found[target]  # type: ignore[index]
+            for node in steps:
+                if sizes[node] == 1 and found[node].shape == self._extent(spans[node]):
+                    self.graph.remember_grid(self._key(node, spans[node]), found[node])
+        return results
+
+    def _key(self, node: Node, span: frozenset[int]) -> Hashable:
+        return node, *(self.axes[index] for index in sorted(span))
+
+    def _extent(self, span: Collection[int]) -> tuple[int, ...]:
+        return tuple(len(axis) if index in span else 1 for index, axis in enumerate(self.axes))
+
+    def _windows(self, loads: Sequence[tuple[frozenset[int], int]]) -> Iterator[tuple[slice, ...]]:
+        """The grid in pieces, each small enough that all its intermediate values fit in memory."""
         pending = [tuple(range(length) for length in self.shape)]
         while pending:
             block = pending.pop()
@@ -100,19 +129,21 @@ class Grid:
             if longest is not None and load > _NUMBERS_AT_ONCE and len(whole := block[longest]) > 1:
                 halves = whole[len(whole) // 2 :], whole[: len(whole) // 2]
                 pending += [(*block[:longest], half, *block[longest + 1 :]) for half in halves]
-                continue
-            window = tuple(slice(part.start, part.stop) for part in block)
-            found = self._evaluate_block(steps, window)
-            for result, target in zip(results, targets, strict=True):
-                result[(*window, ...)] = found[target]
-        return results
+            else:
+                yield tuple(slice(part.start, part.stop) for part in block)
 
-    def _evaluate_block(self, steps: Iterable[Node], window: tuple[slice, ...]) -> dict[Node, Array]:
-        found: dict[Node, Array] = {}
-        for index, axis in enumerate(self.axes):
-            shape = [-1 if other == index else 1 for other in range(len(self.axes))]
-            found |= {node: values[window[index]].reshape(shape) for node, values in axis.values.items()}
-        tainted = {node for node, values in found.items() if Failure in set(map(type, values.flat))}
+    def _evaluate_window(
+        self, steps: Sequence[Node], given: Mapping[Node, Array], window: tuple[slice, ...]
+    ) -> dict[Node, Array]:
+        found = {
+            node: values[
+                tuple(part if length > 1 else slice(None) for part, length in zip(window, values.shape, strict=True))
+                or ...
+            ]
+            for node, values in given.items()
+        }
+        used = {source for node in steps for source in node.inputs}
+        tainted = {node for node in used & found.keys() if Failure in set(map(type, found[node].flat))}
         with self.graph.evaluation():
             for node in steps:
                 if isinstance(node, Constant):

@@ -61,7 +61,7 @@ OPERATIONS: dict[str, Operation] = {
     **_ufuncs("sinh cosh tanh arcsinh arccosh arctanh", exact=False),
     **{
         name: Operation(_special(name), elementwise=True, exact=False)
-        for name in ("gammaln", "gammainc", "gammaincc", "betainc")
+        for name in ("gammaln", "gammainc", "gammaincc", "betainc", "betaincinv")
     },
     "power": Operation(_power, elementwise=True, exact=False, overflows=True),
     "where": Operation(np.where, elementwise=True),

@@ -25,7 +25,7 @@ def pack(entries: Sequence[Array | None], precision: str) -> str:
     """Entries as base64. None is an entry that is never read."""
     stored, order = _without_repeats(entries)
     forms: dict[Any, int] = {}
-    strings: dict[str, int] = {}
+    strings: dict[Any, int] = {}
     form_of = [forms.setdefault(None if e is None else (kind_of(e), e.shape), len(forms)) for e in stored]
     arrays = [np.zeros(0) if entry is None else entry.ravel() for entry in stored]
     arrays = [

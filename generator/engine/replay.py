@@ -41,7 +41,8 @@ class Replay:
 
     def _compute(self, step: int) -> Any:
         operation, inputs, *rest = self.model["steps"][step]
-        options, values = rest[0] if rest else [], [self._values.get(source) for source in inputs]
+        options = rest[0] if rest else []
+        values: list[Any] = [self._values.get(source) for source in inputs]
         if operation == "constant":
             return float(options[1]) if options[0] == "f" else options[1]
         if operation in ("control", "position"):

@@ -39,6 +39,10 @@ class _Itself:
         return isinstance(other, _Itself) and other.value is self.value
 
 
+def is_scalar(value: object) -> bool:
+    return isinstance(value, SCALARS) or (type(value) is np.ndarray and not value.ndim)
+
+
 def is_series(value: object) -> bool:
     return type(value).__module__.startswith("pandas") and getattr(value, "ndim", None) == 1
 

@@ -4,10 +4,9 @@ import ast
 import builtins
 from collections import defaultdict
 from collections.abc import Callable
+from importlib import import_module
 from types import CodeType
 from typing import Any
-
-import explorable
 
 from ..engine.failures import Stop, Untraceable
 from ..engine.tracing.code import install_hooks, names_in
@@ -18,6 +17,8 @@ from .compiling import Compiled, Statement
 from .isolation import ModuleGuard
 from .problems import problem_from, rewrite_of
 from .quotes import Quote, Quoter
+
+_PACKAGE = import_module("..", __package__)
 
 MISHAPS = (Exception, Stop, SystemExit)
 
@@ -77,8 +78,8 @@ class Execution:
     def _provide_names(self, code: CodeType) -> None:
         """`np`, `alt`, `slider` and the rest. Each is imported only if it is named: Altair takes most of a second."""
         for name in names_in(code).read:
-            if name in explorable.__all__ and name not in self.namespace:
-                self.namespace[name] = getattr(explorable, name)
+            if name in _PACKAGE.__all__ and name not in self.namespace:
+                self.namespace[name] = getattr(_PACKAGE, name)
                 self.guard.watch(self.namespace if name == "alt" else {})
 
     def _involves_controls(self, statement: Statement) -> bool:

@@ -75,7 +75,7 @@ def library_settings_restored() -> Iterator[None]:
             altair.data_transformers.enable("default")
         if pandas := sys.modules.get("pandas"):
             with warnings.catch_warnings(action="ignore"):
-                pandas.reset_option("all")
+                pandas.reset_option(r"^(display|mode|compute|future)\.")
 
 
 @contextmanager

@@ -73,7 +73,7 @@ class Showing:
         return Value(str(start_value(text)), self.ship(text, "exact"), width)
 
     def prose(self, quoted: Quoted | None) -> Prose | None:
-        return quoted and Prose(quoted.markdown, tuple(map(self.value, quoted.quotes)))
+        return Prose(quoted.markdown, tuple(map(self.value, quoted.quotes))) if quoted else None
 
     def block(self, line: int, result: Any) -> list[Shown | UndrawnFigure]:
         shown: list[Shown | UndrawnFigure] = []

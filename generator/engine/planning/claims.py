@@ -17,6 +17,7 @@ from .lowering import Lowering
 
 SAMPLED_POSITIONS = 2000  # for a claim over more positions than the limit
 
+_ARRAYS_COUNT = 10  # a position at which a claim computes arrays counts as this many
 _SPOT_CHECKS = 40
 _LONGEST_SWEEP = 101
 _WORK_FOR_A_RISK = 30_000
@@ -69,8 +70,8 @@ def spot_check(lowering: Lowering, roots: Sequence[Node]) -> None:
         grid = domains.grid([node]) if _is_risky(lowering, node) else None
         if grid and grid.work([node]) <= _WORK_FOR_A_RISK:
             batches.append((grid, [_probe(domains, node)]))
-    for node, state in _first_hits(batches, _is_failure):
-        domains.graph.require(node, state)
+    for probe, state in _first_hits(batches, _is_failure):
+        domains.graph.require(probe, state)
 
 
 def _is_risky(lowering: Lowering, node: Call) -> bool:
@@ -114,8 +115,8 @@ def _search(domains: Domains, nodes: Sequence[Node], is_hit: Any) -> list[tuple[
     for node in nodes:
         if node not in early:
             target = node.inputs[0] if getattr(getattr(node, "function", 0), "target", 0) is _nothing else node
-            grid = domains.smallest_grid([target])
-            if grid and grid.size <= limit:
+            grid = domains.grid([target])
+            if grid and grid.size * (_ARRAYS_COUNT if grid.has_arrays([target]) else 1) <= limit:
                 batches.append((grid, [node]))
             else:
                 sampled.append(node)

@@ -49,7 +49,7 @@ def plan(
     quoted: Sequence[str],
     exposed: Mapping[str, int],
 ) -> Plan:
-    """`slots` are what the page shows. `variables` are offered to its scripts where that is cheap, or they are `quoted`."""
+    """The page shows `slots`. Its scripts can read the `variables` that are cheap to add or `quoted` in the text."""
     graph = lowering.graph
     roots = [node for node, _ in slots]
     _try_samples(lowering, roots)
@@ -145,7 +145,7 @@ def _check_repeatable(graph: Graph, node: Node, state: State, sort: tuple[str, i
 def _check_failures(lowering: Lowering, roots: Sequence[Node], entries: Entries) -> None:
     """A call may raise only where its branch is not taken, which the first unconditional node after it shows."""
     failing: set[Node] = set()
-    suspects = []
+    suspects: list[Node] = []
     for node in upstream(roots):
         if isinstance(node, Call):
             has_gaps = node.function.has_failed or any(entry is None for entry in entries.get(node, ()))

@@ -16,6 +16,7 @@ from ..packing import pack
 from ..values import Array, kind_of
 from .cut import Cut
 from .lowering import Lowering, primitive_of
+from .precision import FINEST_FIRST, Precision
 
 
 class Program:
@@ -26,9 +27,13 @@ class Program:
         self.steps: list[list[Any]] = []
         self.step_of: dict[Node, int] = {}
         self.sizes: dict[Node, int] = {}
+        self._loosest: dict[Node, Precision] = {}
         self._numbers: dict[str, int] = {}
         self._keys: dict[Axis, int] = {}
         for node, precision in cut.precision.items():
+            is_held = node in cut.sizes
+            reaching = [precision] if is_held else [self._loosest[part] for part in lowering.parts(node)]
+            self._loosest[node] = max(reaching, key=FINEST_FIRST.index, default=FINEST_FIRST[0])
             if node in cut.tables:
                 packed = pack(entries[node], precision)
                 self.sizes[node] = len(packed) * 3 // 4
@@ -75,6 +80,7 @@ class Program:
             "controls": list(map(_control, self.dials)),
             "steps": self.steps,
             "slots": [self.step_of[node] for node in slots],
+            "loose": {slot: found for slot, node in enumerate(slots) if (found := self._loosest[node]) != "exact"},
             "variables": variables,
         }
         return json.dumps(model, separators=(",", ":"), ensure_ascii=False, allow_nan=False)

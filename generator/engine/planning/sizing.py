@@ -1,6 +1,7 @@
 """Sizing tables before they are computed, and refusing those that cannot be."""
 
 from collections.abc import Sequence
+from math import log2
 
 from ..dials import CurveDial, in_order
 from ..domains import Domains
@@ -30,7 +31,12 @@ def table_bytes(graph: Graph, node: Node, grid: Grid, precision: Precision) -> f
 
 
 def _key_bytes(grid: Grid) -> float:
-    return sum(axis.source.size * 0.3 + _key_bytes(axis.source) for axis in grid.axes if axis.source)
+    """A key with few values is regular and compresses well; one with many hardly does."""
+    return sum(
+        axis.source.size * max(0.1, log2(len(axis)) / 8 - 0.5) + _key_bytes(axis.source)
+        for axis in grid.axes
+        if axis.source
+    )
 
 
 def grid_or_refusal(domains: Domains, node: Call) -> Grid:

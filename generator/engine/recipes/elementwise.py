@@ -11,7 +11,7 @@ from .terms import Term, array, cast, kind, ndim, number, op, recipe, require
 for _name, _operation in OPERATIONS.items():
     if _operation.elementwise and _name != "power" and isinstance(getattr(np, _name, None), np.ufunc):
         recipe(f"np.{_name}")(partial(op, _name))
-for _name in ("gammaln", "gammainc", "gammaincc", "betainc"):
+for _name in ("gammaln", "gammainc", "gammaincc", "betainc", "betaincinv"):
     recipe(f"special.{_name}")(partial(op, _name))
 
 gammaln, gammainc, gammaincc, betainc = (partial(op, name) for name in ("gammaln", "gammainc", "gammaincc", "betainc"))

@@ -16,9 +16,9 @@ def getitem(value: Any, key: Any) -> Any:
     if type(value) in (list, tuple) and type(key) in (int, slice) and not _has_live_ends(key):
         return value[key]
     if value is np.r_:
-        parts = key if type(key) is tuple else (key,)
-        require(not any(isinstance(part, slice | str) for part in parts))
-        return concatenate(parts, None)
+        pieces = key if type(key) is tuple else (key,)
+        require(not any(isinstance(piece, slice | str) for piece in pieces))
+        return concatenate(pieces, None)
     require(not has_type(value, lambda held: issubclass(held, str)))
     value = array(value)
     parts = _spelled_out(value, key)

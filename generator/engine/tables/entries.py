@@ -14,6 +14,7 @@ import cloudpickle
 import numpy as np
 
 from ... import reads
+from ..batching import stacked, unstacked
 from ..failures import Failure
 from ..values import identity
 from .ambient import UNTOUCHED, ambient, ambient_differs, get_ambient, set_ambient
@@ -88,12 +89,10 @@ def _current(item: Any) -> Any:
 
 
 def _vectorised(task: Task, rows: Sequence[Row]) -> list[Entry | Failure] | None:
-    if not task.elementwise or task.probe or len(rows) < 2:
+    if not task.elementwise or task.probe or len(rows) < 3:
         return None
-    columns = list(zip(*rows, strict=True))
-    if not all(set(map(type, column)) in ({int}, {float}, {np.float64}, {np.int64}) for column in columns):
+    arrays = stacked(list(zip(*rows, strict=True)), scalars_only=True)
+    first, whole = _run(task, rows[0]), arrays and _run(task, tuple(arrays))
+    if not (isinstance(first, Entry) and isinstance(whole, Entry)):
         return None
-    entry = _run(task, tuple(map(np.array, columns)))
-    if isinstance(entry, Failure) or type(entry.value) is not np.ndarray or entry.value.shape != (len(rows),):
-        return None
-    return [Entry(value) for value in entry.value]
+    return [Entry(value) for value in unstacked(whole.value, len(rows), first.value) or ()]

@@ -12,7 +12,7 @@ from .store import Store
 
 @dataclass(eq=False)
 class Precomputed(Function):
-    """Its first inputs are the conditions of the branches it stands in, so that it never runs where Python would not."""
+    """Its first inputs are the conditions of the branches it stands in, so it never runs where Python would not."""
 
     name: str
     task: Task

@@ -49,7 +49,8 @@ def _elsewhere(
     for start in starts:
         with reads.unwatched():  # what joblib and Dask read is not the chapter's input
             result = next(results)
-        yield start, *cloudpickle.loads(result)
+        entries, paths = cloudpickle.loads(result)
+        yield start, entries, paths
     next(results, None)
 
 
@@ -65,7 +66,7 @@ def _on_cluster(payloads: Iterator[bytes], address: str) -> Iterator[bytes]:
     except ImportError:
         raise Refusal("--scheduler needs Dask", "install explorable with its `dask` extra") from None
     try:
-        client = Client(address, timeout=10, set_as_default=False)  # type: ignore[no-untyped-call]
+        client = Client(address, timeout=10, set_as_default=False)
     except (OSError, ValueError) as error:
         raise Refusal(f"no Dask scheduler answers at {address} ({error})", "start it, or drop --scheduler") from None
     with client:

@@ -95,7 +95,8 @@ def _construct(tracer: Tracer, owner: Any, /, *args: Any, **kwargs: Any) -> Any:
     if owner.__new__ is not object.__new__:
         return owner(*args, **kwargs)
     instance = object.__new__(owner)
-    initialise, finish = _traced_version(tracer, instance.__init__), getattr(owner, "__post_init__", None)
+    initialise = _traced_version(tracer, instance.__init__)
+    finish: Any = getattr(owner, "__post_init__", None)
     if initialise or not (twins := tracer.code.twins(finish)):
         (initialise or instance.__init__)(*args, **kwargs)
         return instance

@@ -7,8 +7,6 @@ from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
-import numpy as np
-
 from .. import arithmetic
 from ..arithmetic import BINARY, updated, with_item
 from ..failures import Untraceable
@@ -137,9 +135,7 @@ def item(owner: Any, index: Any) -> Any:
 
 
 def _has(owner: Any, key: Any) -> bool:
-    return (
-        key in owner if type(owner) is dict else isinstance(key, int | np.integer) and -len(owner) <= key < len(owner)
-    )
+    return key in (owner if type(owner) is dict else range(-len(owner), len(owner)))
 
 
 def _by_cases(tracer: Tracer, owner: Any, index: Live, keys: list[Any]) -> Any:

@@ -66,7 +66,8 @@ class Live:
         _hooks().Target(self)[index] = value
 
     def __iter__(self) -> Iterator[Any]:
-        return iter(_hooks().elements(self))
+        items: list[Any] = _hooks().elements(self)
+        return iter(items)
 
     def __bool__(self) -> bool:
         return bool(_hooks().decide(self))

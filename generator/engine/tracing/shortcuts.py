@@ -83,8 +83,8 @@ def shifted_draw(
     scale = given["high"] - shift if name == "uniform" else given["scale"]
     if size is None and np.ndim(tracer.example(shift + scale)):
         size = np.shape(shift + scale)
-    if name != "uniform" and type(scale) is Live:
-        valid = tracer.record(operator.not_, tracer.record(np.any, scale < 0))
+    if name != "uniform" and tracer.holds_live(scale):
+        valid = tracer.record(operator.not_, tracer.record(np.any, np.less(scale, 0)))
         message = tracer.graph.constant(ValueError("scale < 0"))
         tracer.claims.append(Claim(tracer.where_reached(valid, True), message, tracer.site()))
     return shift + scale * draw(size=size)

@@ -9,7 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from ..distributions import ELEMENTWISE_METHODS, standard_name
+from ..batching import is_elementwise
+from ..distributions import standard_name
 from ..failures import Refusal
 from ..nodes import Node, dials_of
 from ..tables.ambient import get_ambient, seeded_ambient, set_ambient
@@ -130,12 +131,8 @@ def _live_if_it_varies(tracer: Tracer, node: Node) -> Any:
 
 
 def _is_elementwise(invocation: Invocation) -> bool:
-    function = invocation.function
-    if not all(type(value) is Live or np.isscalar(value) for value in (*invocation.args, *invocation.kwargs.values())):
-        return False
-    if isinstance(function, np.ufunc):
-        return function.signature is None and function.nout == 1
-    return bool(standard_name(getattr(function, "__self__", None))) and function.__name__ in ELEMENTWISE_METHODS
+    arguments = (*invocation.args, *invocation.kwargs.values())
+    return is_elementwise(invocation.function) and all(type(value) is Live or np.isscalar(value) for value in arguments)
 
 
 def _title(function: Any) -> str:

@@ -1,7 +1,7 @@
 // The operations that work element by element, as numpy's of the same names do.
 
 import { commonKind, map } from "./arrays.js";
-import { betainc, gammaln, gammaTail } from "./special.js";
+import { betainc, betaincinv, gammaln, gammaTail } from "./special.js";
 
 /** @typedef {import("./arrays.js").Value} Value */
 /** @typedef {Record<string, (a: any, b: any, c: any) => any>} Kernels */
@@ -73,6 +73,7 @@ const FLOATING = {
   gammainc: (a, x) => gammaTail(false, a, x),
   gammaincc: (a, x) => gammaTail(true, a, x),
   betainc,
+  betaincinv,
 };
 const math = /** @type {any} */ (Math);
 for (const name of "sqrt cbrt exp expm1 log log1p log2 log10 sin cos tan sinh cosh tanh".split(" "))

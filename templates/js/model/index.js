@@ -28,8 +28,9 @@ function nest(items, [length, ...rest]) {
   return rest.length ? Array.from({ length }, (_, i) => nest(items.slice(i * run, (i + 1) * run), rest)) : items;
 }
 
-/** @param {{controls: any[], steps: Step[], slots: number[], variables: Record<string, number>}} data */
-export function createModel({ controls: described, steps, slots, variables }) {
+/** @param {{controls: any[], steps: Step[], slots: number[], loose: Record<number, "single" | "coarse">,
+ *   variables: Record<string, number>}} data */
+export function createModel({ controls: described, steps, slots, loose, variables }) {
   const controls = described.map(createControl);
   const positions = new Map(controls.map(({ name, start }) => [name, start]));
   /** @type {(Value | undefined)[]} */
@@ -108,6 +109,8 @@ export function createModel({ controls: described, steps, slots, variables }) {
       positions.set(name, position);
       for (const step of dependents.get(name) ?? []) values[step] = undefined;
     },
+    /** How precise the slot's values are: only those that are merely drawn may be rounded. @param {number} slot */
+    precision: (slot) => loose[slot] ?? "exact",
     /** @param {number} slot */
     controlsOf: (slot) => [...controlsOfStep[slots[slot]]],
     /** @param {Iterable<number>} wanted */

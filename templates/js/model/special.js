@@ -54,20 +54,51 @@ export function gammaTail(upper, a, x) {
   return upper ? 1 - scale * sum : scale * sum;
 }
 
+/** @type {(a: number, b: number) => number} */
+const betaln = (a, b) => gammaln(a) + gammaln(b) - gammaln(a + b);
+
+/** The incomplete beta function at x, over x^a (1 - x)^b. It converges quickly below the mean.
+ * @type {(a: number, b: number, x: number) => number} */
+function betaFraction(a, b, x) {
+  /** @param {number} n */
+  const term = (n) => {
+    const m = n >> 1;
+    return ((n % 2 ? -(a + m) * (a + b + m) : m * (b - m)) * x) / ((a + n - 1) * (a + n));
+  };
+  return continuedFraction(1, term, () => 1) / a;
+}
+
 /** The regularised incomplete beta function. @type {(a: number, b: number, x: number) => number} */
 export function betainc(a, b, x) {
   if (!(a >= 0 && b >= 0 && x >= 0 && x <= 1) || (a === b && (a === 0 || a === Infinity))) return NaN;
   if (a === 0 || b === Infinity) return +(x > 0);
   if (b === 0 || a === Infinity) return +(x === 1);
   if (x === 0 || x === 1) return Math.abs(x);
-  const scale = Math.exp(gammaln(a + b) - gammaln(a) - gammaln(b) + a * Math.log(x) + b * Math.log1p(-x));
-  const mirrored = x > (a + 1) / (a + b + 2); // the fraction converges quickly only below the mean
-  const [p, q, y] = mirrored ? [b, a, 1 - x] : [a, b, x];
-  /** @param {number} n */
-  const term = (n) => {
-    const m = Math.floor(n / 2);
-    return ((n % 2 ? -(p + m) * (p + q + m) : m * (q - m)) * y) / ((p + n - 1) * (p + n));
-  };
-  const tail = (scale * continuedFraction(1, term, () => 1)) / p;
-  return mirrored ? 1 - tail : tail;
+  const scale = Math.exp(a * Math.log(x) + b * Math.log1p(-x) - betaln(a, b));
+  return x * (a + b + 2) < a + 1 ? scale * betaFraction(a, b, x) : 1 - scale * betaFraction(b, a, 1 - x);
+}
+
+/** log(1 + e^t) @param {number} t */
+const softplus = (t) => Math.max(t, 0) + Math.log1p(Math.exp(-Math.abs(t)));
+
+/** The x at which betainc is q. Its log is concave in the log odds of x, so Newton's method cannot miss.
+ * @type {(a: number, b: number, q: number) => number} */
+export function betaincinv(a, b, q) {
+  if (!(a > 0 && b > 0 && q >= 0 && q <= 1 && a + b < Infinity)) return NaN;
+  if (q === 0 || q === 1) return Math.abs(q);
+  const side = q > 0.5 ? -1 : 1;
+  if (side < 0) [a, b, q] = [b, a, 1 - q];
+  const logBeta = betaln(a, b);
+  let logOdds = Math.log(a / b);
+  for (let step = Infinity, n = 0; n < 100 && Math.abs(step) > 1e-8; n++) {
+    const [logX, logRest] = [-softplus(-logOdds), -softplus(logOdds)];
+    const logSlope = a * logX + b * logRest - logBeta;
+    const logTail =
+      Math.exp(logX) * (a + b + 2) < a + 1
+        ? logSlope + Math.log(betaFraction(a, b, Math.exp(logX)))
+        : Math.log1p(-Math.exp(logSlope) * betaFraction(b, a, Math.exp(logRest)));
+    step = (logTail - Math.log(q)) * Math.exp(logTail - logSlope);
+    logOdds -= step;
+  }
+  return Math.exp(-softplus(-side * logOdds));
 }
