@@ -2,7 +2,9 @@
 
 from typing import Any
 
-from .spec import Spec, children, listed, rewritten, units, views
+from ..engine import start_value
+from .scalars import NAME, referred
+from .spec import Spec, children, listed, panels, rewritten, units, views
 
 _FACET_CHANNELS = ("row", "column", "facet")
 _OF_THE_PANEL = ("mark", "encoding", "width", "height", "view", "projection", "name")
@@ -16,6 +18,8 @@ def normalise(spec: Spec) -> None:
             for definition in listed(given):
                 _follow_field(unit.view, definition)
                 _move_live_title(channel, definition)
+    for panel in panels(spec):
+        _type_live_datums([unit.encoding for unit in units(panel)])
     for view in views(spec):
         if "title" in view and not (isinstance(view["title"], dict) and "text" in view["title"]):
             view["title"] = {"text": view["title"]}
@@ -85,3 +89,14 @@ def _move_live_title(channel: str, definition: Spec) -> None:
         title, guide = definition.pop("title"), "axis" if channel in ("x", "y") else "legend"
         if channel not in ("tooltip", "text") and definition.setdefault(guide, {}) is not None:
             definition[guide].setdefault("title", title)
+
+
+def _type_live_datums(encodings: list[Spec]) -> None:
+    """Vega-Lite cannot tell an expression's type, so it takes that of the axis it is on, or of its starting value."""
+    for channel, found in (item for encoding in encodings for item in encoding.items()):
+        if isinstance(found, dict) and isinstance(found.get("datum"), dict) and "expr" in found["datum"]:
+            name = found["datum"]["expr"]
+            is_text = NAME.fullmatch(name) and isinstance(start_value(referred(name)), str)
+            shared = (other[channel]["type"] for other in encodings if "type" in other.get(channel, ()))
+            if not channel.endswith("2"):
+                found.setdefault("type", next(shared, "nominal" if is_text else "quantitative"))

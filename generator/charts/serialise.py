@@ -21,7 +21,8 @@ _BEYOND_THE_SCHEMA = {"title", "subtitle", "field", "bin", "transform"}
 
 def serialise(chart: Any, limits: Limits) -> Spec:
     """Live values come out as `{"expr": "live_N"}`, or by that name inside an expression."""
-    with debug_mode(False), alt.theme.enable("none"), alt.data_transformers.enable("default", max_rows=None):
+    theme: Any = "none" if alt.theme.active == "default" else alt.theme.active  # the default only sets a size
+    with debug_mode(False), alt.theme.enable(theme), alt.data_transformers.enable("default", max_rows=None):
         chart = chart.copy(deep=True)
         _infer_types(chart, None)
         try:

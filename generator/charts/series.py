@@ -41,7 +41,7 @@ def join_legends(spec: Spec) -> None:
 
 
 def _draw_line_keys(marks: list[Unit]) -> None:
-    """In a legend that has lines, each key is a stroke long enough to show its dashes, and a thick one for an area."""
+    """In a legend that has lines, each key is a stroke long enough to show its dashes, or a patch for an area."""
     marks = [unit for unit in marks if unit.encoding.get("color", {}).get("type") == "nominal"]
     lines = [unit for unit in marks if unit.mark["type"] == "line" and "strokeDash" in unit.encoding]
     if not lines:
@@ -50,7 +50,7 @@ def _draw_line_keys(marks: list[Unit]) -> None:
     areas = [unit for unit in marks if unit.mark["type"] in ("area", "rect", "bar")]
     if filled := [name for name in _names(_listing(areas)) if name not in _names(_listing(lines))]:
         is_filled = f"indexof({json.dumps(filled)}, datum.value) >= 0"
-        key["symbolStrokeWidth"] = {"expr": f"{is_filled} ? 11 : 2.25"}
+        key["symbolType"] = {"expr": f"{is_filled} ? 'M-.9,-.4h1.8v.8h-1.8Z' : 'stroke'"}
         key["symbolOpacity"] = {"expr": f"{is_filled} ? 0.45 : 1"}
     for found in (found for unit in marks for channel, found in unit.encoding.items() if channel in _PLAIN):
         if "field" in found and found.get("legend", {}) is not None:
