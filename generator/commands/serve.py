@@ -14,6 +14,7 @@ from ..settings import Settings
 from ..site.output import Files
 from ..site.pipeline import make_site
 from ..site.run import Run, project_cache
+from ..site.scenarios import rehearse
 from ..site.sources import is_inside
 from ..site.workers import Interrupted, Workers
 from .build import report_printed
@@ -81,35 +82,38 @@ class _Preview:
 
     def _rebuild(self) -> None:
         started = time.perf_counter()
-        files, remade = self._files, 0
         try:
-            with showing_progress() as progress:
-                run = Run(self._project, self._workers, self._scheduler, progress, drafts=True)
-                site = make_site(run)
-            # A chapter with a problem keeps its last good page, and that page its assets.
-            files = {**files, **site.files} if run.problems else site.files
-            remade = len(run.seconds)
-            read = [name for article in site.articles for name in (article.file, *article.page.outcome.inputs)]
-            self._watcher.follow(self._project / name for name in read)
-            report_printed(run, site)
-            run.stop_on_problems()
-            reports = []
-        except BuildError as error:
-            reports = [self._report(problem) for problem in error.problems]
-            if reports != self._reports:
-                report_problems(error.problems)
+            summary, reports = self._build(), []
         except Interrupted:
             return
+        except BuildError as error:
+            summary, reports = "", [self._report(problem) for problem in error.problems]
+            if reports != self._reports:
+                report_problems(error.problems)
         except Exception:  # such as a file that went while it was being read
-            reports = [Report(traceback.format_exc())]
+            summary, reports = "", [Report(traceback.format_exc())]
             say(reports[0].message, err=True)
 
-        stamp = files, [file_status(content) for content in files.values() if isinstance(content, Path)]
+        stamp = self._files, [file_status(content) for content in self._files.values() if isinstance(content, Path)]
         changed, self._stamp = stamp != self._stamp, stamp
-        self._server.publish(files, self._script, reports, reload=changed)
-        if not reports and (changed or self._reports):
-            say(f"Built {counted(remade, 'changed page')} in {time.perf_counter() - started:.2f} s.", colour="green")
-        self._files, self._reports = files, reports
+        self._server.publish(self._files, self._script, reports, reload=changed)
+        if summary and (changed or self._reports):
+            say(f"{summary} in {time.perf_counter() - started:.2f} s.", colour="green")
+        self._reports = reports
+
+    def _build(self) -> str:
+        with showing_progress() as progress:
+            run = Run(self._project, self._workers, self._scheduler, progress, drafts=True)
+            site = make_site(run)
+        # A chapter with a problem keeps its last good page, and that page its assets.
+        self._files = {**self._files, **site.files} if run.problems else site.files
+        for article in site.articles:
+            self._watcher.follow(self._project / name for name in (article.file, *article.page.outcome.inputs))
+        if any(article.script.blocks for article in site.articles):
+            self._workers.stand_by(rehearse)
+        report_printed(run, site)
+        run.stop_on_problems()
+        return f"Built {counted(len(site.articles), 'page')} ({len(run.seconds):,} changed)"
 
     def _report(self, problem: Problem) -> Report:
         lines = []

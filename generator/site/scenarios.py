@@ -4,15 +4,18 @@ import re
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TypeVar
 
 from ..charts.vega import vega_bundle
 from ..errors import BuildError, Problem
 from ..scenario import check_script, run_script
-from ..scenario.results import Outcome, RunOptions, Script
+from ..scenario.results import Block, Outcome, RunOptions, Script
 from ..text import math_font
+from .addresses import CONTENT
 from .press import Press
-from .run import Run
+from .run import Run, project_cache
 from .workers import Crash, Progress
 
 Result = TypeVar("Result")
@@ -34,6 +37,15 @@ def run_scenarios(run: Run, press: Press, scripts: Sequence[Script]) -> dict[str
 def check_scenarios(run: Run, press: Press, scripts: Sequence[Script]) -> dict[str, int]:
     """By file, the number of positions at which the page agrees with plain Python."""
     return _gather(run, scripts, _start(run, press, check_script, scripts, "Checking chapters"))
+
+
+def rehearse(_: Progress) -> None:
+    """Run a throwaway chapter, so that a worker has its libraries loaded before an author waits for it."""
+    block = Block(1, "from scipy import stats\nplot.lines(np.arange(2), {'y': np.arange(2)})\n")
+    with TemporaryDirectory() as folder:
+        project = Path(folder).resolve()
+        (project / CONTENT).mkdir()
+        run_script(Script(project, f"{CONTENT}/rehearsal.md", (block,), ()), RunOptions(project_cache(project)))
 
 
 def _start(

@@ -43,11 +43,13 @@ class Crash:
 
 class _Worker:
     def __init__(self) -> None:
-        command = [sys.executable, "-P", "-m", f"{__package__}.worker"]
+        # joblib's tracker warns about what it tidies up after a worker that was stopped.
+        command = [sys.executable, "-P", "-W", "ignore:resource_tracker", "-m", f"{__package__}.worker"]
         pipe = subprocess.PIPE
         self.process = subprocess.Popen(command, stdin=pipe, stdout=pipe, env={**os.environ, **_ENVIRONMENT})
         assert self.process.stdin and self.process.stdout
         self.calls, self.replies = self.process.stdin, self.process.stdout
+        self.unwanted_results = 0
 
     def send(self, function: Callable[..., Any], arguments: tuple[Any, ...]) -> None:
         call = pickle.dumps((function, arguments), pickle.HIGHEST_PROTOCOL)
@@ -58,6 +60,8 @@ class _Worker:
     def receive(self) -> tuple[str, Any]:
         """A call gives any number of reports of progress, then a result."""
         try:
+            while self.unwanted_results:
+                self.unwanted_results -= pickle.load(self.replies)[0] != "progress"
             kind, value = pickle.load(self.replies)
         except (EOFError, OSError, pickle.UnpicklingError):
             code = self.stop()
@@ -133,6 +137,15 @@ class Workers:
         for _ in range(min(self.count, len(calls))):
             threading.Thread(target=lane, args=(start_next(),), daemon=True).start()
         return results()
+
+    def stand_by(self, rehearsal: Callable[[Progress], None]) -> None:
+        """Keep just one worker, the last one used. If there is none, start one and let it rehearse."""
+        while len(self._idle) > 1:
+            self._idle.pop(0).hang_up()
+        if not self._idle:
+            self._idle.append(worker := _Worker())
+            worker.send(rehearsal, ())
+            worker.unwanted_results += 1
 
     @property
     def started(self) -> bool:

@@ -3,10 +3,15 @@
 import signal
 import subprocess
 import sys
+from contextlib import closing
 
 import psutil
 import pytest
 
+from explorable.site.pipeline import make_site
+from explorable.site.run import Run
+from explorable.site.scenarios import rehearse
+from explorable.site.workers import Workers
 from support.commands import built, eventually, problems, published
 from support.projects import write_project
 
@@ -45,6 +50,14 @@ def test_what_a_scenario_reads_and_writes_does_not_reach_the_pipes(tmp_path):
         b"It read 0 bytes."
         in built(tmp_path, {"content/a.md": chapter(code) + "It read {{ len(typed) }} bytes."})["a.html"]
     )
+
+
+def test_a_worker_that_has_rehearsed_gives_the_next_chapter_s_result(tmp_path):
+    project = write_project(tmp_path, {"content/a.md": "It has {{ 'altair' in __import__('sys').modules }}."})
+    with closing(Workers(1)) as workers:
+        workers.stand_by(rehearse)
+        site = make_site(Run(project, workers, scheduler=None, progress=lambda *_: None))
+    assert b"It has True." in site.files["a.html"]
 
 
 def has_ended(process):
