@@ -50,26 +50,31 @@ def diagnostic_test(
     sensitivity: float,
     specificity: float,
     subjects: str = "people",
+    results: tuple[str, str] = ("positive", "negative"),
     crowd: int = 1000,
     caption: str | None = None,
 ) -> DiagnosticTest:
     """An icon array and a tree of counts. The result is the update on a positive test."""
-    require(condition != otherwise, "the two groups have the same name", 'name them apart, as "ill" and "healthy"')
+    plus, minus = results
+    require(condition != otherwise and plus != minus, "two groups have the same name", "give each a name of its own")
     base_rate = chance_slider("prevalence", prevalence, f"P({condition})")
-    hit_rate = chance_slider("sensitivity", sensitivity, f"P(+ | {condition})")
-    clear_rate = chance_slider("specificity", specificity, f"P(− | {otherwise})")
+    hit_rate = chance_slider("sensitivity", sensitivity, f"P({plus} | {condition})")
+    clear_rate = chance_slider("specificity", specificity, f"P({minus} | {otherwise})")
     positive, negative = update(base_rate, hit_rate, 1 - clear_rate), update(base_rate, 1 - hit_rate, clear_rate)
     caught, flagged = crowd * positive.true_and_seen, crowd * positive.false_and_seen
     missed, cleared = crowd * negative.true_and_seen, crowd * negative.false_and_seen
-    icons = plot.icon_array(
-        {f"{condition}, −": missed, f"{condition}, +": caught, f"{otherwise}, +": flagged, f"{otherwise}, −": cleared},
-        colors=["teal", "purple", "gold", "grey"],
-    )
+    groups = {
+        f"{condition}, {minus}": missed,
+        f"{condition}, {plus}": caught,
+        f"{otherwise}, {plus}": flagged,
+        f"{otherwise}, {minus}": cleared,
+    }
+    icons = plot.icon_array(groups, colors=["teal", "purple", "gold", "grey"])
     tree = plot.tree(
-        {condition: {"+": caught, "−": missed}, otherwise: {"+": flagged, "−": cleared}},
+        {condition: {plus: caught, minus: missed}, otherwise: {plus: flagged, minus: cleared}},
         root=subjects,
-        colors={f"{condition}/+": "purple", f"{otherwise}/+": "gold"},
-        format=",.1f",
+        colors={f"{condition}/{plus}": "purple", f"{otherwise}/{plus}": "gold"},
+        format=f",.{len(str(crowd))}g",
     )
-    shown = figure(icons & tree, caption=caption or "P({{ condition }} | +) is {{ positive.text }}.")
+    shown = figure(icons & tree, caption=caption or "P({{ condition }} | {{ plus }}) is {{ positive.text }}.")
     return DiagnosticTest(**vars(positive), after_negative=negative.posterior, shown=shown)
