@@ -102,7 +102,9 @@ def _syntax_problem(message: str, text: str) -> Problem:
     key = next((key for key, at in keys if at == line), None)
     if (first := next((at for other, at in keys if other == key), line)) < line and key:
         return Problem(SETTINGS_FILE, line, f"`{key[-1]}` is already set on line {first}", "remove one of the two")
-    if "\\" in lines[line - 1]:
+    if "\N{NO-BREAK SPACE}" in lines[line - 1]:
+        fix = "replace the line's no-break spaces with plain ones"
+    elif "\\" in lines[line - 1]:
         fix = r"put text that has a backslash in single quotes: R = '\mathbb{R}'"
     else:
         fix = 'write each setting as name = "text", with straight quotes'

@@ -43,4 +43,6 @@ def counted(count: int, noun: str) -> str:
 
 
 def size(count: int) -> str:
+    if count < 1e3:
+        return f"{count} B"
     return f"{count / 1e6:,.1f} MB" if count >= 1e6 else f"{count / 1e3:.1f} kB"

@@ -9,6 +9,7 @@ from urllib.parse import quote, unquote
 CONTENT = "content"
 HOME = "index.html"
 
+_FIXED_NAMES = (HOME, "contents.html")  # web hosts and the theme ask for these in lower case
 _NUMBER = re.compile(r"(\d+(?:\.\d+)*+)[-_. ]+(?=[^-_. ])", re.ASCII)
 _ELSEWHERE = re.compile(r"//|[A-Za-z][A-Za-z0-9+.-]*:")
 
@@ -26,6 +27,7 @@ def site_path(file: str) -> str:
     _, *folders, name = normalize("NFC", file).split("/")
     if is_chapter(name):
         name = without_number(name[: -len(".md")]) + ".html"
+        name = name.lower() if name.lower() in _FIXED_NAMES else name
     return "/".join([*map(without_number, folders), name])
 
 
@@ -35,7 +37,7 @@ def reading_order(file: str) -> list[tuple[bool, list[str | int], str]]:
     for name in file[: -len(".md")].split("/"):
         pieces = re.split(r"([0-9]+)", name.casefold())
         natural = [int(piece) if index % 2 else piece for index, piece in enumerate(pieces)]
-        key.append((without_number(name) != "index", natural, name))
+        key.append((without_number(name).lower() != "index", natural, name))
     return key
 
 

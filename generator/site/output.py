@@ -40,6 +40,8 @@ def write_site(files: Files, folder: Path) -> None:
     books = folder / _BOOKKEEPING
     record, staging, lock = books / "files.json", books / "staging", books / "lock"
     _refuse_links(folder, [path.relative_to(folder).as_posix() for path in (record, staging, lock)])
+    if clashes := files.keys() & _with_folders([path.rpartition("/")[0] for path in files]):
+        raise OutputError(f"{min(clashes)} would be both a file and a folder of the site; rename one of them")
     books.mkdir(parents=True, exist_ok=True)
     with FileLock(lock):
         _refuse_links(folder, list(files))

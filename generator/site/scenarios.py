@@ -1,42 +1,34 @@
 """Running chapters' Python, always in worker processes, so that no scenario can end the build's own."""
 
-import re
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TypeVar
 
-from ..charts.vega import vega_bundle
 from ..errors import BuildError, Problem
 from ..scenario import check_script, run_script
 from ..scenario.results import Block, Outcome, RunOptions, Script
-from ..text import math_font
 from .addresses import CONTENT
 from .press import Press
 from .run import Run, project_cache
+from .warming import warming
 from .workers import Crash, Progress
 
 Result = TypeVar("Result")
-
-_DRAWS = re.compile(r"\b(?:plot\.|alt\.|bayes\.|figure\()")
 
 
 def run_scenarios(run: Run, press: Press, scripts: Sequence[Script]) -> dict[str, Outcome]:
     """Outcomes by file, for the scripts that had no problem."""
     run.ran.update(script.file for script in scripts)
-    results = _start(run, press, run_script, scripts, "Running chapters")
-    if run.workers.count > 1 and any(_DRAWS.search(block.code) for script in scripts for block in script.blocks):
-        # This process would only wait, so it fills the cache with what figures will need.
-        vega_bundle(press.cache)
-        math_font((), press.cache)
-    return _gather(run, scripts, results)
+    with warming(run, press.cache, scripts):
+        return _in_workers(run, press, run_script, scripts, "Running chapters")
 
 
 def check_scenarios(run: Run, press: Press, scripts: Sequence[Script]) -> dict[str, int]:
     """By file, the number of positions at which the page agrees with plain Python."""
-    return _gather(run, scripts, _start(run, press, check_script, scripts, "Checking chapters"))
+    return _in_workers(run, press, check_script, scripts, "Checking chapters")
 
 
 def rehearse(_: Progress) -> None:
@@ -48,20 +40,15 @@ def rehearse(_: Progress) -> None:
         run_script(Script(project, f"{CONTENT}/rehearsal.md", (block,), ()), RunOptions(project_cache(project)))
 
 
-def _start(
+def _in_workers(
     run: Run, press: Press, task: Callable[[Script, RunOptions], Result], scripts: Sequence[Script], what: str
-) -> Iterator[tuple[int, tuple[Result, float] | BuildError | Crash]]:
+) -> dict[str, Result]:
     # Cores go to chapters first. Those left over go to the chapters' tables.
     jobs = max(1, run.workers.count // max(1, len(scripts)))
     options = RunOptions(press.cache, press.settings.limits, jobs, run.scheduler)
-    return run.workers.map(_timed, [(task, script, options) for script in scripts], run.progress, what)
-
-
-def _gather(
-    run: Run, scripts: Sequence[Script], ended: Iterator[tuple[int, tuple[Result, float] | BuildError | Crash]]
-) -> dict[str, Result]:
+    calls = [(task, script, options) for script in scripts]
     results = {}
-    for index, result in ended:
+    for index, result in run.workers.map(_timed, calls, run.progress, what):
         script = scripts[index]
         if isinstance(result, Crash):
             run.problems.append(_problem(script, result))

@@ -59,7 +59,7 @@ def test_from_nothing_to_a_published_book(tmp_path, open_page, how):
     run(command, "check", cwd=book)
     run(command, "export", "-o", "../book.html", cwd=book)
     run(command, "export", "--chapter", "poll", "-o", "../poll.html", cwd=book)
-    run(command, "export", "--chapter", "poll", "--figure", "1", "--vary", "people", "-o", "../poll.json", cwd=book)
+    run(command, "export", "--chapter", "poll", "--figure", "1", "-o", "../poll.json", cwd=book)
 
     assert "mark-line" in vl_convert.vegalite_to_svg(json.loads((tmp_path / "poll.json").read_bytes()))
     assert_the_poll_is_live(open_page(tmp_path / "poll.html"))

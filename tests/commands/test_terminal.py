@@ -63,7 +63,7 @@ def test_a_long_table_is_cut_short(tmp_path):
 
 def test_verbose_lists_tables_and_check_leaves_the_site_alone(tmp_path):
     output = invoke("build", write_project(tmp_path, {"content/q.md": TABLED}), "-v").stdout
-    assert re.search(r"content/q.md:8 +\S*ppf.* a, b +42 +[\d.]+ kB", output)
+    assert re.search(r"content/q.md:8 +\S*ppf.* a, b +42 +[\d.]+ k?B", output)
 
     before = published(tmp_path / "site")
     result = invoke("check", write_project(tmp_path, {"content/new.md": "# New"}))

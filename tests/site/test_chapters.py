@@ -15,7 +15,7 @@ from support.commands import built, problems
         ("1763.md", "1763.html"),
         ("3.14.md", "3.14.html"),
         ("2d-grids.md", "2d-grids.html"),
-        ("00-index.md", "index.html"),
+        ("00-Index.md", "index.html"),
         ("1-basics/01-photo.png", "basics/01-photo.png"),
         ("re\u0300gle.md", "règle.html"),
     ],

@@ -57,6 +57,12 @@ def test_a_file_that_no_build_wrote_is_not_replaced(tmp_path, stranger):
     assert published(tmp_path) == {stranger: b"mine"}
 
 
+def test_a_page_and_a_folder_cannot_share_a_name(tmp_path):
+    with pytest.raises(OutputError, match="both a file and a folder"):
+        write_site({"a.html": b"", "a.html/b/c.html": b""}, tmp_path)
+    assert not published(tmp_path)
+
+
 def test_a_leftover_that_someone_has_rewritten_stays(tmp_path):
     write_site(OLD, tmp_path)
     (tmp_path / "old.js").write_bytes(b"mine now")

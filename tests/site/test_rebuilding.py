@@ -124,7 +124,8 @@ def test_the_same_bytes_whatever_the_folder_locale_or_number_of_workers(tmp_path
     files = {**book_of(20, words=2000), "content/é.md": scenario, "content/label.txt": "θ ≥ ½"}
     one = built(tmp_path / "one", files, "--jobs", 1)
     other = write_project(tmp_path / "another folder", files)
-    assert explorable("build", other, "--jobs", 3, env={**os.environ, "LC_ALL": "C"}).returncode == 0
+    ascii_only = {**os.environ, "LC_ALL": "C", "PYTHONUTF8": "0"}
+    assert explorable("build", other, "--jobs", 3, env=ascii_only).returncode == 0
     assert published(other / "site") == one
     assert "θ ≥ ½" in one["é.html"].decode()
 

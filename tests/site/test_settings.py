@@ -61,6 +61,7 @@ def test_settings_read_the_same_however_they_were_saved(tmp_path, encoding, line
         ('language = "English"', "1: `English` cannot be the language; write a language tag"),
         ('[macros]\nR = "\\mathbb{R}"', "2: this is not valid TOML (unescaped '\\' in a string); put text that has"),
         ('[macros]\nT = "\\theta"', "2: TOML read the backslash in `T` as an escape; put the TeX in single quotes"),
+        ("title =\xa0'A'", "1: this is not valid TOML (invalid value); replace the line's no-break spaces"),
         ("title = “A”", '1: this is not valid TOML (invalid value); write each setting as name = "text", with'),
         ('\ntitle = "é"'.encode("cp1252"), "2: this file is not UTF-8; save it as UTF-8"),
         ('title = "A"'.encode("utf-16"), "1: this file is not UTF-8; save it as UTF-8"),
