@@ -23,7 +23,7 @@ SPARE: dict[str, str] = {name: light.upper() for name, (light, _) in PALETTE.ite
 DASHES: tuple[tuple[int, ...], ...] = (
     (1, 0),
     (7, 4),
-    (2, 3),
+    (2.5, 3),
     (9, 3, 2, 3),
     (13, 4),
     (4, 4),

@@ -4,11 +4,9 @@ import sys
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-import numpy as np
-
 from ..engine import arithmetic, call, is_live, start_value
-from .columns import stacked
-from .scalars import reference, with_references
+from .columns import of_frame
+from .scalars import cannot_follow, reference, with_references
 
 _TYPE_SUFFIXES = (":Q", ":N", ":O", ":T")
 
@@ -25,7 +23,14 @@ def intercept(function: Callable[..., Any], args: Sequence[Any], kwargs: Mapping
     is_operator = getattr(function, "__module__", None) in ("_operator", arithmetic.__name__)
     if not (_is_altairs(function) or (is_operator and any(_is_altairs(type(operand)) for operand in args))):
         return NotImplemented
-    return function(*map(_argument, args), **{name: _argument(value) for name, value in kwargs.items()})
+    from jsonschema import ValidationError
+
+    try:
+        return function(*map(_argument, args), **{name: _argument(value) for name, value in kwargs.items()})
+    except ValidationError as error:
+        if "live_" not in str(error.instance):
+            raise
+        raise cannot_follow(f"this argument of `{function.__name__}`") from None
 
 
 def _is_altairs(thing: object) -> bool:
@@ -39,15 +44,10 @@ def _argument(value: Any) -> Any:
         return with_references(value)
     start = start_value(value)
     if hasattr(start, "columns"):
-        return stacked([{str(name): call(_column, value, name) for name in start.columns}])
+        return of_frame(value)
     if isinstance(start, str) and start.endswith(_TYPE_SUFFIXES):
         return reference(call(_without_suffix, value, start[-2:])) + start[-2:]
     return reference(value)
-
-
-def _column(frame: Any, name: object) -> Any:
-    column = np.asarray(frame[name])
-    return np.array(column.tolist()) if column.dtype == object else column
 
 
 def _without_suffix(shorthand: str, suffix: str) -> str:

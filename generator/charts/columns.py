@@ -52,13 +52,23 @@ def stacked(parts: Sequence[Part], listed: Sequence[Part] | None = None) -> Any:
     """Chart data from several sets of columns. `listed` stands for them in the data table."""
     import altair as alt
 
-    dates = frozenset(name for part in parts for name, column in part.items() if _holds_dates(column))
-    parts = [{name: call(_iso, column) if name in dates else column for name, column in part.items()} for part in parts]
+    parts, dates = _with_dates_as_text(parts)
     if not active():
         return alt.InlineData(values=records(parts, unreal=lambda _: None))
-    kept = tuple(rows(dict(part)) for part in parts)
-    shown = kept if listed is None else tuple(rows(dict(part)) for part in listed)
-    return alt.NamedData(name=f"{_PREFIX}{register(Rows(kept, shown, dates))}")
+    kept = tuple(map(rows, parts))
+    return _named(Rows(kept, kept if listed is None else tuple(map(rows, listed)), dates))
+
+
+def of_frame(frame: Any) -> Any:
+    """Chart data from a live DataFrame."""
+    parts, dates = _with_dates_as_text([{str(name): call(_column, frame, name) for name in start_value(frame).columns}])
+    return _named(Rows(parts, parts, dates))
+
+
+def _named(data: Rows) -> Any:
+    import altair as alt
+
+    return alt.NamedData(name=f"{_PREFIX}{register(data)}")
 
 
 def rows_named(name: object) -> Rows | None:
@@ -66,6 +76,16 @@ def rows_named(name: object) -> Rows | None:
         found = registered(int(name.removeprefix(_PREFIX)))
         return found if isinstance(found, Rows) else None
     return None
+
+
+def _column(frame: Any, name: object) -> Any:
+    column = np.asarray(frame[name])
+    return np.array(column.tolist()) if column.dtype == object else column
+
+
+def _with_dates_as_text(parts: Sequence[Part]) -> tuple[tuple[Part, ...], frozenset[str]]:
+    dates = frozenset(name for part in parts for name, column in part.items() if _holds_dates(column))
+    return tuple({**part, **{name: call(_iso, part[name]) for name in dates & part.keys()}} for part in parts), dates
 
 
 def _holds_dates(column: Any) -> bool:

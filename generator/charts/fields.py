@@ -10,6 +10,7 @@ from .columns import Rows, rows_named
 from .spec import Spec, Unit, column_of, listed, rewritten, units
 
 _DATUM = re.compile(r"""\bdatum(?:\.(\w+)|\[(?:'([^'\\]*)'|"([^"\\]*)")\])""")
+_SPECIAL = re.compile(r"""([.\[\]'"\\])""")
 _READS = ("field", "groupby", "fold", "flatten", "density", "regression", "loess", "on", "quantile", "stack", "impute")
 _DEFAULT_OUTPUTS = {"fold": ("key", "value"), "density": ("value", "density"), "quantile": ("prob", "value")}
 
@@ -27,8 +28,9 @@ def check_fields(spec: Spec) -> None:
         if known is None:
             continue
         for _, definition in unit.definitions():
-            if definition.get("field") in known:
-                definition["field"] = re.sub(r"""([.\[\]'"\\])""", r"\\\1", definition["field"])
+            if definition.get("field") in known and _SPECIAL.search(definition["field"]):
+                definition.setdefault("title", definition["field"])
+                definition["field"] = _SPECIAL.sub(r"\\\1", definition["field"])
             if "field" in definition:
                 _require([definition["field"]], known)
             _require(_read_by(definition.get("test")), known)

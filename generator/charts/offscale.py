@@ -74,12 +74,7 @@ def _drawn(panel: Spec) -> Iterator[_Drawn]:
 
 def _places(mark: Spec) -> Iterator[tuple[str, Spec]]:
     update = mark.get("encode", {}).get("update", {})
-    return (
-        (channel, place)
-        for channel in _CHANNELS
-        for place in listed(update.get(channel))
-        if "scale" in place
-    )
+    return ((channel, place) for channel in _CHANNELS for place in listed(update.get(channel)) if "scale" in place)
 
 
 def _value(place: Spec) -> str | None:
@@ -104,7 +99,9 @@ def _add_arrows(marks: list[_Drawn], scale: str, side: str) -> None:
     both_ends = {"type": "sequence", "start": 0, "stop": {"signal": f"isValid({stretch}[0]) ? 2 : 0"}}
     panel.setdefault("data", []).append({"name": name, "transform": [both_ends]})
 
-    here, there = (f"scale('{scale}', extent(domain('{scale}'))[{end}])" for end in ((0, 1) if side == "under" else (1, 0)))
+    here, there = (
+        f"scale('{scale}', extent(domain('{scale}'))[{end}])" for end in ((0, 1) if side == "under" else (1, 0))
+    )
     backwards, forwards = (-90, 90) if axis == "x" else (0, 180)
     size = f"item.mark.group.{'height' if axis == 'x' else 'width'}"
     update = {

@@ -4,6 +4,7 @@ import re
 from typing import Any
 
 from ..engine import is_live, register, registered, start_value
+from ..errors import UsageError
 
 # Altair takes a param where it takes a number, but many of its arguments must be strings. Live text travels as a token.
 TOKEN = re.compile("⟦(live_[0-9]+)⟧")
@@ -32,3 +33,8 @@ def with_references(value: Any) -> Any:
 
 def referred(name: str) -> Any:
     return registered(int(name.removeprefix("live_")))
+
+
+def cannot_follow(what: str) -> UsageError:
+    fix = "give it a fixed value, or work out the change in numpy and pass it through `columns`"
+    return UsageError(f"{what} cannot follow a control", fix)

@@ -12,8 +12,8 @@ from ..engine import start_value
 from ..errors import UsageError, did_you_mean
 from ..limits import Limits
 from .columns import Rows, rows_named
-from .scalars import NAME, TOKEN, referred
-from .spec import EXPRESSION_KEYS, Spec, rewritten
+from .scalars import NAME, TOKEN, cannot_follow, referred
+from .spec import EXPRESSION_KEYS, Spec, rewritten, views
 
 # Vega can follow a signal in these, though Vega-Lite's schema allows no expression there.
 _BEYOND_THE_SCHEMA = {"title", "subtitle", "field", "bin", "transform"}
@@ -30,6 +30,9 @@ def serialise(chart: Any, limits: Limits) -> Spec:
         except ValueError as error:
             raise UsageError(f"Altair refuses this chart: {_first_line(error)}", "mend the chart") from None
     datasets = spec.pop("datasets", {})
+    for data in (view.get("data") or {} for view in views(spec)):
+        if "values" in data:
+            datasets[data.setdefault("name", f"inline_{len(datasets)}")] = data.pop("values")
     for values in datasets.values():
         if isinstance(values, list) and len(values) > limits.figure_rows:
             raise UsageError(
@@ -96,10 +99,7 @@ def _validate(chart: Any, spec: Spec) -> None:
             f"Altair refuses this chart: {_first_line(message)}", "mend the chart", message.partition("\n")[2]
         )
     place = ".".join(step for step in error.absolute_path if isinstance(step, str))
-    raise UsageError(
-        f"the chart's `{place}` cannot follow a control",
-        "give it a fixed value, or work out the change in numpy and pass it through `columns`",
-    )
+    raise cannot_follow(f"the chart's `{place}`")
 
 
 def _fault(chart: Any, spec: Spec) -> ValidationError | None:

@@ -7,9 +7,8 @@ import numpy as np
 
 from ..charts.columns import stacked
 from ..engine import call, direct
-from ..palette import DASHES
 from .axes import Axes, finish, position
-from .series import Colors, by_series, name_column, named, numbers
+from .series import Colors, by_series, dashes_for, name_column, named, numbers
 
 
 @direct
@@ -20,7 +19,7 @@ def lines(x: Any, series: Any, *, colors: Colors = None, points: bool = False, *
     """
     curves = {name: y if _is_pair(y) else (x, y) for name, y in named(series).items()}
     data = stacked([{**name_column(name), "x": own_x, "y": y} for name, (own_x, y) in curves.items()])
-    encoding = by_series(list(curves), colors, strokeDash=[list(dash) for dash in DASHES])
+    encoding = by_series(list(curves), colors, strokeDash=dashes_for(list(curves)))
     chart = alt.Chart(data).mark_line(point=points or alt.Undefined)
     return finish(chart.encode(**_plane(axes), **encoding), axes)
 

@@ -78,7 +78,7 @@ def icon_array(
 ) -> Any:
     """One icon for each individual, group after group, from a dict of counts by name.
 
-    Counts need not be whole: the running total is rounded, so the crowd keeps its size.
+    Counts need not be whole: the running total is rounded, so the crowd keeps its size. Grey groups are faint.
     """
     groups = named(counts)
     ends = np.round(np.cumsum(call(np.array, list(groups.values()))))
@@ -95,17 +95,16 @@ def icon_array(
         "row": index // per_row,
     }
     listed = {"series": names, "count": np.diff(np.concatenate([np.zeros(1), ends]))}
+    opacities = [0.4 if color.lower() == paint("grey") else 1 for color in colors_for(list(groups), colors)]
     pitch = min(640 / per_row, 30)
     height = pitch * start_value(rows)
     size = with_references((0.72 * np.minimum(pitch, height / rows)) ** 2)
-    chart = alt.Chart(stacked([icons], listed=[listed])).mark_point(
-        style="icon", filled=True, opacity=1, size=size, strokeWidth=0
-    )
+    chart = alt.Chart(stacked([icons], listed=[listed])).mark_point(style="icon", filled=True, size=size, strokeWidth=0)
     chart = chart.encode(
         x=bare("column", -0.5, per_row - 0.5),
         y=bare("row", rows - 0.5, -0.5),
         tooltip=alt.Tooltip("series:N"),
-        **by_series(list(groups), colors, shape=SHAPES),
+        **by_series(list(groups), colors, shape=SHAPES, opacity=opacities),
     )
     return _titled(chart, title, round(pitch * per_row), round(height))
 

@@ -1,26 +1,34 @@
 """Naming series, and telling them apart."""
 
+import re
 from collections.abc import Mapping, Sequence
 from itertools import cycle
 from typing import Any
 
+import altair as alt
 import numpy as np
 
 from ..charts.labels import readable
 from ..charts.scalars import with_references
 from ..engine import call, is_live, start_value
 from ..errors import UsageError, did_you_mean
-from ..palette import LIGHT, SPARE
+from ..palette import DASHES, LIGHT, PALETTE, SPARE
 
 Colors = str | Sequence[str] | Mapping[str, str] | None
 
-_USUAL = {"prior": "blue", "likelihood": "orange", "posterior": "green"}
+_CSS_COLORS = {"transparent", *alt.ColorName.resolve_references()["enum"]}
+_USUAL_COLORS = {"prior": "blue", "likelihood": "orange", "posterior": "green"}
+_USUAL_DASHES = {"posterior": DASHES[0], "likelihood": DASHES[1], "prior": DASHES[2]}
 
 
 def paint(color: Any) -> Any:
     """A palette name as its colour; any other CSS colour as it is."""
     if is_live(color):
         return with_references(call(paint, color))
+    if color.isalpha() and color not in LIGHT and color.lower() not in _CSS_COLORS:
+        raise UsageError(
+            f"there is no colour `{color}`", did_you_mean(color, LIGHT, f"use one of {', '.join(PALETTE)}")
+        )
     return LIGHT.get("grey" if color == "gray" else color, color)
 
 
@@ -55,12 +63,24 @@ def colors_for(names: Sequence[str], colors: Colors) -> list[str]:
         chosen = dict(colors)
     else:
         chosen = dict(zip(names, cycle([colors] if isinstance(colors, str) else colors or [])))
-    for name in names:
-        usual = _USUAL.get(name.lower().replace(",", " ").partition(" ")[0])
-        if usual and usual not in chosen.values():
-            chosen.setdefault(name, usual)
-    spare = cycle([color for name, color in SPARE.items() if name not in chosen.values()] or SPARE.values())
+    usual = _usual(names, _USUAL_COLORS)
+    chosen = usual | chosen
+    taken = {*chosen.values(), *(_USUAL_COLORS.values() if usual else ())}
+    spare = cycle([color for name, color in SPARE.items() if name not in taken] or SPARE.values())
     return [paint(chosen[name] if name in chosen else next(spare)) for name in names]
+
+
+def dashes_for(names: Sequence[str]) -> list[list[int]]:
+    """A prior is dotted, a likelihood dashed and a posterior solid, in every figure. Other series take what is left."""
+    usual = _usual(names, _USUAL_DASHES)
+    spare = cycle(dash for dash in DASHES if dash not in usual.values())
+    return [list(usual.get(name) or next(spare)) for name in names]
+
+
+def _usual(names: Sequence[str], looks: Mapping[str, Any]) -> dict[str, Any]:
+    """The look for the first series whose name starts with each of these words."""
+    first = {re.split(r"\W", name.lower())[0]: name for name in reversed(names)}
+    return {first[word]: look for word, look in looks.items() if word in first}
 
 
 def by_series(names: Sequence[str], colors: Colors, **others: Sequence[Any]) -> dict[str, Any]:

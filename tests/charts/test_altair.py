@@ -148,7 +148,11 @@ def test_a_brush_selects_what_is_under_the_pointer_in_a_scaled_figure(site, open
     page.mouse.down()
     page.mouse.move(*seen.on_screen(9.5, 5), steps=3)
     page.mouse.up()
-    assert np.flatnonzero(np.array(seen.attributes(".mark-symbol.role-mark path", "fill")) == "#aa0000").tolist() == [7, 8, 9]
+    assert np.flatnonzero(np.array(seen.attributes(".mark-symbol.role-mark path", "fill")) == "#aa0000").tolist() == [
+        7,
+        8,
+        9,
+    ]
 
 
 def test_a_repeat_draws_each_field(page):

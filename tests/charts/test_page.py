@@ -174,7 +174,7 @@ def test_the_data_table_follows_the_controls(page):
 def test_the_csv_holds_the_current_rows_and_text_stays_text(page):
     move(page, slope=5)
     rows = list(csv.DictReader(io.StringIO(Seen(page).download("CSV").decode("utf-8-sig"))))
-    assert {row["series"] for row in rows} == {"Dr. Lee's guess", "'=1+1, \"θ\""}
+    assert {row["series"] for row in rows} == {"Dr. Lee's guess", '\'=1+1, "θ"'}
     np.testing.assert_allclose([float(row["y"]) for row in rows], np.concatenate([5 * X, 30 - X / 3]), rtol=1e-12)
 
 

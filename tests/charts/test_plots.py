@@ -70,7 +70,9 @@ def test_a_band_an_interval_and_a_marker(page):
     seen = Seen(page, 2)
     seen.assert_draws(seen.paths("area")[0], np.r_[X, X[::-1]], np.r_[X * P, X[::-1] + P])
     left, _, width, _ = seen.boxes()[0]
-    np.testing.assert_allclose([left, left + width, seen.places("rule")[0, 0]], seen.pixels("x", [P / 2, P, P]), atol=0.5)
+    np.testing.assert_allclose(
+        [left, left + width, seen.places("rule")[0, 0]], seen.pixels("x", [P / 2, P, P]), atol=0.5
+    )
     assert "p is 60%" in seen.texts()
 
 
@@ -103,7 +105,9 @@ def test_heatmap_with_marginals(page):
     x, y = np.meshgrid(np.arange(4.0), np.arange(3.0), indexing="ij")
     z = x * P + y
     seen.assert_draws(seen.boxes()[:, :2], x.ravel() - 0.5, y.ravel() + 0.5)
-    np.testing.assert_allclose(np.array(seen.attributes(".mark-rect.role-mark path", "opacity"), float), z.ravel() / z.max())
+    np.testing.assert_allclose(
+        np.array(seen.attributes(".mark-rect.role-mark path", "opacity"), float), z.ravel() / z.max()
+    )
     above, beside = seen.paths("area")
     np.testing.assert_allclose(1 - above[:4, 1] / above[:, 1].max(), z.sum(1) / z.sum(1).max(), atol=0.01)
     np.testing.assert_allclose(np.sort(beside[:3, 0]) / beside[:, 0].max(), z.sum(0) / z.sum(0).max(), atol=0.01)

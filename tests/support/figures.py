@@ -100,7 +100,10 @@ class Seen:
 
     @property
     def off_scale(self):
-        arrows, note = self.attributes(".role-off-scale path", "d"), self.figure.locator(".chart-off-scale").inner_text()
+        arrows, note = (
+            self.attributes(".role-off-scale path", "d"),
+            self.figure.locator(".chart-off-scale").inner_text(),
+        )
         assert bool(arrows) == bool(note)
         return bool(arrows)
 
