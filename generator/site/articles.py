@@ -4,7 +4,8 @@ import pickle
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cache, partial
+from itertools import starmap
 
 from ..cache import digest
 from ..errors import BuildError
@@ -44,7 +45,9 @@ _Result = Article | Script | BuildError
 
 def make_articles(run: Run, press: Press, manuscripts: list[Manuscript]) -> tuple[dict[str, Article], list[Script]]:
     """The articles that can be had without running any Python, by file, and the scripts that the rest wait for."""
-    results: dict[str, _Result | None] = {manuscript.file: _cached(press, manuscript) for manuscript in manuscripts}
+    # Many chapters may read one large file, and it is enough to look at it once.
+    unchanged = cache(lambda name, known: inputs_unchanged(press.project, {name: known}))
+    results: dict[str, _Result | None] = {each.file: _cached(press, each, unchanged) for each in manuscripts}
     stale = [manuscript for manuscript in manuscripts if results[manuscript.file] is None]
     for file, result, seconds in _prepare_all(run, press, stale):
         results[file] = result
@@ -74,9 +77,9 @@ def _key(press: Press, manuscript: Manuscript) -> str:
     return digest("article", press.key, manuscript.file, manuscript.data)
 
 
-def _cached(press: Press, manuscript: Manuscript) -> Article | None:
+def _cached(press: Press, manuscript: Manuscript, unchanged: Callable[[str, str], bool]) -> Article | None:
     article: Article | None = press.cache.get(_key(press, manuscript))
-    if article is None or not inputs_unchanged(press.project, article.page.outcome.inputs):
+    if article is None or not all(starmap(unchanged, article.page.outcome.inputs.items())):
         return None
     return replace(article, script=replace(article.script, project=press.project))  # the project may have moved
 

@@ -63,21 +63,16 @@ def test_a_worker_that_has_rehearsed_gives_the_next_chapter_s_result(tmp_path):
 def test_a_refusal_comes_under_a_memory_cap(tmp_path):
     code = """
         ```scenario
+        from scipy import stats
         a, b, c, d = (slider(1, 101, step=1) for _ in range(4))
-
-        def halved(a, b, c, d):
-            while a > 1:
-                a /= 2
-            return a + b + c + d
-
-        plot.lines(np.arange(5), np.arange(5) * halved(a, b, c, d))
+        plot.lines(np.arange(5), np.arange(5) * stats.ncf.ppf(a / 102, b, c, d))
         ```
     """
     capped = "import resource as r, explorable.__main__ as e; r.setrlimit(r.RLIMIT_AS, (2**31, 2**31)); e.main()"
     command = [sys.executable, "-c", capped, "build", write_project(tmp_path, {"content/a.md": code}), "--jobs", "2"]
     result = subprocess.run(command, capture_output=True, encoding="utf-8", check=False)
     assert result.returncode == 1
-    assert result.stderr.startswith("content/a.md:9: ")
+    assert result.stderr.startswith("content/a.md:4: ")
     assert f"{101**4:,}" in result.stderr
 
 
