@@ -32,3 +32,10 @@ def open_page(browser):
     for context in contexts:
         context.close()
     assert not errors
+
+
+@pytest.fixture(scope="session")
+def evaluator(browser):
+    from support.models import Evaluator
+
+    return Evaluator(browser)

@@ -8,14 +8,14 @@ import numpy as np
 from .values import is_series
 
 _SPEC = re.compile(
-    r"(?:(?P<fill>.)?(?P<align>[<>=^]))?(?P<sign>[-+ ])?(?P<z>z)?(?P<zero>0)?(?P<width>[1-9][0-9]{0,2})?"
-    r"(?P<group>[,_])?(?:\.(?P<precision>[0-9]{1,2}))?(?P<type>[deEfFgGs%])?",
+    r"(?:(?P<fill>.)?(?P<align>[<>=^]))?(?P<sign>[-+ ])?(?P<z>z)?(?P<alternate>#)?(?P<zero>0)?"
+    r"(?P<width>[1-9][0-9]{0,2})?(?P<group>[,_])?(?:\.(?P<precision>[0-9]{1,2}))?(?P<type>[deEfFgGs%])?",
     re.DOTALL,
 )
 
 
 def browser_spec(spec: str) -> dict[str, Any] | None:
-    """A format spec taken apart for the browser, or None if it uses what only Python has (`#`, `x`, `n`)."""
+    """A format spec taken apart for the browser, or None if it uses what only Python has (`x`, `b`, `n`)."""
     match = _SPEC.fullmatch(spec)
     if match is None:
         return None

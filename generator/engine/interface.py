@@ -34,7 +34,8 @@ def snapshot(value: Any) -> Any:
     if tracer is None or not tracer.holds_live(value):
         return copy.copy(value)
     value = tracer.see(value)
-    return Live(node_of(tracer, value if type(value) is Live else call(np.array, value)))
+    is_list = type(value) is not Live or type(tracer.example(value)) in (list, tuple)
+    return Live(node_of(tracer, call(np.array, value) if is_list else value))
 
 
 def rows(columns: Mapping[str, Any]) -> dict[str, Any]:

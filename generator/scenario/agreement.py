@@ -67,7 +67,12 @@ def _differences(
     expected = {(quote.line, quote.source): quote for quote in plain.quoter.quotes}
     for quote in {(quote.line, quote.source): quote for quote in recording.execution.quoter.quotes}.values():
         theirs, (text, _) = expected.get((quote.line, quote.source)), ours(quote.text)
-        if theirs and not _texts_agree(text, theirs.text, isinstance(theirs.value, float)):
+        if theirs is None or text == theirs.text:
+            continue
+        if not (
+            _texts_agree(text, theirs.text, isinstance(theirs.value, float))
+            and _values_agree(ours(quote.value)[0], theirs.value)
+        ):
             yield quote.line, f"the page would show {_brief(text)} where plain Python gives {_brief(theirs.text)}"
     remaining = list(zip(recording.tracer.rows, recording.tracer.row_sites, strict=True))
     for columns in run.rows:
@@ -104,8 +109,8 @@ def _texts_agree(ours: Any, theirs: str, is_rounded: bool) -> bool:
     for pair in zip(_NUMBER.findall(ours), _NUMBER.findall(theirs), strict=True):
         first, second = (Decimal(re.sub("[,_]", "", text)) for text in pair)
         exponent = min(int(number.as_tuple().exponent) for number in (first, second))
-        last_digit = Decimal(1).scaleb(exponent) if exponent or is_rounded else 0
-        if abs(first - second) > max(last_digit, abs(first) / 10**9, Decimal("1e-9")):
+        leeway = max(Decimal(1).scaleb(exponent), abs(first) / 10**9, Decimal("1e-9")) if exponent or is_rounded else 0
+        if abs(first - second) > leeway:
             return False
     return True
 

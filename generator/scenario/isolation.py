@@ -22,7 +22,6 @@ import numpy as np
 
 from ..engine.tables.ambient import ambient, seeded_ambient
 from ..engine.tracing.code import Code, install_hooks
-from ..errors import UsageError
 
 
 class ModuleGuard:
@@ -60,7 +59,6 @@ def isolated(folders: Sequence[Path], code: Code) -> Iterator[ModuleGuard]:
         stack.enter_context(np.printoptions())
         stack.enter_context(decimal.localcontext())
         stack.enter_context(ambient(seeded_ambient(0)))
-        stack.enter_context(_seeds_required(code))
         yield guard
 
 
@@ -76,21 +74,6 @@ def library_settings_restored() -> Iterator[None]:
         if pandas := sys.modules.get("pandas"):
             with warnings.catch_warnings(action="ignore"):
                 pandas.reset_option(r"^(display|mode|compute|future)\.")
-
-
-@contextmanager
-def _seeds_required(code: Code) -> Iterator[None]:
-    entropy = np.random.bit_generator.randbits  # type: ignore[attr-defined]
-
-    def unless_unseeded(bits: int) -> Any:
-        caller = sys._getframe(1)
-        if caller.f_code.co_filename in code.files or caller.f_globals["__name__"].startswith("explorable."):
-            what = "a random generator with no seed would give another page in each build"
-            raise UsageError(what, "give it one, as in `np.random.default_rng(1)`")
-        return entropy(bits)
-
-    with patch.object(np.random.bit_generator, "randbits", unless_unseeded):
-        yield
 
 
 @contextmanager

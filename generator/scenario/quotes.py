@@ -60,7 +60,7 @@ class Quoter:
         if callable(start_value(value)) and not isinstance(value, type):
             raise UsageError(f"`{quote.source.strip()}` is a function, not a value", "call it, with `()`")
         quote.text = call(show, value, spec)
-        quote.value, quote.dragged = (snapshot(value) if is_live(value) else value), self.dragged
+        quote.value, quote.dragged = Live(value._node) if is_live(value) else value, self.dragged
 
     def caption(self, markdown: Any) -> Quoted:
         """A caption sees the names of the code that wrote it, and failing those, the chapter's."""

@@ -68,6 +68,7 @@ def plan(
         if (entries := _compute(lowering, cut)) is not None:
             break
     _check_failures(lowering, roots, entries)
+    check_values(lowering.domains, [node for node in required if isinstance(node, Call) and node.function.costly])
     spot_check(lowering, [*roots, *required])
     program = Program(lowering, cut, entries)
     named = {name: node for name, node in offered.items() if cut.precision.get(node) == "exact"}

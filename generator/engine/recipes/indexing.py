@@ -15,7 +15,7 @@ _BEYOND = 2**52  # stands for a slice's missing end
 def getitem(value: Any, key: Any) -> Any:
     if type(value) in (list, tuple) and type(key) in (int, slice) and not _has_live_ends(key):
         return value[key]
-    if value is np.r_:
+    if type(value) is type(np.r_):
         pieces = key if type(key) is tuple else (key,)
         require(not any(isinstance(piece, slice | str) for piece in pieces))
         return concatenate(pieces, None)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from threading import Lock
 from time import perf_counter
 
 import cloudpickle
@@ -10,6 +9,7 @@ import cloudpickle
 from ... import reads
 from ..failures import Failure, Refusal
 from .entries import Entry, Row, Task, run_in_worker, run_rows
+from .sidecar import run_beside
 
 # (index of the first row, entries, files read)
 Batch = tuple[int, list[Entry | Failure], reads.Reads]
@@ -17,7 +17,6 @@ Batch = tuple[int, list[Entry | Failure], reads.Reads]
 _BATCH_SECONDS = 0.5
 _WORTH_STARTING_WORKERS = 4.0  # seconds; each worker first imports numpy and scipy
 _FEWEST_ROWS_FOR_A_CLUSTER = 4
-_PROCESS = Lock()
 
 
 def run_batches(task: Task, rows: Sequence[Row], jobs: int, scheduler: str | None) -> Iterator[Batch]:
@@ -70,13 +69,7 @@ def _on_cluster(payloads: Iterator[bytes], address: str) -> Iterator[bytes]:
     except (OSError, ValueError) as error:
         raise Refusal(f"no Dask scheduler answers at {address} ({error})", "start it, or drop --scheduler") from None
     with client:
-        futures = [client.submit(_alone, payload, pure=False, retries=3) for payload in payloads]  # type: ignore[no-untyped-call]
+        futures = [client.submit(run_beside, payload, pure=False, retries=3) for payload in payloads]  # type: ignore[no-untyped-call]
         futures.reverse()
         while futures:
             yield futures.pop().result()
-
-
-def _alone(payload: bytes) -> bytes:
-    """A Dask worker runs tasks in threads, but the working directory and random state belong to the process."""
-    with _PROCESS:
-        return run_in_worker(payload)

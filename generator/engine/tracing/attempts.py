@@ -11,7 +11,7 @@ from ..nodes import Call, Node, dials_of, upstream
 from ..tables.precomputed import Precomputed
 from ..templates import select
 from ..values import SCALARS, weight
-from .live import Live
+from .live import Live, node_of
 from .reach import Reach, Snapshot, attributes
 from .tabling import table_call
 from .tracer import Attempt, Tracer
@@ -70,6 +70,8 @@ class _Paths:
         attempt.forced = forced
         with tracer.under(tracer.guards):
             result = tracer.see(self.run())
+        for live in Reach(tracer, result).lives:
+            node_of(tracer, live)  # raises if a view has outdated it
         tracer.raise_if_stopped()
         if decisions and (self.count > _MOST_PATHS or self.snapshot.changed()):
             raise Untraceable("the branches of this function cannot be merged", "return a value from each")

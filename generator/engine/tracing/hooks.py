@@ -4,9 +4,11 @@ import operator
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from enum import Enum
 from functools import partial
 from typing import Any
 
+from ...errors import UsageError
 from .. import arithmetic
 from ..arithmetic import BINARY, updated, with_item
 from ..failures import Untraceable
@@ -52,6 +54,13 @@ def see(value: Any) -> Any:
 
 def callee(function: Any) -> Any:
     return partial(call, function)
+
+
+def unseeded(maker: Any) -> Any:
+    if maker.__module__.partition(".")[0] not in ("numpy", "random"):
+        return maker()
+    what = "a random generator with no seed would give another page in each build"
+    raise UsageError(what, f"give it one, as in `{maker.__name__}(1)`")
 
 
 def decide(live: Live) -> bool:
@@ -110,11 +119,12 @@ def _compare(name: str, left: Any, right: Any) -> Any:
         return _operate(_COMPARISONS[name], left, right)
     if name in ("In", "NotIn"):
         found = _operate(operator.contains, list(right) if type(left) is Live and type(right) is dict else right, left)
-    elif (type(left) is Live) == (type(right) is Live):
+    elif left is right or Live not in (type(left), type(right)):
         found = left is right
     else:
         live, other = (left, right) if type(left) is Live else (right, left)
-        found = isinstance(other, SCALARS) and settling.ask_type(_tracer(), operator.is_, live, other)
+        is_shared = isinstance(_tracer().example(other), (type, Enum, *SCALARS))  # other objects are held as copies
+        found = is_shared and settling.ask_type(_tracer(), operator.is_, live, other)
     return found if name in ("In", "Is") else negate(found)
 
 

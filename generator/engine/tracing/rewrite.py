@@ -13,11 +13,12 @@ LAZY, WHOLE = "_lazy_", "_whole_"  # the parameter that marks each kind of inser
 
 _DIVISIONS = (ast.Div, ast.FloorDiv, ast.Mod, ast.Pow)
 _FRAME_READERS = {"super", "locals", "vars", "eval", "exec", "dir", "globals"}
+_GENERATOR_MAKERS = {"default_rng", "RandomState", "Random", "PCG64"}
 _LAZY_ITERATORS = {"map", "filter", "zip", "enumerate", "reversed"}
 
 
 def plain_and_traced(tree: Any) -> tuple[Any, Any]:
-    wrapped = _WrapLoops().visit(tree)
+    wrapped = _Shared().visit(tree)
     versions = _Plain().visit(copy.deepcopy(wrapped)), _Traced().visit(wrapped)
     return ast.fix_missing_locations(versions[0]), ast.fix_missing_locations(versions[1])
 
@@ -85,10 +86,11 @@ class _Rewriter(ast.NodeTransformer):
         return self.visit(index)
 
 
-class _WrapLoops(_Rewriter):
-    """Make each comprehension a function, so that it can become a table if its length follows a control."""
+class _Shared(_Rewriter):
+    """What both versions have."""
 
     def _wrap(self, node: ast.expr) -> ast.AST:
+        """Make a comprehension a function, so that it can become a table if its length follows a control."""
         deferrable = self.can_defer(node)
         self.generic_visit(node)
         return ast.copy_location(ast.Call(_lambda(node, WHOLE), [], []), node) if deferrable else node
@@ -96,6 +98,9 @@ class _WrapLoops(_Rewriter):
     visit_ListComp = visit_SetComp = visit_DictComp = _wrap
 
     def visit_Call(self, node: ast.Call) -> ast.AST:
+        name = getattr(node.func, "attr", getattr(node.func, "id", None))
+        if name in _GENERATOR_MAKERS and not node.args and not node.keywords:
+            return _hook("unseeded", node, node.func)
         consumes = any(
             isinstance(arg, ast.GeneratorExp)
             or (isinstance(arg, ast.Call) and isinstance(arg.func, ast.Name) and arg.func.id in _LAZY_ITERATORS)

@@ -5,18 +5,17 @@ from typing import Any
 
 import numpy as np
 
-from ..arithmetic import same
 from ..domains import LIGHT, THOROUGH, distinct
 from ..failures import Failure, Untraceable
-from ..nodes import Call, Node
+from ..nodes import Call, Node, upstream
 from ..planning.claims import Claim
-from ..templates import Template
 from ..values import identity
 from .live import Live, node_of
 from .tracer import Tracer
 
 _MOST_DECISIONS = 8  # on one path through a function
 _LONGEST_TRACED_LOOP = 64
+_CHOOSERS = ("select", "getitem", "getattr", "same", "min", "max", "power")
 
 
 def settled(tracer: Tracer, node: Node, effort: float = THOROUGH) -> list[Any]:
@@ -78,29 +77,13 @@ def truth(tracer: Tracer, live: Live) -> Node:
 def ask_type(tracer: Tracer, question: Callable[..., Any], live: Live, *args: Any) -> Any:
     """Ask what sort of value this is. The answer is plain if it is the same at every position."""
     node = tracer.record(question, live, *args)
-    answers = {identity(value): value for _, value in tracer.graph.sampled(node)}
-    if len(answers) == 1 and (_keeps_its_type(live._node) or settled(tracer, node)):
-        return answers.popitem()[1]
-    return Live(node)
-
-
-def _keeps_its_type(node: Node) -> bool:
-    """Arithmetic gives one type throughout. A table, or a choice among values, may not."""
-    if not isinstance(node, Call):
-        return True
-    if not isinstance(node.function, Template):
-        return False
-    choosers = ("select", "getitem", "getattr", same.__name__, "min", "max", "power")
-    return node.function.name not in choosers or (
-        node.function.name != "getattr" and all(map(_is_numeric_arithmetic, node.inputs))
-    )
-
-
-def _is_numeric_arithmetic(node: Node) -> bool:
-    if isinstance(node, Call):
-        return isinstance(node.function, Template) and node.function.name not in ("select", "getitem", "getattr")
-    value = getattr(node, "value", 0)
-    return isinstance(value, int | float | slice | np.ndarray | np.generic)
+    answers = list({identity(value): value for _, value in tracer.graph.sampled(node)}.values())
+    source = live._node
+    # Arithmetic gives one type throughout. A table may not, nor may a choice, which is sampled if it cannot be listed.
+    if len(answers) == 1 and isinstance(source, Call) and (source.function.costly or source.function.name in _CHOOSERS):
+        is_table = any(isinstance(step, Call) and step.function.costly for step in upstream([source]))
+        answers = all_values(tracer, node, THOROUGH if is_table else LIGHT) or answers
+    return answers[0] if len(answers) == 1 else Live(node)
 
 
 def ask_shape(tracer: Tracer, question: Callable[..., Any], live: Live, *args: Any) -> Any:

@@ -105,7 +105,8 @@ class Tracer(Run):
     def is_transparent(self, item: Any) -> bool:
         """Whether an object may hold live values in its attributes."""
         module = type(item).__module__
-        return type(item) is SimpleNamespace or self.code.owns(type(item)) or module.startswith("explorable.")
+        is_ours = module.startswith("explorable.") and type(item) is not Live
+        return is_ours or type(item) is SimpleNamespace or self.code.owns(type(item))
 
     def is_traceable_class(self, owner: Any) -> bool:
         return isinstance(owner, type) and (self.code.owns(owner) or is_library(owner.__module__))

@@ -1,6 +1,6 @@
 // Python's format(), digit for digit. JavaScript's own rounds a tie such as 0.125 the other way.
 
-/** @typedef {{fill?: string, align?: string, sign?: string, z?: string, zero?: string, width?: number,
+/** @typedef {{fill?: string, align?: string, sign?: string, z?: string, alternate?: string, zero?: string, width?: number,
  *   group?: string, precision?: number, type?: string}} Spec a format spec, taken apart at build time */
 
 const bits = new DataView(new ArrayBuffer(8));
@@ -48,14 +48,14 @@ function significant(x, count) {
 const scientific = (digits, exponent) =>
   `${withPoint(digits, digits.length - 1)}e${exponent < 0 ? "-" : "+"}${String(Math.abs(exponent)).padStart(2, "0")}`;
 
-/** @type {(x: number, type: string, precision?: number) => string} */
-function unsigned(x, type, precision) {
+/** @type {(x: number, type: string, spec: Spec) => string} */
+function unsigned(x, type, { precision, alternate }) {
   if (!Number.isFinite(x)) return Number.isNaN(x) ? "nan" : "inf";
   if (type === "f" || type === "%") return withPoint(scaledDigits(x, precision ?? 6), precision ?? 6);
   if (type === "e") return scientific(...significant(x, (precision ?? 6) + 1));
   const count = precision === undefined ? (type ? 6 : undefined) : precision || 1;
   const [all, exponent] = significant(x, count);
-  const digits = all.replace(/(?<=.)0+$/, "");
+  const digits = alternate ? all : all.replace(/(?<=.)0+$/, "");
   if (exponent < -4 || exponent >= (type ? (count ?? 0) : (count ?? 17) - 1)) return scientific(digits, exponent);
   const plain = withPoint(digits, digits.length - 1 - exponent);
   return type || plain.includes(".") ? plain : `${plain}.0`;
@@ -79,10 +79,10 @@ export function format(style, spec, kind, item) {
   if (style === "show" && !Number.isFinite(item)) return Number.isNaN(item) ? "undefined" : item > 0 ? "∞" : "-∞";
   const given = spec.type ?? (kind !== "f" ? "d" : style === "show" && isBare ? "g" : "");
   const type = given.toLowerCase();
-  let text =
-    type === "d" ? String(Math.abs(item)) : unsigned(Math.abs(item) * (type === "%" ? 100 : 1), type, spec.precision);
+  let text = type === "d" ? String(Math.abs(item)) : unsigned(Math.abs(item) * (type === "%" ? 100 : 1), type, spec);
   const isNegative = (item < 0 || Object.is(item, -0)) && !(spec.z && Number(text) === 0);
   const sign = isNegative ? "-" : (spec.sign ?? "").replace("-", "");
+  if (spec.alternate && type !== "d") text = text.replace(/^\d+(?![\d.])/, "$&.");
   if (type === "%") text += "%";
   if (given !== type) text = text.toUpperCase();
   const align = spec.align ?? (spec.zero ? "=" : ">");

@@ -1,0 +1,138 @@
+"""What is kept between builds, what is not, and tables computed elsewhere."""
+
+import os
+import time
+from dataclasses import replace
+from threading import Thread
+
+import pytest
+from distributed import Client, LocalCluster
+
+from explorable.cache import Cache
+from explorable.scenario import cached_outcome, check_script, run_script
+from explorable.scenario.results import RunOptions
+from support.models import chapter, script_in
+from support.projects import write_project
+
+CODE = """
+import time, tools
+n = slider(1, 200)
+def simulate(steps):
+    with open("../calls", "a") as log:
+        log.write(".")
+    time.sleep(0.002)
+    return sum(tools.step(i) for i in range(steps)) * float(open("scale.txt").read())
+y = simulate(n)
+"""
+
+
+class Project:
+    def __init__(self, folder):
+        self.folder = folder
+        self.options = RunOptions(Cache(folder / "cache"))
+        self.write({"a.md": chapter(CODE, "{{ y }}"), "tools.py": "step = lambda i: 2", "scale.txt": "1"})
+
+    def write(self, files):
+        write_project(self.folder / "content", files)
+        for name in files:
+            os.utime(self.folder / "content" / name, (0, 0))
+
+    def build(self, **options):
+        """The outcome, and how often `simulate` ran."""
+        (self.folder / "calls").write_text("")
+        script, options = script_in(self.folder), replace(self.options, **options)
+        outcome = cached_outcome(script, options) or run_script(script, options)
+        return outcome, len((self.folder / "calls").read_text())
+
+
+@pytest.fixture
+def project(tmp_path):
+    return Project(tmp_path)
+
+
+PLAIN_RUNS = 3  # of the function's first lines while it is traced, and the two comparisons with plain Python
+
+
+def test_editing_prose_runs_nothing_and_editing_other_code_recomputes_no_table(project):
+    assert project.build()[1] == 200 + PLAIN_RUNS
+    project.write({"a.md": "# More\n\nwords\n\n" + chapter(CODE, "{{ y }} again")})
+    assert project.build()[1] == 0
+    project.write({"a.md": chapter("# a remark\n" + CODE + "z = y + 1", "{{ z }}")})
+    assert project.build()[1] == PLAIN_RUNS
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        {"scale.txt": "3"},
+        {"tools.py": "step = lambda i: 6"},
+        {"a.md": chapter(CODE.replace("return sum", "return 3 * sum"), "{{ y }}")},
+    ],
+)
+def test_a_change_at_the_same_size_and_time_is_noticed(project, evaluator, edit):
+    project.build()
+    project.write(edit)
+    outcome, _ = project.build()
+    assert evaluator.read(outcome.model, [outcome.values[0].slot], [{"n": 99}]) == [["600"]]
+
+
+def test_a_damaged_cache_is_rebuilt(project):
+    whole, _ = project.build()
+    for path in filter(os.path.isfile, (project.folder / "cache").rglob("*")):
+        path.write_bytes(path.read_bytes()[:-3] + b"bad")
+    assert project.build() == (whole, 200 + PLAIN_RUNS)
+
+
+def test_an_interrupted_precompute_resumes(project):
+    def interrupt(name, done, total):
+        if done > 40:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        project.build(progress=interrupt)
+    assert 0 < project.build()[1] < 160
+
+
+def test_check_compares_the_corners_and_seeded_positions(project):
+    assert check_script(script_in(project.folder), project.options) == 1 + 2 + 12
+
+
+def slow_project(folder, seconds):
+    project = Project(folder)
+    code = CODE.replace("0.002", str(seconds)).replace('log.write(".")', "log.write(f'{os.getpid()} ')")
+    project.write({"a.md": chapter("import os" + code, "{{ y }}")})
+    return project
+
+
+def processes_used(project):
+    return set((project.folder / "calls").read_text().split()) - {str(os.getpid())}
+
+
+def test_cores_give_the_same_model(tmp_path):
+    alone = slow_project(tmp_path / "alone", 0).build()[0]
+    shared = slow_project(tmp_path / "shared", 0.03)
+    assert shared.build(jobs=2)[0].model == alone.model
+    assert processes_used(shared)
+
+
+def test_a_cluster_that_loses_a_worker_gives_the_same_model(tmp_path):
+    alone = slow_project(tmp_path / "alone", 0).build()[0]
+    shared = slow_project(tmp_path / "shared", 0.02)
+    with LocalCluster(n_workers=2, threads_per_worker=2, host="127.0.0.1", dashboard_address=None) as cluster:
+        with Client(cluster) as client:
+            victim = min(client.run(os.getpid).values())
+        killed = []
+
+        def kill_half_way():
+            for _ in range(3000):
+                calls = (shared.folder / "calls").read_text().split() if (shared.folder / "calls").exists() else []
+                if len(calls) > 100:
+                    return killed.append(os.kill(victim, 9))
+                time.sleep(0.02)
+            return None
+
+        (killer := Thread(target=kill_half_way)).start()
+        outcome, _ = shared.build(scheduler=cluster.scheduler_address)
+        killer.join()
+    assert killed
+    assert outcome.model == alone.model
