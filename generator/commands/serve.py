@@ -27,6 +27,7 @@ from .watching import Watcher, file_status
 _USUAL_PORT = 8000
 # How long a build may go on once an edit has overtaken it. Stopping it costs the workers' imports.
 _PATIENCE_SECONDS = 2
+_REMIND_AFTER_SECONDS = 30
 # Only an edit to these stops a build. Other files may be the running scenario's own output.
 _SOURCES = (".md", ".py", ".toml")
 
@@ -104,7 +105,13 @@ class _Preview:
     def _build(self) -> str:
         with showing_progress() as progress:
             run = Run(self._project, self._workers, self._scheduler, progress, drafts=True)
-            site = make_site(run)
+            reminder = threading.Timer(_REMIND_AFTER_SECONDS, self._remind, [run])
+            reminder.start()
+            try:
+                site = make_site(run)
+            finally:
+                reminder.cancel()
+                reminder.join()
         # A chapter with a problem keeps its last good page, and that page its assets.
         self._files = {**self._files, **site.files} if run.problems else site.files
         for article in site.articles:
@@ -114,6 +121,13 @@ class _Preview:
         report_printed(run, site)
         run.stop_on_problems()
         return f"Built {counted(len(site.articles), 'page')} ({len(run.seconds):,} changed)"
+
+    def _remind(self, run: Run) -> None:
+        """Say what holds a build up. If it is the first, this also answers the requests that wait for it."""
+        if waiting := [file for file, ended in run.ran.copy().items() if not ended]:
+            message = f"Still waiting for the Python of {', '.join(waiting[:5])}. If it cannot end, mend it and save."
+            say(message, err=True)
+            self._server.publish(self._files, self._script, [Report(message)], reload=False)
 
     def _report(self, problem: Problem) -> Report:
         lines = []

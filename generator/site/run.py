@@ -19,7 +19,7 @@ class Run:
     # A stage notes a chapter's problems and goes on with the rest, so that one run finds them all.
     problems: list[Problem] = field(default_factory=list)
     seconds: dict[str, float] = field(default_factory=dict)  # spent on each chapter that was not cached
-    ran: set[str] = field(default_factory=set)  # the chapters whose Python was run
+    ran: dict[str, bool] = field(default_factory=dict)  # the chapters whose Python was to run: has it ended?
 
     def spent(self, file: str, seconds: float) -> None:
         self.seconds[file] = self.seconds.get(file, 0) + seconds

@@ -21,7 +21,6 @@ Result = TypeVar("Result")
 
 def run_scenarios(run: Run, press: Press, scripts: Sequence[Script]) -> dict[str, Outcome]:
     """Outcomes by file, for the scripts that had no problem."""
-    run.ran.update(script.file for script in scripts)
     with warming(run, press.cache, scripts):
         return _in_workers(run, press, run_script, scripts, "Running chapters")
 
@@ -47,9 +46,11 @@ def _in_workers(
     jobs = max(1, run.workers.count // max(1, len(scripts)))
     options = RunOptions(press.cache, press.settings.limits, jobs, run.scheduler)
     calls = [(task, script, options) for script in scripts]
+    run.ran.update((script.file, False) for script in scripts)
     results = {}
     for index, result in run.workers.map(_timed, calls, run.progress, what):
         script = scripts[index]
+        run.ran[script.file] = True
         if isinstance(result, Crash):
             run.problems.append(_problem(script, result))
         elif isinstance(result, BuildError):

@@ -1,5 +1,6 @@
 import shutil
 import socket
+import sys
 from http.client import HTTPConnection
 from urllib.parse import urlsplit
 
@@ -119,6 +120,16 @@ def test_an_edit_ends_a_scenario_that_would_never_end(project, address):
     eventually(lambda: "It is 42." in get(address, "/stuck.html")[1])
     (project / "content/stuck.md").unlink()
     eventually(lambda: get(address, "/stuck.html")[0] == 404)
+
+
+def test_a_first_build_that_does_not_end_says_what_it_waits_for(tmp_path, open_page):
+    impatient = "from explorable.commands import cli, serve; serve._REMIND_AFTER_SECONDS = 3; cli.cli()"
+    write_project(tmp_path, {"content/index.md": "```scenario\nimport time\ntime.sleep(600)\n```"})
+    with previewing(tmp_path, [sys.executable, "-c", impatient]) as address:
+        page = open_page(address)
+        expect(page.get_by_role("alert")).to_contain_text("Still waiting for the Python of content/index.md.")
+        write_project(tmp_path, {"content/index.md": "# Done"})
+        expect(page.locator("h1")).to_contain_text("Done", **PATIENCE)
 
 
 def test_it_starts_on_a_broken_project_and_outlives_its_content_folder(tmp_path, open_page):
