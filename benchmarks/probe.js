@@ -41,9 +41,9 @@ window.probe = ({ slider, number, curves }) => {
       return changed.finally(() => clearInterval(timer));
     },
 
-    /** A move counts only once the live view stands, since swapping it for a static one changes the curves too. */
+    /** Putting the live view in place changes the curves too, so moves begin after that. Only its SVG has a width. */
     async figureResponds() {
-      await when(() => document.querySelector(`${curves}:not(.chart-picture *)`));
+      await when(() => document.querySelector(`svg[width] ${curves}`));
       const [changed, timer] = [changeOf(figure), setInterval(nudge, 4)];
       nudge();
       return changed.finally(() => clearInterval(timer));
