@@ -1,4 +1,4 @@
-"""A whole site in one file. With scripts, js/book.js shows a page at a time. Without, the chapters follow each other."""
+"""A whole site in one file. With scripts, js/book.js shows a page at a time. Without, chapters follow each other."""
 
 import re
 from collections.abc import Mapping

@@ -10,7 +10,7 @@ PAGE_COLOURS = {
     "edge": ("#858c96", "#757d8a"),
     "rule": (NEUTRALS["rule"], "#31353e"),
     "accent": ("#1559a8", "#8dbcf7"),
-    "wash": ("#ebf2fb", "#1f2c3f"),
+    "wash": ("#e9f1fc", "#202f45"),
 }
 
 

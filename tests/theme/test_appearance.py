@@ -1,4 +1,5 @@
 import re
+from urllib.parse import urlsplit
 
 import pytest
 from playwright.sync_api import expect
@@ -116,7 +117,7 @@ def test_on_a_phone_controls_stay_with_their_figure_and_dragging_does_not_scroll
     tails = page.get_by_role("slider", name="Tails")
     tails.evaluate("slider => slider.scrollIntoView({block: 'center'})")
     scrolled = page.evaluate("scrollY")
-    Reader(page, "touch").drag(tails, (0.2, 0.5), (0.3, -1), (0.6, -3), (1, -5))
+    Reader(page, "touch").drag(tails, (0.2, 0.5), (0.4, 0.5), (0.6, -3), (1, -5))
     page.wait_for_function("explorable.get('tails') === 20")
     assert page.evaluate("scrollY") == scrolled
 
@@ -137,14 +138,20 @@ def test_reduced_motion_stops_transitions(book, open_page):
 def test_sentences_respond_while_vega_is_still_loading_and_after_it_fails(book, browser):
     with browser.new_context() as context:
         page, held = context.new_page(), []
-        page.route("**/vega.*.js", lambda route: held.append(route))
-        page.goto((book / "coin.html").as_uri(), wait_until="domcontentloaded")
-        page.locator("#figure-1").scroll_into_view_if_needed()
+
+        def answer(route):
+            path = urlsplit(route.request.url).path
+            return held.append(route) if "/vega." in path else route.fulfill(path=book / path[1:])
+
+        page.route("**/*", answer)
+        with page.expect_request("**/vega.*"):
+            page.goto("http://book.test/coin.html", wait_until="domcontentloaded")
+            page.locator("#figure-1").scroll_into_view_if_needed()
         page.get_by_role("slider", name="Heads").press("End")
         expect_sentence(page, f"After 20 heads the mean is {22 / 27:.3f}")
-        while not held:
-            page.wait_for_timeout(20)
+        page.route("**/vega.*", lambda route: route.abort())
         held[0].abort()
+        expect(page.locator("#figure-1").get_by_role("alert")).to_be_visible()
         page.evaluate("explorable.ready")
         set_controls(page, tails=0)
         assert get(page, "mean") == pytest.approx(22 / 24)

@@ -68,7 +68,7 @@ def test_a_widget_in_a_chapter_reads_and_sets_the_state(custom, open_page):
         ("templates/base.html", "é".encode("latin-1"), "templates/base.html:1: this file is not UTF-8"),
         ("templates/css/theme.css", '\n@import "gone.css";', "templates/css/theme.css:2: there is no file `gone.css`"),
         ("templates/js/shell.js", "\nexport default 1;", "templates/js/shell.js:2: this import or export cannot be"),
-        ("templates/js/dom.js", 'import { a } from "./shell.js";', "templates/js/dom.js:1: `./shell.js` imports this"),
+        ("templates/js/dom.js", 'import { a } from "./shell.js";', "imports this file in turn; break the circle"),
         (
             "content/site.toml",
             '[words]\nserch = "x"',

@@ -106,7 +106,7 @@ def test_guess_a_number_then_reveal(reader):
     else:
         reader.drag(guess.get_by_role("slider"), (0.5, 0.5), (0.8, 0.5), (1, 0.5))
     expect(guess.locator(".answer")).to_be_hidden()
-    reader.press(guess.get_by_text("Reveal the answer"))
+    reader.press(guess.locator("summary"))
     expect(guess.locator(".answer")).to_be_visible()
     expect(guess.locator("dd")).to_have_text(["100%", f"{truth:.0%}"])
     expect(guess).to_contain_text(f"You were off by {1 - truth:.1%}.")

@@ -25,14 +25,14 @@ function markSection() {
   const headings = links.map((link) => document.getElementById(decodeURIComponent(link.hash.slice(1))));
   /** @type {Set<Element | null>} */
   const reached = new Set();
-  // The margin stretches the watched area from far above the window to a third of the way down it.
+  // The margin stretches the watched area from far above the window to a fifth of the way down it.
   const observer = new IntersectionObserver(
     (entries) => {
       for (const { target, isIntersecting } of entries) reached[isIntersecting ? "add" : "delete"](target);
       const current = headings.findLastIndex((heading) => reached.has(heading));
       links.forEach((link, index) => link.setAttribute("aria-current", index === current ? "location" : "false"));
     },
-    { rootMargin: "1000000px 0px -66% 0px" },
+    { rootMargin: "1000000px 0px -80% 0px" },
   );
   for (const heading of headings) if (heading) observer.observe(heading);
 }

@@ -14,7 +14,7 @@ export function player(page, element, name) {
   /** Where this run of play has put the slider. @type {{at: number} | undefined} */
   let run;
 
-  /** @param {typeof run} next */
+  /** @param {{at: number} | undefined} next */
   function setRun(next) {
     run = next;
     button.classList.toggle("playing", Boolean(run));
