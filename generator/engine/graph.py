@@ -15,7 +15,8 @@ from .nodes import Call, Constant, Function, Node, Source, dials_of, first_failu
 from .values import SCALARS, Array, identity, weight
 
 _CORNERS, _RANDOM_SAMPLES = 16, 7
-_REMEMBERED_NUMBERS, _REMEMBERED_ON_GRIDS = 30_000_000, 3_000_000
+_REMEMBERED_NUMBERS = 20_000_000
+REMEMBERED_ON_GRIDS = 16_000_000
 
 
 class Graph:
@@ -29,7 +30,7 @@ class Graph:
         self._interned: dict[Hashable, Node] = {}
         self._values: dict[tuple[Node, tuple[Any, ...]], Any] = {}
         self._remembered = 0
-        self.grid_values: dict[Hashable, Array] = {}  # scalars over the axes of recent grids
+        self.grid_values: dict[Hashable, tuple[Array, int]] = {}  # from recent grids, with the room they take
         self._grid_numbers = 0
         self._weights: dict[Node, list[Any]] = {}
 
@@ -148,11 +149,12 @@ class Graph:
             self._weights[node] = [weight(value) for _, value in self.sampled(node)] or [1]
         return self._weights[node]
 
-    def remember_grid(self, key: Hashable, values: Array) -> None:
-        self.grid_values[key] = values
-        self._grid_numbers += values.size
-        while self._grid_numbers > _REMEMBERED_ON_GRIDS:
-            self._grid_numbers -= self.grid_values.pop(next(iter(self.grid_values))).size
+    def remember_grid(self, key: Hashable, values: Array, numbers_each: int) -> None:
+        room = values.size * (numbers_each + 4)
+        self.grid_values[key] = values, room
+        self._grid_numbers += room
+        while self._grid_numbers > REMEMBERED_ON_GRIDS:
+            self._grid_numbers -= self.grid_values.pop(next(iter(self.grid_values)))[1]
 
     def types(self, node: Node) -> set[type]:
         return {type(value) for _, value in self.sampled(node)}

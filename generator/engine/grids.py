@@ -9,10 +9,11 @@ import numpy as np
 
 from .dials import Dial, State
 from .failures import Failure
-from .graph import Graph
+from .graph import REMEMBERED_ON_GRIDS, Graph
 from .nodes import Call, Constant, Node, Source, upstream
 from .values import Array
 
+_SHRINKS = 20
 _NUMBERS_AT_ONCE = 12_000_000
 _OBJECT_OVERHEAD = 8  # a Python object takes the room of this many numbers
 
@@ -100,18 +101,28 @@ class Grid:
         }
         for node, span in spans.items():
             if (remembered := self.graph.grid_values.get(self._key(node, span))) is not None:
-                given[node] = remembered.reshape(self._extent(span))
+                given[node] = remembered[0].reshape(self._extent(span))
         steps = upstream(targets, given.__contains__)
         sizes = {node: max(self.graph.weights(node)) for node in steps}
-        results = [np.empty(self.shape, dtype=object) for _ in targets]
+        # Scalars, and the small results of large arrays, are kept for the next grid with the same axes.
+        kept = [
+            node
+            for node in steps
+            if spans[node] and (sizes[node] == 1 or any(sizes.get(s, 0) > _SHRINKS * sizes[node] for s in node.inputs))
+        ]
+        kept = [node for node in kept if prod(self._extent(spans[node])) * sizes[node] <= REMEMBERED_ON_GRIDS / 4]
+        shapes = {node: self._extent(spans[node]) for node in kept if node not in targets}
+        results = {
+            node: np.empty(shape, dtype=object) for node, shape in (shapes | dict.fromkeys(targets, self.shape)).items()
+        }
         for window in self._windows([(spans[node], sizes[node] + _OBJECT_OVERHEAD) for node in steps if spans[node]]):
             found = self._evaluate_window(steps, given, window)
-            for result, target in zip(results, targets, strict=True):
-                result[(*window, ...)] = found[target]  # type: ignore[index]
-            for node in steps:
-                if sizes[node] == 1 and found[node].shape == self._extent(spans[node]):
-                    self.graph.remember_grid(self._key(node, spans[node]), found[node])
-        return results
+            for node, result in results.items():
+                result[_part(window, result)] = found[node] if sizes.get(node, 1) == 1 else _detached(found[node])
+        for node in kept:
+            own = results[node][tuple(slice(length) for length in self._extent(spans[node]))]
+            self.graph.remember_grid(self._key(node, spans[node]), own, sizes[node])
+        return [results[node] for node in targets]
 
     def _key(self, node: Node, span: frozenset[int]) -> Hashable:
         return node, *(self.axes[index] for index in sorted(span))
@@ -135,13 +146,7 @@ class Grid:
     def _evaluate_window(
         self, steps: Sequence[Node], given: Mapping[Node, Array], window: tuple[slice, ...]
     ) -> dict[Node, Array]:
-        found = {
-            node: values[
-                tuple(part if length > 1 else slice(None) for part, length in zip(window, values.shape, strict=True))
-                or ...
-            ]
-            for node, values in given.items()
-        }
+        found = {node: values[_part(window, values)] for node, values in given.items()}
         used = {source for node in steps for source in node.inputs}
         tainted = {node for node in used & found.keys() if Failure in set(map(type, found[node].flat))}
         with self.graph.evaluation():
@@ -158,6 +163,16 @@ class Grid:
                     tainted.add(node)
                 found[node] = objects(results).reshape(extent)
         return found
+
+
+def _part(window: tuple[slice, ...], values: Array) -> Any:
+    return tuple(part if length > 1 else slice(None) for part, length in zip(window, values.shape, strict=True)) or ...
+
+
+def _detached(values: Array) -> Array:
+    """A slice would keep the whole of its array alive."""
+    copies = [item.copy() if type(item) is np.ndarray and item.base is not None else item for item in values.flat]
+    return objects(copies).reshape(values.shape)
 
 
 def _is_costly(node: Node) -> bool:

@@ -1,8 +1,10 @@
 """What the browser repeats: right at every state, with far too many states for a table to hide behind."""
 
+from pathlib import Path
+
 import pytest
 
-from support.models import has_table_over_controls
+from support.models import cases_in, has_table_over_controls
 
 SETTING = """
 import math
@@ -17,75 +19,9 @@ m = np.outer(v, [1, 2, 3]) + p
 k = int(a * 1000) + n
 """
 
-EXPRESSIONS = """
-a // 0.1 + a % 0.7 + p % -0.3
-k // 7 + k % -5 + k ** 2 - divmod(k, n)[1]
-[round(a * 100 + p), round(a + p, 2), round(k + n, -1), round(np.float64(a + p), 1)]
-(-1 < a + p <= 2) + (not on) + (on and a > p) + (on or p > a)
-~(a > p) + (a > p) + on
-(v > 0) + (v > p)
-(k & 6) | (k ^ n)
-max(a, p, 0.5) + min([a, p]) + abs(a) + max(v) + sum(v) + float(k)
-any(v > 1) or all(v > -p)
-k in (1, 2, 3) or a * p in [0.0, 1.0]
-2 ** -n + n ** 2 + (p + 0.1) ** a
-math.exp(a) + math.floor(a + p) + math.ceil(a) + math.log(p + 1, 3) + math.atan2(a, p) + math.erf(a) + math.sqrt(p)
-("up" if a > p else "down") + f" {a + p:+08.2f}|{k:,}|{a * p}|{on}"
-"{} {x:.1%}".format(k, x=a * p) + "%5.2f %d %s%%" % (a * p, a + p, k) + str(a + p)
-", ".join([f"{a * p:.2e}", "b"]) == "b"
-np.where(v > p, v, np.nan) + np.clip(v, -p, a) + np.round(v, 2) + np.sinc(v) + np.fmax(v, np.log(v))
-np.logaddexp(v, a) + np.nan_to_num(np.sqrt(v)) + np.select([v > 1, v > p], [1, v], -1) + np.polyval([a, p, 1], x)
-special.expit(v) + special.ndtr(v) + special.erfc(v) + special.betaln(p + 1, n) + special.xlogy(p, abs(v))
-special.betaincinv(n, abs(a) + 0.5, np.array([0, 1e-9, p, 0.975, 1]))
-[m.sum(), m.mean(), m.std(ddof=1), m.min(), m.max(), v.prod(), np.ptp(v), np.median(v), np.average(v, weights=abs(x))]
-m.sum(axis=0) + m.var(0) + m.max(axis=0) + np.median(m, axis=0) + np.quantile(m, p, axis=0) + m.argmin(0)
-m / m.sum(axis=-1, keepdims=True) + m.cumsum(axis=1) + special.softmax(m, axis=0)
-np.percentile(v, [5, 50, 100 * p]) + special.logsumexp(m, axis=0)
-np.cumprod(v) + np.maximum.accumulate(v) + np.diff(v, prepend=0) + np.roll(v, k) + np.flip(v)
-np.trapezoid(m, x, axis=0) + integrate.trapezoid(v, dx=p)
-np.sort(v)[::-1] + np.argsort(v) + np.searchsorted(np.sort(v), x) + np.interp(x * a, x, v)
-v[:n]
-v[-n::2]
-v[n::-1]
-v[v > p]
-len(v[v > p]) + v[:n].size + m[:n].shape[0] + np.count_nonzero(v > a)
-v[n - 1] + m[n - 1, 2] + m[-1][0] + x[k % 12]
-m[:n, None, 1:]
-m[[0, n - 1], [1, 2]]
-m[m > 1]
-m[..., 0] + m.T[1] + m.reshape(3, -1)[0] + m.ravel()[:12]
-np.nonzero(v > p)[0]
-np.arange(n) * a * p
-np.arange(p, 2 + abs(a), 0.25)
-np.linspace(a, p, n)
-np.concatenate([v[:n], [a], np.zeros(n), np.full(2, p), np.r_[a, 1], np.append(v, p), np.repeat(v[:2], n), np.tile(v, 2)])
-np.stack([v, x]) + np.vstack([x, v]) + np.column_stack([v, v]).T
-np.meshgrid(v, x[:n])[0] * np.meshgrid(v, x[:n])[1]
-np.subtract.outer(v, x) @ v + m @ np.array([a, p, 1]) + np.dot(v, v) + np.linalg.norm(v)
-np.histogram(v, bins=n)[0]
-np.histogram(v, bins=np.linspace(-1, 1, 5), weights=abs(x))[0] + np.histogram(v, 4, range=(-2, 2), density=True)[0]
-np.bincount((v > p) + (v > a) * 1, minlength=3)
-(v * 10).astype(int) + np.zeros_like(v) + np.ones(len(v))
-sorted(v, reverse=True)
-{"one": a * p, "two": v.sum()}["one" if on else "two"]
-stats.norm(a, p + 0.1).pdf(x) + stats.norm.cdf(x, loc=a, scale=p + 0.1)
-""".strip().splitlines()
-
-STATEMENTS = [
-    "y = np.zeros(4)\ny[1] = a\ny[2:] += p\nalias = y\nalias *= 2",
-    "y = v.copy()\ny[y < p] = 0\ny[:n] = 1\ny /= 2",
-    "y = np.zeros(20)\ny[0] = p\nfor t in range(1, 20):\n    y[t] = y[t - 1] * a / 3 + 1",
-    "def f(u):\n    if u < 0:\n        return -u, 'minus'\n    elif u < 1:\n        u = u * u\n    return u, 'plus'\ny = f(a + p)[0]",
-    "def f(u, scale=None):\n    if scale is None:\n        scale = 2\n    if u > 99:\n        raise ValueError\n    return u * scale\ny = f(a * p)",
-    "def scaled(by):\n    return lambda u: u * by + p\ny = scaled(a)(x)",
-    "y = [math.sin(a * i) * p for i in range(5)]",
-    "y = sum(w * u for w, u in zip([a, p], v))",
-    "y = {False: np.sin, True: lambda u: u * p}[on](a * p * x)",
-    "y = (stats.norm(a, 1) if on else stats.laplace(p, 2)).pdf(x * a * p)",
-    "from dataclasses import dataclass\n@dataclass\nclass M:\n    s: float\n    @property\n    def d(self):\n        return stats.norm.pdf(self.s, p)\ny = M(a).d",
-    "rng = np.random.default_rng(3)\ny = rng.normal(a, p, 5) + rng.uniform(a, 4, 5) + rng.exponential(p) + rng.random(5)",
-    "import pandas as pd\nframe = pd.DataFrame({'x': x})\ny = ((frame.x * a + p) ** 2).mean()",
-]
+HERE = Path(__file__).parent
+PROGRAMS = {line[:40]: f"y = {line}" for line in (HERE / "expressions.txt").read_text("utf-8").splitlines()}
+PROGRAMS |= cases_in(HERE / "arithmetic.txt")
 
 DISTRIBUTIONS = [
     "beta.{}(np.linspace(-0.5, 1.5, 9), a, b)",
@@ -121,9 +57,9 @@ ONLY_DENSITIES = [
 ]
 
 
-@pytest.mark.parametrize("code", [*(f"y = {expression}" for expression in EXPRESSIONS), *STATEMENTS])
-def test_needs_no_table(evaluator, code):
-    assert evaluator.agrees(SETTING + code).tables == ()
+@pytest.mark.parametrize("name", PROGRAMS)
+def test_needs_no_table(evaluator, name):
+    assert evaluator.agrees(SETTING + PROGRAMS[name]).tables == ()
 
 
 def _calls():

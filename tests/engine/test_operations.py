@@ -198,7 +198,7 @@ def test_a_table_reads_back_bit_for_bit_on_both_sides(evaluator, entries):
     packed = pack(entries, "exact")
     kept = [index for index, entry in enumerate(entries) if entry is not None]
     in_browser = evaluator.page.evaluate(
-        "async ([packed, kept]) => kept.map(await unpack(packed)).map((value) => ({ ...value, data: [...value.data] }))",
+        "async ([packed, kept]) => kept.map(await unpack(packed)).map((at) => ({ ...at, data: [...at.data] }))",
         [packed, kept],
     )
     for index, found in zip(kept, in_browser, strict=True):

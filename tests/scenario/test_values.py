@@ -69,7 +69,8 @@ def test_captions_hold_values_of_the_function_that_wrote_them_and_live_f_strings
 def test_a_block_shows_what_it_ends_in_and_controls_that_nothing_shows():
     code = """
         n, scale, unit = slider(1, 3, value=2), slider(1, 9), toggle()
-        plot.lines([0, 1], {"y": [0, scale]}), table({"k": np.arange(n), "half": np.arange(n) / 2}, formats={"half": ".0%"})
+        chart = plot.lines([0, 1], {"y": [0, scale]})
+        chart, table({"k": np.arange(n), "half": np.arange(n) / 2}, formats={"half": ".0%"})
     """
     ((figure, table, panel),) = outcome_of(chapter(code)).shown
     assert (type(figure), figure.controls) == (Figure, ("scale",))

@@ -2,7 +2,6 @@
 
 import itertools
 import json
-import math
 import random
 import tempfile
 from pathlib import Path
@@ -19,6 +18,12 @@ from explorable.scenario import run_script
 from explorable.scenario.results import RunOptions
 from explorable.text import read_chapter
 from support.projects import REPOSITORY, write_project
+
+
+def cases_in(path):
+    """A text file's cases by name. Each begins with a line `== name`."""
+    cases = [case.partition("\n") for case in path.read_text("utf-8").split("== ", 1)[1].split("\n== ")]
+    return {name: text.strip() for name, _, text in cases}
 
 
 def script_in(project, name="content/a.md"):
@@ -77,13 +82,6 @@ def values_at(outcome, state):
     ]
 
 
-def shown(value):
-    """A value as the documentation says that a sentence shows it."""
-    if isinstance(value, float | np.floating):
-        return "undefined" if math.isnan(value) else f"{value:.6g}".replace("inf", "∞")
-    return str(value)
-
-
 class Evaluator:
     """templates/js/model, loaded into an empty page."""
 
@@ -94,7 +92,8 @@ class Evaluator:
         self.page.route("**/empty", lambda route: route.fulfill(body="", content_type="text/html"))
         self.page.goto("http://localhost/empty")
         self.page.evaluate("""async () => {
-            for (const name of ["index", "operations", "format", "table"]) Object.assign(window, await import(`./${name}.js`));
+            const names = ["index", "operations", "format", "table"];
+            for (const name of names) Object.assign(window, await import(`./${name}.js`));
         }""")
 
     def read(self, model, slots, states):

@@ -161,7 +161,7 @@ def _report(lowering: Lowering, cut: Cut, program: Program) -> tuple[Tabled, ...
     for table in cut.tables:
         causes = [node for node in upstream([table]) if isinstance(node, Call) and lowering.of(node) is None]
         if causes:
-            cause = max(causes, key=lambda node: (node.function.costly, node.number))
+            cause = max(causes, key=lambda node: (node.function.costly, node.function.name[0] != "_", node.number))
             sizes[cause] = sizes.get(cause, 0) + program.sizes[table]
     return tuple(
         Tabled(
