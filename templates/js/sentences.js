@@ -18,9 +18,23 @@ export function startSentences(page) {
 
   for (const element of all(".live[data-slot]")) {
     const slot = Number(data(element, "slot"));
-    page.follow([slot], () => setText(element, text(slot)));
+    let room = Number(element.style.getPropertyValue("--width")) || Infinity;
+    page.follow([slot], () => {
+      const now = text(slot);
+      setText(element, now);
+      // A number that outgrows its room keeps the new width, so the line does not move back and forth.
+      if (now.length > room && /\d/.test(now)) element.style.setProperty("--width", String((room = now.length)));
+    });
   }
   for (const link of all(".set-link")) {
+    // A real button could not wrap from one line to the next.
+    link.setAttribute("role", "button");
+    link.tabIndex = 0;
     link.addEventListener("click", () => page.move(JSON.parse(data(link, "set"))));
+    link.addEventListener("keydown", (event) => {
+      if (event.key !== "Enter" && event.key !== " ") return;
+      event.preventDefault();
+      link.click();
+    });
   }
 }

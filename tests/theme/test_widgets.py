@@ -55,7 +55,7 @@ def test_draw_again_goes_round_the_seeds(reader):
     for seed in (1, 2, 0):
         reader.press(button(reader.page, "Draw again"))
         expect_sentence(reader.page, f"Drawn {np.random.default_rng(seed).normal():.4f}.")
-        expect(reader.page.locator(".seeds output")).to_have_text(f"{seed + 1} of 3")
+        expect(reader.page.locator(".seeds output")).to_have_text(f"Draw {seed + 1} of 3")
 
 
 def test_outcomes_turn_over_and_stay_within_their_bounds(reader):

@@ -6,9 +6,7 @@ import { loadScript } from "../scripts.js";
 export function startNavigation() {
   markSection();
   const sidebar = part("contents");
-  sidebar?.addEventListener("click", ({ target }) => {
-    if (target instanceof Element && target.closest("a")) sidebar.togglePopover(false);
-  });
+  if (sidebar) startSidebar(sidebar);
 
   if (!document.querySelector("dialog.search")) return;
   const search = async () => (await loadScript("search")).openSearch();
@@ -18,6 +16,20 @@ export function startNavigation() {
     event.preventDefault();
     search();
   });
+}
+
+/** @param {HTMLElement} sidebar */
+function startSidebar(sidebar) {
+  sidebar.addEventListener("click", ({ target }) => {
+    if (target instanceof Element && target.closest("a")) sidebar.togglePopover(false);
+  });
+  // In a long list, bring this chapter into view. An observer runs when the layout is already known.
+  const [current] = all("li:has(> [aria-current=page])", sidebar);
+  if (!current) return;
+  new ResizeObserver(() => {
+    const hidden = current.offsetTop + current.offsetHeight > sidebar.clientHeight;
+    if (hidden) sidebar.scrollTop = current.offsetTop - sidebar.clientHeight / 4;
+  }).observe(sidebar);
 }
 
 function markSection() {
