@@ -8,6 +8,7 @@ from typing import Any
 from .spec import Spec, listed, member, scopes
 
 ROW = "_row"  # each row's index in its dataset
+COARSE = "coarse"  # a signal: the page has these rows too roughly to look closer than their whole range
 
 _HUGE = "1e300"
 
@@ -80,7 +81,7 @@ class Extents:
             )
             return f"{first} > 8 && inrange({second}, [1.15, 5]) && inrange({third}, [1.05, 0.97 * {second}])"
 
-        return f"({towers(1)} || {towers(-1)})"
+        return f"(!{COARSE} && ({towers(1)} || {towers(-1)}))"
 
     def _draws_curve(self) -> bool:
         return self.scale["type"] != "log" and any(

@@ -8,7 +8,7 @@ import json
 from collections.abc import Collection, Iterator
 from copy import deepcopy
 
-from .extents import Extents
+from .extents import COARSE, Extents
 from .offscale import hide_unplaceable, mark_edges
 from .spec import Spec, scopes, units, views
 
@@ -39,7 +39,7 @@ def _expression(ends: object) -> str | None:
 
 def frame(vega: Spec, sources: Collection[str]) -> None:
     """`sources` names the datasets that the page fills."""
-    vega.setdefault("signals", []).append({"name": "framing", "value": "fit"})
+    vega.setdefault("signals", []).extend([{"name": "framing", "value": "fit"}, {"name": COARSE, "value": False}])
     framed: dict[str, bool] = {}
     for scope in scopes(vega):
         for scale in list(scope.get("scales", ())):
@@ -82,10 +82,9 @@ def _rounded_to_zero(span: str, kind: str) -> str:
     low, high = f"{span}[0]", f"{span}[1]"
     if kind == "log":
         return f"isFinite({low}) ? {span} : [1, 10]"
-    return (
-        f"!isFinite({low}) || !{low} && !{high} ? [0, 1] : "
-        f"[{low} < 0 && -{low} < {_SLACK / 2} * {high} ? 0 : {low}, {high} > 0 && {high} < -{_SLACK / 2} * {low} ? 0 : {high}]"
-    )
+    start = f"{low} < 0 && -{low} < {_SLACK / 2} * {high} ? 0 : {low}"
+    end = f"{high} > 0 && {high} < -{_SLACK / 2} * {low} ? 0 : {high}"
+    return f"!isFinite({low}) || !{low} && !{high} ? [0, 1] : [{start}, {end}]"
 
 
 def _held(name: str, scale: Spec) -> str:

@@ -18,10 +18,12 @@ _RAISED = dict(
 )
 _RELATION = re.compile(r" ?([=<>≤≥≠≈∼∝∣→×]) ?")
 _STRING = re.compile(r"'((?:[^'\\]|\\.)*)'")
+_NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _NOT_TEXT = ("field", "format", "as", "groupby", "name", "url", "href")
 
 
 def readable(text: str) -> str:
+    text = _NOT_XML.sub("\ufffd", text)
     pieces, done, start = [], 0, text.find("$")
     while start >= 0:
         if found := text[start - 1 : start] != "\\" and inline_formula(text, start):
@@ -43,7 +45,7 @@ def with_readable_text(spec: Any) -> Any:
     """Data and the strings that expressions compare it with change alike, so that filters still match."""
 
     def convert(node: Any, path: tuple[str, ...]) -> Any:
-        if not isinstance(node, str) or "$" not in node:
+        if not isinstance(node, str):
             return node
         if path[0] == "datasets":
             return readable(node)
@@ -64,7 +66,9 @@ def _formula(tex: str) -> str:
     try:
         mathml = Maths({}).mathml(tex, display=False)
     except MathsError as error:
-        raise UsageError(f"a chart's label `${tex}$` is wrong: {error.what}", error.fix) from None
+        raise UsageError(
+            f"a chart's label `${tex}$` is wrong: {error.what}", "correct the TeX; a chart knows no macros"
+        ) from None
     # Italic and bold maths letters are missing from most text fonts.
     text = re.sub("[\U0001d400-\U0001d7ffℎ]", lambda found: unicodedata.normalize("NFKC", found[0]), _scripts(mathml))
     return _RELATION.sub(r" \1 ", plain_text(text)).replace("∣", "|").strip()

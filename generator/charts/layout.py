@@ -21,7 +21,7 @@ class Layout:
 
 LAYOUTS = (Layout("wide", 672, 290, 4), Layout("narrow", 328, 220, 1))
 
-_GUIDES = 56  # a guess at what an axis adds to a panel's width; drawing corrects it
+GUIDES = 56  # a guess at what an axis adds to a panel's width; drawing corrects it
 _GAP = 24
 _THIN = 120  # a panel narrower than this is the margin of its neighbour
 _LETTER = 7
@@ -31,8 +31,8 @@ Categories = Callable[[Unit, Spec], list[str]]  # the distinct values of a field
 
 
 def laid_out(spec: Spec, layout: Layout, room: float, categories: Categories) -> Spec:
-    """A copy of the spec with every size set, to fill about `room` pixels."""
-    spec = deepcopy(spec)
+    """A copy of the spec, less its datasets, with every size set so that it fills about `room` pixels."""
+    spec = deepcopy({key: value for key, value in spec.items() if key != "datasets"})
     fills_by_itself = is_panel(spec) and not _fixed_width(spec)
     _Fitter(layout, categories, {id(unit.view): unit for unit in units(spec)}).fit(spec, room)
     if fills_by_itself:
@@ -55,7 +55,7 @@ class _Fitter:
         if is_panel(view) or (_has_margins(view) and _fixed_width(view)):
             self._fit_block(view, room)
         elif "facet" in view:
-            self.fit(view["spec"], (room - _GUIDES) / self._facet_columns(view) + _GUIDES - _GAP / 2)
+            self.fit(view["spec"], (room - GUIDES) / self._facet_columns(view) + GUIDES - _GAP / 2)
         else:
             key = next(key for key in CONCATS if key in view)
             wanted = 1 if key == "vconcat" else view.get("columns") or len(view[key])
@@ -78,7 +78,7 @@ class _Fitter:
 
     def _fit_block(self, view: Spec, room: float) -> None:
         """A panel, or panels that must stay in line with each other."""
-        width, natural = max(room - _GUIDES, 40), _fixed_width(view)
+        width, natural = max(room - GUIDES, 40), _fixed_width(view)
         if not natural:
             view["width"] = round(width)
         elif natural > width:
@@ -89,7 +89,7 @@ class _Fitter:
     def _fit_guides(self, mark: Unit, width: float, room: float) -> None:
         for channel, found in mark.encoding.items():
             if channel in ("color", "fill", "stroke", "shape", "strokeDash") and found.get("type") in DISCRETE:
-                _guide(found, "legend", _legend(self.categories(mark, found), room - _GUIDES))
+                _guide(found, "legend", _legend(self.categories(mark, found), room - GUIDES))
         x = mark.encoding.get("x", {})
         if x.get("type") in DISCRETE:
             names = self.categories(mark, x)

@@ -16,7 +16,7 @@ _NARROWEST_AXIS = 1e-3
 
 
 def precision_of(column: str, users: Iterable[Unit], marks: Iterable[Unit]) -> Precision:
-    """`users` are the marks that draw this column's rows. Any of the chart's `marks` may set a scale that they share."""
+    """`users` draw this column's rows. Any of the chart's `marks` may set a scale that they share."""
     zoomed = {axis for unit in marks for axis in "xy" if unit.facets or not _is_plain(unit.encoding.get(axis, {}))}
     needs = [need for unit in users for need in _needs(column, unit, zoomed)]
     return max(needs, key=_ORDER.index, default="single")

@@ -80,12 +80,20 @@ class _Shipper:
             value = call(readable_cells, value)
         if start.ndim == 0 or (not is_live(value) and start.size <= _SMALL_CONSTANT):
             precision = "exact"
+        elif precision == "coarse" and _has_outliers(start):
+            precision = "single"
         slot = self._ship(value, precision)
         self.depends[slot] = depends_on
         return slot
 
     def _few_states(self, names: tuple[str, ...]) -> bool:
         return all(name in self._views and self._views[name].kind in ("choice", "toggle") for name in names)
+
+
+def _has_outliers(values: np.ndarray[Any, Any]) -> bool:
+    """An axis may leave these out as poles, and then shows the rest too closely for a coarse column."""
+    sizes = np.sort(np.abs(values[np.isfinite(values)])) if values.dtype.kind == "f" else np.zeros(0)
+    return bool(np.any(sizes[-8:][1:] > 8 * sizes[-8:][:-1]))
 
 
 def _source(spec: Spec, name: str, rows: Rows, shipper: _Shipper) -> Source:

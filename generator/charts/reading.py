@@ -54,7 +54,7 @@ def takes_pointer(spec: Spec) -> bool:
 
 
 def with_stretched_pointer(vega: Spec) -> Spec:
-    """The page scales a view to its box, which Vega does not allow for. It sets [1 / zoom - 1, left, top] to correct by."""
+    """Vega does not allow for a view scaled to its box. The page sets [1 / zoom - 1, left, top] to correct by."""
 
     def correct(node: Any, path: tuple[str, ...]) -> Any:
         if isinstance(node, str) and "signals" in path:

@@ -1,5 +1,7 @@
 """An Altair chart as a checked Vega-Lite spec."""
 
+import json
+import math
 import re
 from typing import Any
 
@@ -41,7 +43,7 @@ def serialise(chart: Any, limits: Limits) -> Spec:
             )
     spec = rewritten(spec, _resolve_tokens)
     _validate(chart, spec)
-    return spec | {"datasets": datasets}
+    return {**spec, "datasets": json.loads(json.dumps(datasets, default=str), parse_constant=lambda _: None)}
 
 
 def _infer_types(node: Any, rows: Rows | None) -> None:
@@ -56,14 +58,13 @@ def _infer_types(node: Any, rows: Rows | None) -> None:
         rows = rows_named(data.name) if isinstance(data, alt.NamedData) else None
     if rows and isinstance(shorthand := fields.get("shorthand"), list | tuple):
         fields["shorthand"] = [_typed(item, rows) for item in shorthand]
-    elif rows and fields.get("type") is alt.Undefined:
-        if isinstance(fields.get("shorthand"), str):
-            fields["shorthand"] = _typed(fields["shorthand"], rows)
+    elif rows and isinstance(fields.get("shorthand"), str) and fields.get("type") is alt.Undefined:
+        fields["shorthand"] = _typed(fields["shorthand"], rows)
     _infer_types([value for key, value in fields.items() if key != "data"], rows)
 
 
 def _typed(shorthand: Any, rows: Rows) -> Any:
-    parsed = alt.utils.parse_shorthand(shorthand) if isinstance(shorthand, str) else {"type": None}
+    parsed: Spec = alt.utils.parse_shorthand(shorthand) if isinstance(shorthand, str) else {"type": None}
     if "type" in parsed:
         return shorthand
     field = TOKEN.sub(lambda token: str(start_value(referred(token[1]))), parsed["field"]).replace("\\", "")
@@ -74,6 +75,8 @@ def _typed(shorthand: Any, rows: Rows) -> Any:
 
 
 def _resolve_tokens(node: Any, path: tuple[str, ...]) -> Any:
+    if isinstance(node, float) and not math.isfinite(node):
+        raise UsageError(f"the chart's `{'.'.join(path)}` is {node}", "give it a finite number")
     if not isinstance(node, str) or not TOKEN.search(node):
         return node
     whole = TOKEN.fullmatch(node)
@@ -95,6 +98,8 @@ def _validate(chart: Any, spec: Spec) -> None:
         return
     if plain_error := _fault(chart, _at_start(spec, everywhere=True)):
         message = str(SchemaValidationError(chart, plain_error)).strip()
+        if plain_error.validator == "required":
+            message = plain_error.message
         raise UsageError(
             f"Altair refuses this chart: {_first_line(message)}", "mend the chart", message.partition("\n")[2]
         )

@@ -3,7 +3,7 @@
 from typing import Any
 
 from ..palette import LIGHT, PALETTE, SHAPES
-from .spec import Spec, rewritten
+from .spec import Spec, listed, rewritten, scopes
 
 # The page shows its own type. These fonts share their measures, so the build and the browser lay text out alike.
 _FONT = "Liberation Sans, Arial, Helvetica, sans-serif"
@@ -62,6 +62,19 @@ def styled(config: Spec, defaults: Spec = _CONFIG) -> Spec:
 
 def _both_dicts(first: Any, second: Any) -> bool:
     return isinstance(first, dict) and isinstance(second, dict)
+
+
+def keep_labels_inside(vega: Spec) -> None:
+    """Text in the style "beside" goes to the left of its place once that is well to the right."""
+    flipped = "item.x > 0.65 * item.mark.group.width"
+    for mark in (mark for scope in scopes(vega) for mark in scope.get("marks", ())):
+        if "beside" in listed(mark.get("style")):
+            update = mark["encode"]["update"]
+            # Taken out and put back, because Vega works through the channels in order and `x` must come first.
+            del update["align"]
+            gap = update.pop("dx")["value"]
+            update["align"] = {"signal": f"{flipped} ? 'right' : 'left'"}
+            update["dx"] = {"signal": f"{flipped} ? -{gap} : {gap}"}
 
 
 def themed(vega: Spec) -> Spec:

@@ -1,11 +1,13 @@
 """Vega's SVG, made small and fit to stand in a page."""
 
 import re
+from dataclasses import dataclass
 from xml.etree.ElementTree import Element, fromstring, tostring
 
 # Stands for the figure's id, which only the page knows. Text cannot hold it, since `<` is escaped there.
 ID = "<id>"
 
+_CROWD = 300
 _GEOMETRY = ("d", "transform", "x", "y", "x2", "y2", "width", "height")
 _SHADES = ("opacity", "fill-opacity")
 _INHERITED = ("fill", "stroke", "stroke-width", "fill-opacity", "font-size", "text-anchor", "pointer-events")
@@ -13,16 +15,26 @@ _DECIMAL = re.compile(r"-?[0-9]*\.[0-9]+(?:e-?[0-9]+)?")
 _XLINK = "{http://www.w3.org/1999/xlink}href"
 
 
-def tidy(svg: str) -> tuple[str, int, int]:
-    """The SVG, with its width and height."""
+@dataclass(frozen=True)
+class Tidied:
+    svg: str
+    width: int
+    height: int
+    items: int  # shapes that draw data
+
+
+def tidy(svg: str) -> Tidied:
     root = fromstring(svg)
     width, height = (round(float(root.attrib[key])) for key in ("width", "height"))
     root.attrib = {"class": "marks", "viewBox": root.attrib["viewBox"], "aria-hidden": "true"}
+    items = sum(len(group) for group in root.iter() if "role-mark" in group.get("class", ""))
     for element in root.iter():
         _tidy(element)
-    for element in root.iter("g"):
-        _hoist(element)
-    return re.sub(r'(<[^<>]*(?: id="|="url\(#))', rf"\1{ID}", tostring(root, encoding="unicode")), width, height
+    for group in root.iter("g"):
+        if len(group) > _CROWD:
+            _thin(group)
+    text = re.sub(r'(<[^<>]*(?: id="|="url\(#))', rf"\1{ID}", tostring(root, encoding="unicode"))
+    return Tidied(text, width, height, items)
 
 
 def _tidy(element: Element) -> None:
@@ -49,11 +61,11 @@ def _is_blank(element: Element) -> bool:
     return element.tag.endswith("}g") and len(element) == 0
 
 
-def _hoist(group: Element) -> None:
-    """What a crowd of marks has in common is said once."""
-    if len(group) > 30:
-        for key in _INHERITED:
-            if len(values := {child.get(key) for child in group}) == 1 and (value := values.pop()):
-                group.set(key, value)
-                for child in group:
-                    del child.attrib[key]
+def _thin(crowd: Element) -> None:
+    """Leave out what cannot be seen, and say once what the rest have in common."""
+    crowd[:] = [child for child in crowd if child.get("opacity") != "0"]
+    for key in _INHERITED:
+        if len(values := {child.get(key) for child in crowd}) == 1 and (value := values.pop()):
+            crowd.set(key, value)
+            for child in crowd:
+                del child.attrib[key]

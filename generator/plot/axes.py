@@ -38,6 +38,12 @@ def position(axis: Literal["x", "y"], field: str, axes: Axes, **defaults: Any) -
     return dict(with_references(encoding))
 
 
+def floor(axis: Literal["x", "y"], axes: Axes) -> Any:
+    """Where a bar starts: at zero, or at the edge of the plot if the axis cannot show zero."""
+    options: dict[str, Any] = dict(axes)
+    return alt.value("height" if axis == "y" else 0) if options.get(f"{axis}_log") else alt.datum(0)
+
+
 def _domain(domain: Any) -> dict[str, Any]:
     if domain is None:
         return {}

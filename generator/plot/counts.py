@@ -8,7 +8,7 @@ import numpy as np
 from ..charts.columns import stacked
 from ..charts.scalars import with_references
 from ..engine import call, direct, start_value
-from .axes import Axes, finish, position
+from .axes import Axes, finish, floor, position
 from .series import Colors, by_series, name_column, named, numbers, paint
 
 # Histograms that overlap differ by their outline as well as their colour.
@@ -36,11 +36,24 @@ def bars(
     across: Literal["x", "y"] = "x" if horizontal else "y"
     parts = [{**name_column(name), "category": categories, "value": values} for name, values in groups.items()]
     length = position(across, "value", axes) | {"stack": "zero" if stack else None}
-    if not stack and _is_a_number_line(start_value(numbers(categories))):
-        base, shapes = _on_a_number_line(parts, along, axes)
-        shapes = shapes.encode(**{f"{across}2": alt.datum(0)})
+    places = numbers(categories)
+    is_numeric = start_value(places).dtype.kind in "iuf"
+    extras = _edges(places, len(parts)) if is_numeric else [{}] * len(parts)
+    placed = [part | extras[index] | {"layer": index} for index, part in enumerate(parts)]
+    base: Any = alt.Chart(stacked(placed, listed=parts))
+    if is_numeric and not stack and _evenly_spaced(start_value(places)):
+        start = position(along, "from", axes, zero=False, nice=False)
+        if start_value(places).dtype.kind != "f":
+            start["axis"] = {"tickMinStep": 1} | start.get("axis", {})
+        tooltip = [{"field": name, "type": "nominal" if name == "series" else "quantitative"} for name in parts[0]]
+        shapes = base.mark_rect().encode(**{along: start, f"{along}2": "to", f"{across}2": floor(across, axes)})
+        shapes, base = shapes.encode(tooltip=tooltip), base.encode(**{along: start | {"field": "middle"}})
     else:
-        base = _in_bands(parts, list(groups), along, axes, stack=stack)
+        base = base.encode(**{along: _bands(along, axes, is_numeric=is_numeric)})
+        if stack:
+            base = base.encode(order="layer:Q")
+        elif len(groups) > 1:
+            base = base.encode(**{f"{along}Offset": {"field": "series", "type": "nominal", "sort": list(groups)}})
         shapes = base.mark_bar(stroke=paint("paper") if stack else alt.Undefined)
     chart = shapes.encode(**{across: length}, **by_series(list(groups), colors))
     if labels is not None:
@@ -48,44 +61,27 @@ def bars(
     return finish(chart, axes)
 
 
-def _is_a_number_line(categories: Any) -> bool:
-    if categories.dtype.kind not in "iuf" or categories.size < 2:
-        return False
-    steps = np.diff(categories)
-    return bool(steps[0] > 0 and np.allclose(steps, steps[0], atol=0))
+def _evenly_spaced(places: Any) -> bool:
+    steps = np.diff(places)
+    return bool(np.all(steps > 0) and np.allclose(steps, steps[:1], atol=0))
 
 
-def _on_a_number_line(parts: list[dict[str, Any]], axis: Literal["x", "y"], axes: Axes) -> tuple[Any, Any]:
-    """The middles of the bars, and the bars. Curves and markers can share this axis."""
-    places = numbers(parts[0]["category"])
+def _edges(places: Any, abreast: int) -> list[dict[str, Any]]:
+    """Where the bars of each series stand on a number line."""
     gaps = call(np.size, places) - 1
-    width = 0.88 * np.where(gaps > 0, (places[-1] - places[0]) / np.maximum(gaps, 1), 1) / len(parts)
-    starts = [places + (index - len(parts) / 2) * width for index in range(len(parts))]
-    placed = [
-        part | {"from": start, "middle": start + width / 2, "to": start + width}
-        for part, start in zip(parts, starts, strict=True)
-    ]
-    start = position(axis, "from", axes, zero=False, nice=False)
-    if start_value(places).dtype.kind != "f":
-        start["axis"] = {"tickMinStep": 1} | start.get("axis", {})
-    chart: Any = alt.Chart(stacked(placed, listed=parts))
-    tooltip = [{"field": name, "type": "nominal" if name == "series" else "quantitative"} for name in parts[0]]
-    shapes = chart.mark_rect().encode(**{axis: start, f"{axis}2": "to"}, tooltip=tooltip)
-    return chart.encode(**{axis: start | {"field": "middle"}}), shapes
+    spread = np.sum(np.diff(places))
+    width = 0.88 * np.where(gaps > 0, spread / np.maximum(gaps, 1), 1) / abreast
+    starts = (places + (index - abreast / 2) * width for index in range(abreast))
+    return [{"from": start, "middle": start + width / 2, "to": start + width} for start in starts]
 
 
-def _in_bands(parts: list[dict[str, Any]], names: list[str], axis: str, axes: Axes, *, stack: bool) -> Any:
+def _bands(axis: str, axes: Axes, *, is_numeric: bool) -> dict[str, Any]:
     options: dict[str, Any] = dict(axes)
     guide: dict[str, Any] = {"ticks": False, "labelPadding": 6}
-    if start_value(numbers(parts[0]["category"])).dtype.kind in "iuf":
+    if is_numeric:
         guide |= {"format": options.get(f"{axis}_format", ".6~g"), "formatType": "number"}
     title = with_references(options.get(f"{axis}_title") or "")
-    bands = {"field": "category", "type": "nominal", "sort": None, "title": title, "axis": guide}
-    chart: Any = alt.Chart(stacked([part | {"layer": index} for index, part in enumerate(parts)], listed=parts))
-    if stack:
-        return chart.encode(**{axis: bands}, order="layer:Q")
-    beside = {f"{axis}Offset": {"field": "series", "type": "nominal", "sort": names}} if len(names) > 1 else {}
-    return chart.encode(**{axis: bands}, **beside)
+    return {"field": "category", "type": "nominal", "sort": None, "title": title, "axis": guide}
 
 
 def _labels(base: Any, length: dict[str, Any], axis: str, spec: str, *, inside: bool) -> Any:
@@ -124,7 +120,7 @@ def histogram(
     encoding = {
         "x": position("x", "from", axes, zero=False, nice=False),
         "y": position("y", height, axes),
-        "y2": alt.value("height") if axes.get("y_log") else alt.datum(0),
+        "y2": floor("y", axes),
     }
     chart = alt.Chart(stacked(parts))
     if len(groups) == 1:

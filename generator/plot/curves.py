@@ -6,7 +6,7 @@ import altair as alt
 import numpy as np
 
 from ..charts.columns import stacked
-from ..engine import call, direct
+from ..engine import call, direct, start_value
 from .axes import Axes, finish, position
 from .series import Colors, by_series, dashes_for, name_column, named, numbers
 
@@ -16,12 +16,18 @@ def lines(x: Any, series: Any, *, colors: Colors = None, points: bool = False, *
     """A line for each of `series`: a dict of arrays by name, or one array. `points` also marks each value.
 
     A series may be a number, for a level line, or an `(x, y)` tuple of arrays that brings its own x.
+    One with two dimensions is a thin line for each of its rows.
     """
     curves = {name: y if _is_pair(y) else (x, y) for name, y in named(series).items()}
-    data = stacked([{**name_column(name), "x": own_x, "y": y} for name, (own_x, y) in curves.items()])
+    parts = [{**name_column(name), "x": own_x, "y": y} for name, (own_x, y) in curves.items()]
     encoding = by_series(list(curves), colors, strokeDash=dashes_for(list(curves)))
-    chart = alt.Chart(data).mark_line(point=points or alt.Undefined)
-    return finish(chart.encode(**_plane(axes), **encoding), axes)
+    for part in parts:
+        if np.ndim(start_value(y := numbers(part["y"]))) == 2:
+            part["line"] = call(np.arange, call(len, y))[:, None]
+            encoding["detail"] = "line:N"
+    weight: Any = 1.25 if "detail" in encoding else alt.Undefined
+    chart = alt.Chart(stacked(parts)).mark_line(point=points or alt.Undefined, strokeWidth=weight)
+    return finish(chart.encode(**_plane(parts[0]["x"], axes), **encoding), axes)
 
 
 @direct
@@ -40,7 +46,7 @@ def area(
         inside = np.clip(numbers(x), -np.inf if low is None else low, np.inf if high is None else high)
         x, y = inside, call(np.interp, inside, x, y)
     data = stacked([{**name_column(label), "x": x, "y": y}])
-    plane = _plane(axes)
+    plane = _plane(x, axes)
     plane["y"]["stack"] = None
     return finish(alt.Chart(data).mark_area(opacity=0.25).encode(**plane, **by_series([label], colors)), axes)
 
@@ -50,12 +56,16 @@ def band(x: Any, low: Any, high: Any, *, label: str = "", colors: Colors = None,
     """Shade between the curves `low` and `high`, such as an interval that narrows over time."""
     data = stacked([{**name_column(label), "x": x, "low": low, "high": high}])
     chart = alt.Chart(data).mark_area(opacity=0.25)
-    return finish(chart.encode(**_plane(axes, "low"), y2="high", **by_series([label], colors)), axes)
+    return finish(chart.encode(**_plane(x, axes, "low"), y2="high", **by_series([label], colors)), axes)
 
 
-def _plane(axes: Axes, y: str = "y") -> dict[str, Any]:
-    return {"x": position("x", "x", axes, zero=False, nice=False), "y": position("y", y, axes)}
+def _plane(x: Any, axes: Axes, y: str = "y") -> dict[str, Any]:
+    across = position("x", "x", axes, zero=False, nice=False)
+    kind = start_value(numbers(x)).dtype.kind
+    if kind in "MUO":
+        across |= {"type": "temporal" if kind == "M" else "ordinal", "sort": None, "scale": alt.Undefined}
+    return {"x": across, "y": position("y", y, axes)}
 
 
 def _is_pair(value: Any) -> bool:
-    return isinstance(value, tuple) and len(value) == 2 and not np.isscalar(value[0])
+    return isinstance(value, tuple) and len(value) == 2 and start_value(numbers(value[0])).ndim > 0

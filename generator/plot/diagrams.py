@@ -8,11 +8,17 @@ import numpy as np
 
 from ..charts.columns import stacked
 from ..charts.scalars import with_references
+from ..controls import Format
+from ..displays import as_text
 from ..engine import call, direct, start_value
 from ..errors import UsageError
 from ..palette import SHAPES
 from .axes import Axes, finish
 from .series import Colors, by_series, colors_for, named, paint
+
+# Rows that are easy to count in, and the largest crowd for each: it then stands somewhat wider than tall.
+_ROW_LENGTHS = np.array([5, 10, 20, 25, 50, 100, 200])
+_CROWDS = np.array([20, 80, 200, 500, 2000, 8000])
 
 
 def bare(field: str, low: Any, high: Any) -> Any:
@@ -29,12 +35,13 @@ def area_diagram(
     labels: Sequence[Any] = ("H", "not H"),
     evidence: Any = "E",
     colors: Colors = ("green", "orange"),
-    format: str = ".1%",
+    format: Format = ".1%",
     title: Any = None,
 ) -> Any:
     """Bayes' rule as a square, split by the `prior`, with each side shaded up to the chance of the evidence there.
 
     `if_true` is P(E|H) and `if_false` P(E|not H). Both axes run from 0 to 1, so dragging can set any of the three.
+    `format` is a format spec, or a function from a number to its text.
     """
     first, second = colors_for(["true", "false"], colors)
     sides = [(labels[0], prior, if_true, 0, prior, first), (labels[1], 1 - prior, if_false, prior, 1, second)]
@@ -44,7 +51,7 @@ def area_diagram(
         listed.append(facts)
         base = alt.Chart(stacked([facts | {"start": start, "end": end, "zero": 0, "one": 1}], listed=[]))
         column = base.encode(x=bare("start", 0, 1), x2="end", y2="zero")
-        tooltip = ["hypothesis:N", *(alt.Tooltip(f"{name}:Q", format=format) for name in list(facts)[1:])]
+        tooltip = ["hypothesis:N", *(alt.Tooltip(f"{name}:Q", format=".3~p") for name in list(facts)[1:])]
         edge: dict[str, Any] = {"color": color, "stroke": paint("paper"), "strokeWidth": 1}
         layers += [
             column.mark_rect(fillOpacity=0.16, tooltip=False, **edge).encode(y=bare("one", 0, 1)),
@@ -53,16 +60,13 @@ def area_diagram(
         inward, outward, away = ("right", "left", 6) if side else ("left", "right", -6)
         layers += [
             _text(label, side, 1, color, align=inward, dy=-27, limit=195),
-            _text(call(_format, share, format), side, 1, color, align=inward, dy=-11),
-            _text(call(_format, chance, format), side, chance, color, align=outward, dx=away),
-            _text(call(_format, share * chance, format), side, 0, color, align=inward, dy=13, fontWeight=600),
+            _text(as_text(share, format), side, 1, color, align=inward, dy=-11),
+            _text(as_text(chance, format), side, chance, color, align=outward, dx=away),
+            _text(as_text(share * chance, format), side, 0, color, align=inward, dy=13, fontWeight=600),
         ]
     layers.append(_text(call("■ {}".format, evidence), 0.5, 0, paint("muted"), dy=30, limit=400))
     table = alt.Chart(stacked([{"x": 0}], listed=listed)).mark_rule(opacity=0, tooltip=False).encode(x=bare("x", 0, 1))
     return _titled(alt.layer(table, *layers), title, 400, 300)
-
-
-_format = format
 
 
 def _text(text: Any, x: Any, y: Any, color: str, **style: Any) -> Any:
@@ -81,37 +85,32 @@ def icon_array(
     Counts need not be whole: the running total is rounded, so the crowd keeps its size. Grey groups are faint.
     """
     groups = named(counts)
-    ends = np.round(np.cumsum(call(np.array, list(groups.values()))))
-    total = ends[-1]
-    if not np.all(np.diff(start_value(ends), prepend=0) >= 0) or start_value(total) < 1:
+    sizes = call(np.array, list(groups.values()))
+    if np.any(start_value(sizes) < -0.5) or 0 < np.sum(start_value(sizes) % 1) == np.sum(start_value(sizes)) <= 1.001:
         raise UsageError("an icon array needs counts", "give numbers of individuals, none negative, not shares")
-    per_row = per_row or _round_width(start_value(total))
-    index = call(np.arange, total)
-    rows = np.ceil(total / per_row)
+    ends = np.round(np.cumsum(sizes))
+    total = np.maximum(ends[-1], 1)
+    abreast = per_row or call(np.take, _ROW_LENGTHS, np.searchsorted(_CROWDS, total))
+    index, rows = call(np.arange, ends[-1]), np.ceil(total / abreast)
     names = np.array(list(groups))
     icons = {
         "series": call(np.take, names, np.searchsorted(ends, index, side="right")),
-        "column": index % per_row,
-        "row": index // per_row,
+        "column": index % abreast,
+        "row": index // abreast,
     }
     listed = {"series": names, "count": np.diff(np.concatenate([np.zeros(1), ends]))}
     opacities = [0.4 if color.lower() == paint("grey") else 1 for color in colors_for(list(groups), colors)]
-    pitch = min(640 / per_row, 30)
-    height = pitch * start_value(rows)
-    size = with_references((0.72 * np.minimum(pitch, height / rows)) ** 2)
+    pitch = min(640 / start_value(abreast), 30)
+    width, height = pitch * start_value(abreast), pitch * start_value(rows)
+    size = with_references((0.72 * np.minimum(np.minimum(width / abreast, height / rows), 30)) ** 2)
     chart = alt.Chart(stacked([icons], listed=[listed])).mark_point(style="icon", filled=True, size=size, strokeWidth=0)
     chart = chart.encode(
-        x=bare("column", -0.5, per_row - 0.5),
+        x=bare("column", -0.5, abreast - 0.5),
         y=bare("row", rows - 0.5, -0.5),
         tooltip=alt.Tooltip("series:N"),
         **by_series(list(groups), colors, shape=SHAPES, opacity=opacities),
     )
-    return _titled(chart, title, round(pitch * per_row), round(height))
-
-
-def _round_width(total: float) -> int:
-    """A row length that is easy to count in, for a crowd somewhat wider than it is tall."""
-    return min((5, 10, 20, 25, 50, 100, 200, 500), key=lambda width: abs(np.log(width**2 / total / 2.4)))
+    return _titled(chart, title, round(width), round(height))
 
 
 def _titled(chart: Any, title: Any, width: int, height: int) -> Any:

@@ -54,7 +54,7 @@ def marker(x: Any = None, y: Any = None, *, label: Any = None, colors: str = "in
         chart = base.mark_rule(strokeDash=[5, 4], strokeWidth=1.5, color=color)
     if label is not None:
         corner: dict[str, Any] = {axis: alt.value(0) for axis in ("x", "y") if axis not in place}
-        beside: dict[str, Any] = {"align": "left", "dx": 8, "dy": 9 if y is None else -11, "tooltip": False}
+        beside: dict[str, Any] = {"style": "beside", "align": "left", "dx": 8, "dy": 9 if y is None else -11}
         base = base.encode(text="label:N", **corner)
         halo = base.mark_text(color=paint("paper"), stroke=paint("paper"), strokeWidth=4, strokeJoin="round", **beside)
         chart = alt.layer(chart, halo, base.mark_text(color=color, **beside))

@@ -33,9 +33,10 @@ def paint(color: Any) -> Any:
 
 
 def named(series: Any) -> dict[str, Any]:
-    """Series by name. A lone array is one series without a name."""
-    if is_live(series) and isinstance(start_value(series), Mapping):
-        series = {name: series[name] for name in start_value(series)}
+    """Series by name, from a dict or a DataFrame. A lone array is one series without a name."""
+    start = start_value(series)
+    if hasattr(start, "columns") or (is_live(series) and isinstance(start, Mapping)):
+        series = {name: series[name] for name in start}
     if not isinstance(series, Mapping):
         return {"": series}
     if not series:
@@ -70,7 +71,7 @@ def colors_for(names: Sequence[str], colors: Colors) -> list[str]:
     return [paint(chosen[name] if name in chosen else next(spare)) for name in names]
 
 
-def dashes_for(names: Sequence[str]) -> list[list[int]]:
+def dashes_for(names: Sequence[str]) -> list[list[float]]:
     """A prior is dotted, a likelihood dashed and a posterior solid, in every figure. Other series take what is left."""
     usual = _usual(names, _USUAL_DASHES)
     spare = cycle(dash for dash in DASHES if dash not in usual.values())

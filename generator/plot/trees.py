@@ -9,13 +9,14 @@ import altair as alt
 import numpy as np
 
 from ..charts.columns import stacked
-from ..engine import call, direct
+from ..controls import Format
+from ..displays import as_text
+from ..engine import direct
 from ..errors import UsageError, did_you_mean
 from .axes import Axes, finish
 from .diagrams import bare
 from .series import paint
 
-_format = format
 _MOST_LEAVES_ABREAST = 4
 
 
@@ -38,7 +39,7 @@ def tree(
     *,
     root: str = "all",
     colors: Mapping[str, str] | None = None,
-    format: str = ",.0f",
+    format: Format = ",.0f",
     title: Any = None,
 ) -> Any:
     """A tree of counts, from nested dicts whose leaves are numbers. A branch counts the sum of its leaves.
@@ -53,7 +54,7 @@ def tree(
     used = sorted(set(painted.values()))
     texts = [
         {"level": len(node.path), "place": node.place, "name": node.path[-1], "color": painted[node.path]}
-        | {"text": call(_format, node.count, format)}
+        | {"text": as_text(node.count, format)}
         for node in nodes
     ]
     gap = 0.24 if downwards else 0.33

@@ -59,7 +59,8 @@ CHAPTERS = {
         """,
         """
         both = columns(x=x, up=slope * x, down=10 - x)
-        alt.Chart(both).mark_line().encode(x="x", y=alt.Y(alt.repeat("row"), type="quantitative")).repeat(row=["up", "down"])
+        each = alt.Y(alt.repeat("row"), type="quantitative")
+        alt.Chart(both).mark_line().encode(x="x", y=each).repeat(row=["up", "down"])
         """,
         """
         alt.Chart(columns(x=x, y=x)).mark_point().encode(x="x", y="y").transform_filter("datum.x < control_cut")

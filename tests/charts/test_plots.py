@@ -38,6 +38,11 @@ CHAPTERS = {
         """,
         "plot.icon_array({'ill': 100 * p / 3, 'missed': 200 * p / 3, 'well': 100 * (1 - p)})",
         "plot.tree({'ill': {'+': 900 * p, '-': 100 * p}, 'well': 1000 * (1 - p)}, colors={'ill/+': 'red'})",
+        """
+        n = slider(0, 300, step=1, value=3)
+        plot.bars(np.arange(n), np.arange(n) + 1.0) & plot.icon_array({"all": n})
+        """,
+        "plot.lines(x, np.array([[1], [2], [3]]) * p * x)",
     ]
 }
 X = np.linspace(0, 1, 21)
@@ -50,7 +55,7 @@ def page(site, browser):
     page = browser.new_page()
     page.goto((site / "plots.html").as_uri())
     page.evaluate("explorable.ready")
-    move(page, p=P, story="fake")
+    move(page, p=P, story="fake", n=100)
     yield page
     page.close()
 
@@ -63,7 +68,7 @@ def test_lines_and_an_area_share_a_legend(page):
     seen.assert_draws(seen.paths("area")[0][:21], inside, inside**2)
     assert seen.texts(".role-legend text") == ["tail", "prior", "posterior", "other"]
     assert seen.attributes(".mark-line.role-mark path", "stroke") == ["var(--blue)", "var(--green)", "var(--red)"]
-    assert seen.attributes(".mark-area.role-mark path", "fill") == ["var(--orange)"]
+    assert seen.attributes(".mark-area.role-mark path", "fill") == ["var(--purple)"]
 
 
 def test_a_band_an_interval_and_a_marker(page):
@@ -74,6 +79,10 @@ def test_a_band_an_interval_and_a_marker(page):
         [left, left + width, seen.places("rule")[0, 0]], seen.pixels("x", [P / 2, P, P]), atol=0.5
     )
     assert "p is 60%" in seen.texts()
+    move(page, p=0.95)
+    anchors = seen.attributes(".mark-text.role-mark text", "text-anchor")
+    move(page, p=P)
+    assert set(anchors) == {"end"}
 
 
 def test_bars_on_a_number_line(page):
@@ -130,6 +139,17 @@ def test_icon_array(page):
 
 def test_tree(page):
     assert Seen(page, 10).texts() == ["1,000", "600", "540", "60", "400", "all", "ill", "+", "-", "well"]
+
+
+def test_bars_and_icons_follow_a_changing_count(page):
+    seen = Seen(page, 11)
+    assert len(seen.boxes()) == len(np.unique(seen.places("symbol"), axis=0)) == 100
+
+
+def test_each_row_of_a_two_dimensional_series_is_a_line(page):
+    seen = Seen(page, 12)
+    for path, slope in zip(seen.paths(), (1, 2, 3), strict=True):
+        seen.assert_draws(path, X, slope * P * X)
 
 
 @pytest.mark.parametrize(

@@ -69,6 +69,7 @@ def test_a_column_is_as_precise_as_its_use_demands(make, precision):
         ("base.encode(x=alt.X('x').scale(type='log' if k > 1 else 'linear'))", "cannot follow a control"),
         ("base.encode(x=alt.X('x').scale(type='logg'))", "'logg' is an invalid value for `type`"),
         ("base.encode(x='x').transform_calculate(a='datum.x +')", "Vega cannot draw this chart"),
+        ("base.encode(x='x').transform_calculate(x='datum.x.a.b')", "Vega failed as it drew"),
         ("base.encode(x='x').properties(title='$\\\\alhpa$')", "unknown command"),
         ("figure(base.encode(x='x'), drag={'y': k})", "which this chart lacks"),
         ("figure(base.encode(x='x', column='x:N'), pin=True)", "nothing to pin"),

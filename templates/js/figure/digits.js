@@ -14,8 +14,9 @@ export const EXACT = { digits: 13 };
 
 /** @param {Model} model @param {number | undefined} slot @returns {Accuracy} */
 export function accuracyOf(model, slot) {
-  if (slot === undefined || model.precision(slot) === "exact") return EXACT;
-  if (model.precision(slot) === "single") return { digits: 6 };
+  const precision = slot === undefined ? "exact" : model.precision(slot);
+  if (precision === "single") return { digits: 6 };
+  if (slot === undefined || precision !== "coarse") return EXACT;
   const values = rowsOf(model, { value: slot })
     .map((row) => Number(row.value))
     .filter(Number.isFinite);

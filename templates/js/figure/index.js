@@ -17,7 +17,7 @@ import { samePosition } from "../page.js";
  * @property {Record<string, string>} headings
  * @property {string} vega
  * @property {boolean} selects whether the chart takes pointer events of its own
- * @property {Record<string, {spec: any, pinned: string[], marks: Record<string, {x?: string, y?: string, tip?: true}>}>} layouts
+ * @property {Record<string, {spec: any, items: number, pinned: string[], marks: Record<string, {x?: string, y?: string, tip?: true}>}>} layouts
  */
 
 const NEAR = 200; // pixels from the window at which a figure counts as in view
@@ -100,6 +100,8 @@ export class Figure {
     const moved = this.plan.controls.some((name) => changed.has(name));
     if (!moved && (dragging || !this.dragging)) return;
     this.dragging = dragging;
+    // The observer hears of a scroll a frame late.
+    if (!dragging) this.near ||= isInView(this.element);
     // Out of sight it only gets ready, for a print. A failure to load is reported when it is drawn.
     return this.invalidate() ?? (this.chart ? undefined : this.load().catch(() => {}));
   }
@@ -154,7 +156,10 @@ function restyle(figure) {
   if (figure?.chart?.restyled()) figure.invalidate();
 }
 
-/** A figure that never loaded still shows the starting state, and no control of its own has left it. @param {Figure} figure @param {boolean} printing */
+/**
+ * A figure that never loaded still shows the starting state, and no control of its own has left it.
+ * @param {Figure} figure @param {boolean} printing
+ */
 function print(figure, printing) {
   figure.printing = printing;
   restyle(figure);

@@ -30,7 +30,7 @@ export class LiveChart {
     this.vega = vega;
     const pictures = all(".chart-picture", figure.stage);
     this.#boxes = new Map(pictures.map((picture) => [data(picture, "layout"), picture.style.cssText]));
-    this.#crowded = pictures[0].querySelectorAll(".role-mark > *").length > MOST_SVG_ITEMS;
+    this.#crowded = figure.plan.layouts.wide.items > MOST_SVG_ITEMS;
     this.#tooltip = new Tooltip(this);
     startDragging(this);
     if (figure.plan.selects) figure.stage.addEventListener("pointerover", () => this.#tellZoom(), true);
@@ -73,16 +73,22 @@ export class LiveChart {
     this.#look = look;
     this.#restyled = false;
     const text = JSON.stringify(this.plan.spec);
-    const spec = JSON.parse(canvas ? withColours(text, figure.stage) : text);
+    const typed = () =>
+      text.replaceAll(JSON.stringify(this.plan.spec.config.style["guide-label"].font), JSON.stringify(font));
+    const spec = JSON.parse(canvas ? withColours(typed(), figure.stage) : text);
     for (const dataset of spec.data ?? []) dataset.values ??= structuredClone(figure.plan.datasets[dataset.name]);
 
     const picture = make("div", { className: `chart-picture${figure.plan.selects ? "" : " passive"}` });
     picture.dataset.layout = layout;
     picture.style.cssText = this.#boxes.get(layout) ?? "";
     this.view?.finalize();
-    this.view = new vega.View(vega.parse(spec, canvas ? { font } : {}), { renderer: canvas ? "canvas" : "svg" });
+    this.view = new vega.View(vega.parse(spec), { renderer: canvas ? "canvas" : "svg" });
     this.view.error = (/** @type {unknown} */ error) => (this.#error ??= error);
     this.view.tooltip(null).initialize(picture, one(".chart-inputs", figure.element));
+    this.view.signal(
+      "coarse",
+      figure.slots.some((slot) => figure.page.model.precision(slot) === "coarse"),
+    );
     picture.ariaHidden = "true";
     this.#datasets = Object.entries(figure.plan.sources)
       .filter(([name]) => spec.data.some((/** @type {{name: string}} */ dataset) => dataset.name === name))
