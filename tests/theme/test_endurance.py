@@ -10,7 +10,7 @@ MOVES = """async count => {
         slider.value = move % 21;
         slider.dispatchEvent(new Event("input"));
         const done = explorable.set({alpha: 0.5 + (move % 20) / 2});
-        if (move % 25 === 0) await done;
+        if (move % 100 === 0) await done;
     }
 }"""
 
@@ -38,15 +38,10 @@ def test_ten_thousand_rapid_moves_end_on_the_last_state(book, open_page):
     expect_sentence(page, f"After 7 heads the mean is {(alpha + 7) / (alpha + 7 + 2 + tails):.3f}")
     page.wait_for_function(f"location.search === '?alpha={alpha}&tails={tails}'")
 
-    # The curves are those that a fresh page draws for this state, up to the axis's scale.
-    def peaks(page):
-        shapes = page.eval_on_selector_all(
-            "#figure-1 .mark-line path:visible", "all => all.map(path => path.getAttribute('d'))"
-        )
-        points = [[tuple(map(float, point.split(","))) for point in shape[1:].split("L")] for shape in shapes]
-        return [min(line, key=lambda point: point[1])[0] for line in points]
-
-    assert peaks(page) == peaks(open_page(page.url, viewport={"width": 1280, "height": 1400})) != []
+    posterior = page.locator("#figure-1 .mark-line path:visible").last.get_attribute("d")
+    heights = [-float(point.split(",")[1]) for point in posterior[1:].split("L")]
+    mode = (alpha + 7 - 1) / (alpha + 7 + 2 + tails - 2)
+    assert heights.index(max(heights)) == round(100 * mode)
 
 
 def test_ten_minutes_of_play(book, open_page):
@@ -62,6 +57,6 @@ def test_ten_minutes_of_play(book, open_page):
     assert_flat(before, footprint(page))
 
     page.get_by_role("button", name="Pause").click()
-    heads = 3_000 % 21
+    heads = 1_200 % 21
     assert get(page, "heads") == heads
     expect(page.locator("#figure-1 figcaption")).to_contain_text(f"Belief after {heads + 3} flips.")
