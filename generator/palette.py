@@ -20,6 +20,8 @@ LIGHT: dict[str, str] = {name: light for name, (light, _) in PALETTE.items()} | 
 # The same colours in capitals. A plot gives these to series whose colour nobody chose, and layering may swap them.
 SPARE: dict[str, str] = {name: light.upper() for name, (light, _) in PALETTE.items()}
 
+USUAL_COLORS = {"prior": "blue", "likelihood": "orange", "posterior": "green"}
+
 DASHES: tuple[tuple[float, ...], ...] = (
     (1, 0),
     (7, 4),

@@ -5,7 +5,7 @@ from copy import deepcopy
 from itertools import cycle
 from typing import Any
 
-from ..palette import DASHES, LIGHT, PALETTE, SHAPES, SPARE
+from ..palette import DASHES, LIGHT, PALETTE, SHAPES, SPARE, USUAL_COLORS
 from .spec import CONCATS, Spec, Unit, children, panels, units, views
 
 _SOLID = list(DASHES[0])
@@ -103,5 +103,6 @@ def _plain(look: Any) -> Any:
 
 def _another(channel: str, used: dict[Any, Any]) -> Any:
     stock: dict[str, list[Any]] = {"strokeDash": [list(dash) for dash in DASHES], "shape": list(SHAPES)}
-    looks = stock.get(channel, [LIGHT[name] for name in PALETTE])
+    reserved = USUAL_COLORS.values() if any(str(name).lower().startswith(tuple(USUAL_COLORS)) for name in used) else ()
+    looks = stock.get(channel, [LIGHT[name] for name in PALETTE if name not in reserved])
     return next((look for look in looks if look not in used.values()), looks[len(used) % len(looks)])

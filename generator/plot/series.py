@@ -12,12 +12,11 @@ from ..charts.labels import readable
 from ..charts.scalars import with_references
 from ..engine import call, is_live, start_value
 from ..errors import UsageError, did_you_mean
-from ..palette import DASHES, LIGHT, PALETTE, SPARE
+from ..palette import DASHES, LIGHT, PALETTE, SPARE, USUAL_COLORS
 
 Colors = str | Sequence[str] | Mapping[str, str] | None
 
 _CSS_COLORS = {"transparent", *alt.ColorName.resolve_references()["enum"]}
-_USUAL_COLORS = {"prior": "blue", "likelihood": "orange", "posterior": "green"}
 _USUAL_DASHES = {"posterior": DASHES[0], "likelihood": DASHES[1], "prior": DASHES[2]}
 
 
@@ -64,9 +63,9 @@ def colors_for(names: Sequence[str], colors: Colors) -> list[str]:
         chosen = dict(colors)
     else:
         chosen = dict(zip(names, cycle([colors] if isinstance(colors, str) else colors or [])))
-    usual = _usual(names, _USUAL_COLORS)
+    usual = _usual(names, USUAL_COLORS)
     chosen = usual | chosen
-    taken = {*chosen.values(), *(_USUAL_COLORS.values() if usual else ())}
+    taken = {*chosen.values(), *(USUAL_COLORS.values() if usual else ())}
     spare = cycle([color for name, color in SPARE.items() if name not in taken] or SPARE.values())
     return [paint(chosen[name] if name in chosen else next(spare)) for name in names]
 
@@ -95,7 +94,7 @@ def by_series(names: Sequence[str], colors: Colors, **others: Sequence[Any]) -> 
             "field": "series",
             "type": "nominal",
             "title": None,
-            "scale": {"domain": list(names), "range": range_},
+            "scale": {"type": "ordinal", "domain": list(names), "range": range_},
         }
         for channel, range_ in {"color": painted, **ranges}.items()
     }
