@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import special
 
 from .numerics import Numbers, log_product, normalise, require, shares
 from .weighted import Weighted
@@ -38,6 +39,7 @@ def _densest(probability: Numbers, density: Numbers, mass: float) -> Numbers:
 class Grid(Weighted):
     """A posterior over the points of a grid."""
 
+    log_joint: Numbers  # of prior times likelihood, which stays exact where `probability` underflows
     log_evidence: Numbers
 
     @property
@@ -62,16 +64,19 @@ class Grid(Weighted):
 
     def update(self, log_likelihood: Numbers) -> "Grid":
         """After further data. The evidence is that of all the data so far."""
-        after = grid(self.points, np.where(self.impossible, 0.0, self.probability), log_likelihood)
-        return Grid(self.points, after.probability, self.log_evidence + after.log_evidence)
+        return _normalised(self.points, self.log_joint + np.where(self.log_joint > -np.inf, log_likelihood, 0.0))
+
+
+def _normalised(points: Numbers, log_joint: Numbers) -> Grid:
+    probability, log_evidence = normalise(log_joint)
+    return Grid(points, probability, log_joint, log_evidence)
 
 
 def grid(points: Numbers, prior: Numbers = 1.0, log_likelihood: Numbers = 0.0) -> Grid:
     """The posterior on `points`. The prior gives each a weight, and the weights need not add up to 1."""
     points = _axis(points)
     weights = shares(np.ones(len(points)) * prior)
-    probability, log_evidence = normalise(log_product(weights, log_likelihood))
-    return Grid(points, probability, log_evidence)
+    return _normalised(points, log_product(weights, log_likelihood))
 
 
 @dataclass(frozen=True)
@@ -125,6 +130,10 @@ def grid2d(x: Numbers, y: Numbers, prior: Numbers = 1.0, log_likelihood: Numbers
     """The posterior on every pair. The prior and likelihood have a row for each x, as `x[:, None] + y` has."""
     x, y = _axis(x), _axis(y)
     weights = shares(np.ones((len(x), len(y))) * prior)
-    cells, log_evidence = normalise(log_product(weights, log_likelihood).reshape(-1))
-    joint = cells.reshape(len(x), len(y))
-    return Grid2D(joint, Grid(x, np.sum(joint, axis=1), log_evidence), Grid(y, np.sum(joint, axis=0), log_evidence))
+    log_joint = log_product(weights, log_likelihood)
+    cells, _ = normalise(log_joint.reshape(-1))
+    return Grid2D(
+        cells.reshape(len(x), len(y)),
+        _normalised(x, special.logsumexp(log_joint, axis=1)),
+        _normalised(y, special.logsumexp(log_joint, axis=0)),
+    )

@@ -89,6 +89,12 @@ def test_a_grid_approaches_the_closed_form():
     assert result.predict(stats.binom.pmf(heads[:, None], 5, bias)) == approx(stats.betabinom.pmf(heads, 5, 9, 5))
 
 
+def test_a_grid_recovers_points_that_earlier_data_made_vanishingly_improbable():
+    bias = bayes.midpoints(0, 1, 1001)
+    result = bayes.grid(bias, 1, 5000 * np.log(bias)).update(5000 * np.log1p(-bias))
+    assert (result.mean, result.sd) == approx((0.5, stats.beta.std(5001, 5001)))
+
+
 def test_the_densest_region_of_two_humps_is_in_two_pieces():
     x = bayes.midpoints(-10, 10, 2000)
     inside = bayes.grid(x, stats.norm.pdf(np.abs(x), 5)).densest(0.95)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from ... import plot
 from ...displays import figure
+from ..formats import percent
 from ..hypotheses import Update, update
 from ..numerics import Numbers, require
 from .sliders import chance_slider
@@ -30,7 +31,13 @@ def two_hypotheses(
     clue_if_false = chance_slider("if_false", if_false, f"P({clue} | {alternative})")
     result = update(before, clue_if_true, clue_if_false)
     square = plot.area_diagram(
-        before, clue_if_true, clue_if_false, labels=(hypothesis, alternative), evidence=clue, colors=("purple", "grey")
+        before,
+        clue_if_true,
+        clue_if_false,
+        labels=(hypothesis, alternative),
+        evidence=clue,
+        colors=("purple", "grey"),
+        format=percent,
     )
     shown = figure(square, caption=caption or "P({{ hypothesis }} | {{ clue }}) is {{ result.text }}.")
     return TwoHypotheses(**vars(result), shown=shown)
