@@ -1,12 +1,17 @@
-"""A neural network small enough to read, which turns a count of heads into the two dials of a flow."""
+"""A neural network small enough to read, which turns a count of heads into the two dials of a flow.
+
+Arrays have a first axis that runs over several such networks, so that they are all trained at once.
+"""
 
 import numpy as np
-from scipy import optimize, special
+from scipy import special
 
 TOSSES = 10
 HIDDEN = 6
-DECAY = 0.5  # pulls the weights towards zero, so that a few simulations cannot teach it wild shapes
-INPUTS = np.linspace(-1, 1, TOSSES + 1)
+WEIGHTS = 4 * HIDDEN + 2
+DECAY = 0.5  # pulls the weights towards zero, so that a few simulations cannot teach a wild shape
+STEPS = 600
+INPUTS = np.linspace(-1, 1, TOSSES + 1)[:, None]
 
 
 def simulate(count, seed):
@@ -17,30 +22,37 @@ def simulate(count, seed):
 
 
 def forward(weights):
-    """The hidden layer, the shift and the log of the stretch, for every possible count."""
-    slopes, offsets, outputs = weights[:HIDDEN], weights[HIDDEN : 2 * HIDDEN], weights[2 * HIDDEN :].reshape(-1, 2)
-    hidden = np.column_stack([np.tanh(INPUTS[:, None] * slopes + offsets), np.ones_like(INPUTS)])
-    shift, log_stretch = (hidden @ outputs).T
-    return hidden, outputs, shift, log_stretch
+    """The hidden layer and its outgoing weights, then the shift and the log of the stretch for every count."""
+    slopes, offsets, outgoing, base = np.split(weights[:, None, :], [HIDDEN, 2 * HIDDEN, 4 * HIDDEN], axis=2)
+    hidden, outgoing = np.tanh(INPUTS * slopes + offsets), outgoing.reshape(-1, HIDDEN, 2)
+    dials = hidden @ outgoing + base
+    return hidden, outgoing, dials[..., 0], dials[..., 1]
 
 
-def loss(weights, tally, total, squares):
-    """Minus the log density that the flow gives to the true biases, up to a constant, and its gradient."""
-    hidden, outputs, shift, log_stretch = forward(weights)
+def gradient(weights, tally, total, squares):
+    """How the loss changes with each weight. The loss is minus the log density given to the true biases."""
+    hidden, outgoing, shift, log_stretch = forward(weights)
     precision = np.exp(-2 * log_stretch)
     misses = precision * (squares - 2 * shift * total + tally * shift**2)
-    by_output = np.column_stack([precision * (tally * shift - total), tally - misses])
-    by_hidden = (by_output @ outputs.T * (1 - hidden**2))[:, :HIDDEN]
-    gradient = np.concatenate([INPUTS @ by_hidden, by_hidden.sum(axis=0), (hidden.T @ by_output).ravel()])
-    return np.sum(misses / 2 + tally * log_stretch) + DECAY * weights @ weights / 2, gradient + DECAY * weights
+    by_dials = np.stack([precision * (tally * shift - total), tally - misses], axis=2)
+    by_hidden = by_dials @ outgoing.mT * (1 - hidden**2)
+    by_outgoing = (hidden.mT @ by_dials).reshape(len(weights), -1)
+    parts = [(INPUTS * by_hidden).sum(axis=1), by_hidden.sum(axis=1), by_outgoing, by_dials.sum(axis=1)]
+    return np.concatenate(parts, axis=1) + DECAY * weights
 
 
-def train(count, seed):
-    """The shift and the stretch for each count of heads, learnt from `count` simulations."""
-    bias, heads = simulate(count, seed)
+def train(lessons):
+    """Train a network on each set of simulations. Each gives a row of shifts and one of stretches, by count."""
     # The loss needs only three sums of the unsquashed biases for each count.
-    sums = tuple(np.bincount(heads, special.logit(bias) ** power, TOSSES + 1) for power in range(3))
-    start = np.random.default_rng(0).normal(0, 0.3, 4 * HIDDEN + 2)
-    fit = optimize.minimize(loss, start, sums, jac=True, method="BFGS", options={"gtol": 1e-3})
-    _, _, shift, log_stretch = forward(fit.x)
-    return shift, np.exp(log_stretch)
+    sums = [
+        np.array([np.bincount(heads, special.logit(bias) ** power, TOSSES + 1) for bias, heads in lessons])
+        for power in range(3)
+    ]
+    weights = np.tile(np.random.default_rng(0).normal(0, 0.3, WEIGHTS), (len(lessons), 1))
+    momentum = scale = 0
+    for pace in np.linspace(0.02, 0, STEPS):  # Adam, slowing to a stop
+        slope = gradient(weights, *sums)
+        momentum, scale = 0.9 * momentum + 0.1 * slope, 0.99 * scale + 0.01 * slope**2
+        weights -= pace * momentum / (np.sqrt(scale) + 1e-8)
+    _, _, shift, log_stretch = forward(weights)
+    return np.stack([shift, np.exp(log_stretch)], axis=1)
