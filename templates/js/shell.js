@@ -3,6 +3,7 @@
 import { startNavigation } from "./shell/navigation.js";
 import { startPrint } from "./shell/print.js";
 import { startScrollers } from "./shell/scrollers.js";
+import { startStages } from "./shell/stages.js";
 import { startSteps } from "./shell/steps.js";
 import { startThemeSwitch } from "./shell/theme-switch.js";
 
@@ -17,4 +18,5 @@ startThemeSwitch();
 startSteps();
 startNavigation();
 startScrollers();
+startStages();
 startPrint();

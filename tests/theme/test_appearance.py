@@ -84,6 +84,7 @@ def test_print_states_the_controls_values(book, open_page):
     page = open_page(book / "widgets.html")
     page.emulate_media(media="print")
     expect(page.locator(".steps li:visible")).to_have_count(3)
+    assert page.locator(".answer").first.evaluate("answer => answer.checkVisibility()")
 
 
 def test_without_scripts_everything_is_there(book, browser):
@@ -120,6 +121,12 @@ def test_on_a_phone_controls_stay_with_their_figure_and_dragging_does_not_scroll
     Reader(page, "touch").drag(tails, (0.2, 0.5), (0.4, 0.5), (0.6, -3), (1, -5))
     page.wait_for_function("explorable.get('tails') === 20")
     assert page.evaluate("scrollY") == scrolled
+
+
+def test_in_a_short_window_the_controls_hold_on_while_their_figure_is_in_view(book, open_page):
+    page = open_page(book / "coin.html", viewport={"width": 700, "height": 420})
+    page.locator("#figure-1").evaluate("figure => figure.scrollIntoView()")
+    expect(page.locator("#figure-1 .controls")).to_be_in_viewport(ratio=0.99)
 
 
 def test_every_stop_of_the_keyboard_shows_its_focus(book, open_page):

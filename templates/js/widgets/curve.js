@@ -11,7 +11,6 @@ export function curve(page, element, name) {
   /** @type {number[]} */
   const xs = JSON.parse(data(pad, "x"));
   const [low, high] = ["min", "max"].map((end) => Number(pad.getAttribute(`aria-value${end}`)));
-  const [left, right] = [Math.min(...xs), Math.max(...xs)];
   const last = xs.length - 1;
   const stride = Math.ceil(last / KEY_STEPS);
   const current = () => /** @type {number[]} */ (page.model.position(name));
@@ -46,7 +45,7 @@ export function curve(page, element, name) {
     let from = -1;
     return ({ clientX, clientY }) => {
       const ys = [...current()];
-      cursor = nearestIndex(left + ((clientX - box.left) / box.width) * (right - left));
+      cursor = nearestIndex(xs[0] + ((clientX - box.left) / box.width) * (xs[last] - xs[0]));
       ys[cursor] = tidy(high - ((clientY - box.top) / box.height) * (high - low));
       // A quick stroke skips points, so those between two events are put on a straight line.
       for (let index = Math.min(from, cursor) + 1; from >= 0 && index < Math.max(from, cursor); index++) {

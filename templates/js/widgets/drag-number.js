@@ -14,7 +14,6 @@ export function dragNumber(page, element, name) {
   const label = document.querySelector(`[data-control="${name}"] input`)?.getAttribute("aria-label") ?? name;
   const attributes = { role: "slider", tabindex: 0, "aria-label": label, "aria-valuemin": 0, "aria-valuemax": last };
   for (const [key, value] of Object.entries(attributes)) element.setAttribute(key, String(value));
-
   page.watch(name, (now) => {
     element.setAttribute("aria-valuenow", now);
     element.setAttribute("aria-valuetext", control.textAt(now));

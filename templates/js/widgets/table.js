@@ -4,7 +4,7 @@ import { all, data, make, one, setText } from "../dom.js";
 
 /** @param {import("../page.js").Page} page @param {HTMLElement} table */
 export function liveTable(page, table) {
-  const headings = all("th[data-cells]", table);
+  const headings = all("[data-cells]", table);
   const slots = headings.map((heading) => Number(data(heading, "cells")));
   const body = /** @type {HTMLTableSectionElement} */ (one("tbody", table));
 
