@@ -5,7 +5,10 @@ from html import unescape
 from xml.etree.ElementTree import Element, ParseError, fromstring
 
 _FORMULA = re.compile(r"<math[ >](?:[^<]++|<(?!/?math))*+</math>")
-_UNREAD = re.compile(r'<(script|style|sup(?= class="footnote-mark))\b(?:[^<]++|<(?!/?\1))*+</\1>', re.IGNORECASE)
+_UNREAD = re.compile(
+    r'<(script|style|sup(?= class="footnote-mark)|span(?= class="visually-hidden))\b(?:[^<]++|<(?!/?\1))*+</\1>',
+    re.IGNORECASE,
+)
 _BREAK = re.compile(r"<(?:br|/t[dh]|/li|/p|/div)\b[^<>]*>")
 _TAG = re.compile(r"<[^<>]*>")
 _INVISIBLE = re.compile("[\u2061-\u2064\ufe00-\ufe0f]")

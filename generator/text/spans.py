@@ -17,6 +17,7 @@ from .markup import MARKUP
 from .numbering import Equation
 from .pieces import (
     MARKER,
+    OPEN,
     Autolink,
     CodeSpan,
     Escaped,
@@ -34,6 +35,7 @@ from .tags import rewrite_addresses
 
 # Python-Markdown copies a paragraph once for each span that it finds in it.
 _MOST_MARKS = 5_000
+_WITH_PUNCTUATION = re.compile(rf"""([(\[$£€¥"'“‘]?){MARKER.pattern}([.,:;!?%)\]"'”’]{{0,3}})""")
 _IMAGE_ATTRIBUTES = re.compile(r"\{:? *+((?:\.|\w++=)[^{}\n]*+)\}")
 
 
@@ -50,13 +52,18 @@ class Spans:
         self._attributes: dict[int, str] = {}  # finished attribute values, under markers of their own
 
     def html(self, text: str, line: int) -> str:
-        return self.restore(self.marked_up(text, line))
+        html = self._parsed(text, line) if MARKUP.search(text) else escape(text, quote=False)
+        return _WITH_PUNCTUATION.sub(self._unbroken, html) if OPEN in html else html
 
-    def marked_up(self, text: str, line: int) -> str:
-        """HTML with the markers still in it."""
-        return self.parsed(text, line) if MARKUP.search(text) else escape(text, quote=False)
+    def _unbroken(self, found: re.Match[str]) -> str:
+        """A browser would break the line between a formula or a live number and the punctuation that touches it."""
+        before, index, after = found[1], int(found[2]), found[3]
+        html = self.piece(index)
+        boxed = html.startswith("<math>") or (html.startswith('<span class="live"') and "--width" in html)
+        html = before + html + after
+        return f'<span class="unbroken">{html}</span>' if boxed and (before or after) else html
 
-    def parsed(self, text: str, line: int) -> str:
+    def _parsed(self, text: str, line: int) -> str:
         context = self._context
         if len(text) > _MOST_MARKS and len(MARKUP.findall(text)) > _MOST_MARKS:
             what = f"this paragraph has more than {_MOST_MARKS:,} marks of emphasis and links"
@@ -104,7 +111,9 @@ class Spans:
         if value.slot is None:
             return f"<mn>{text}</mn>" if tag == "mn" else text
         drag = f' data-drag="{escape(value.control)}"' if value.control else ""
-        width = f' style="--width:{value.width}"' if value.width and tag != "mn" else ""
+        # Room for a little growth only, since "4" looks lost in a box made for "155,117,520".
+        room = min(value.width, len(value.text) + 3)
+        width = f' style="--width:{room}"' if room and tag != "mn" else ""
         return f'<{tag} class="live" data-slot="{value.slot}"{drag}{width}>{text}</{tag}>'
 
     def _set(self, element: Element, name: str, value: str) -> None:
@@ -123,8 +132,8 @@ class Spans:
     def _link(self, element: Element, line: int) -> None:
         context, target = self._context, self._target(element, "href", line)
         if target.address.startswith("set:"):
-            element.tag = "button"
-            element.attrib.update({"type": "button", "class": "set-link"})
+            element.tag = "span"  # the page's script makes it a button; a real one could not wrap across lines
+            element.set("class", "set-link")
             try:
                 self._set(element, "data-set", json.dumps(positions(target.address[4:], context.controls)))
             except UsageError as error:

@@ -12,7 +12,9 @@ from .pieces import MARKER, Formula
 from .plain import plain_text
 from .spans import Spans
 
-_INTERACTIVE = re.compile(r'<sup class="footnote-mark".*?</sup>|</?(?:a|button|img)\b[^<>]*>| (?:id|data-drag)="[^"]*"')
+_INTERACTIVE = re.compile(
+    r'<sup class="footnote-mark".*?</sup>|</?(?:a|img)\b[^<>]*>| (?:id|data-drag|data-set)="[^"]*"| class="set-link"'
+)
 _LINE_START = re.compile(rf"^{MARKER.pattern}", re.MULTILINE)
 _TASK = re.compile(r"\[([ xX])\] +")
 _ALERT = re.compile(r"\[!(NOTE|TIP|IMPORTANT|WARNING|CAUTION)\] *(?:\n|$)")
@@ -143,7 +145,12 @@ class Writer:
     def _cell(self, tag: str, style: str | None, text: str, line: int) -> str:
         tag = tag if text else "td"  # an empty corner heads nothing
         alignment = f' style="{style}"' if style else ""
-        return f"<{tag}{alignment}>{self._spans.html(text, line)}</{tag}>"
+        html = self._spans.html(text, line)
+        if tag == "th" and MARKER.fullmatch(text) and html.startswith("<math>") and '="live"' not in html:
+            # Not every screen reader takes MathML for a column's name.
+            name = f'<span class="visually-hidden">{escape(plain_text(html))}</span>'
+            html = f'<span aria-hidden="true">{html}</span>{name}'
+        return f"<{tag}{alignment}>{html}</{tag}>"
 
     def _quote(self, node: Quote) -> str:
         first = node.children[0] if node.children else None

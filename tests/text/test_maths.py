@@ -138,11 +138,11 @@ def test_live_values_in_maths():
 
 
 def test_only_labelled_equations_are_numbered():
-    body = typeset("See [](#b), $\\eqref{a}$.\n\n$$x \\label{a}$$\n\n$$y$$\n\n$$z \\tag{*}$$\n\n$$w\n\\label{b}$$")
+    body = typeset("See [](#b), $\\eqref{a}$\n\n$$x \\label{a}$$\n\n$$y$$\n\n$$z \\tag{*}$$\n\n$$w\n\\label{b}$$")
     assert re.findall(r'equation-number">(.*?)<', body.html) == ["(1)", "(*)", "(2)"]
     assert body.labels == {"a": "Equation 1", "b": "Equation 2"}
     assert f'<div class="equation" id="a">{mathml("x", True)}<span' in body.html
-    assert body.html.startswith('<p>See <a href="#b">Equation 2</a>, <math><mtext>(1)</mtext></math>.</p>')
+    assert body.html.startswith('<p>See <a href="#b">Equation 2</a>, <math><mtext>(1)</mtext></math></p>')
 
 
 def test_rows_are_numbered_one_by_one():

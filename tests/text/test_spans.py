@@ -52,6 +52,21 @@ def test_markup_of_live_values():
     )
 
 
+def test_punctuation_stays_with_its_number_or_formula():
+    values = (Value("4", 0, 11), Value("a long wording", 1))
+    assert html("Pay ${{ a }}, {{ b }}, ($x$).", values=values) == (
+        '<p>Pay <span class="unbroken">$<span class="live" data-slot="0" style="--width:4">4</span>,</span> '
+        '<span class="live" data-slot="1">a long wording</span>, '
+        '<span class="unbroken">(<math><mi>x</mi></math>).</span></p>'
+    )
+
+
+def test_a_column_headed_by_maths_has_a_name():
+    body = typeset("$n^2$ | b\n--|--\n1 | 2")
+    assert '</math></span><span class="visually-hidden">n²</span></th>' in body.html
+    assert body.sections[0].text == "n² b 1 2"
+
+
 def test_values_work_in_every_kind_of_block():
     text = '## {{a}}\n- {{b}}\n\n> [{{c}}](b.md)[^n]\n\n!!! tip "{{d}}"\n\n<div>{{e}}</div>\n\n[^n]: {{f}}'
     assert re.findall(r'data-slot="\d">(\w)', html(text)) == list("abcdef")
@@ -134,9 +149,7 @@ def test_empty_links_name_what_they_point_at():
 )
 def test_set_links(settings, positions):
     body = typeset(f"[*try*](set:{settings})", controls=CONTROLS)
-    button = re.fullmatch(
-        '<p><button class="set-link" data-set="(.*)" type="button"><em>try</em></button></p>', body.html
-    )
+    button = re.fullmatch('<p><span class="set-link" data-set="(.*)"><em>try</em></span></p>', body.html)
     assert json.loads(unescape(button[1])) == positions
     assert body.links == ()
 
@@ -159,10 +172,10 @@ def test_set_links_are_checked(settings, message):
 
 
 def test_captions():
-    caption = "1. The *mean* is {{ a:.2f }}, `{{ no }}`\n    and $\\val{b}$."
+    caption = "1. The *mean* is {{ a:.2f }}, `{{ no }}`\n    and $\\val{b}$"
     assert find_expressions(caption) == ("a:.2f", "b")
     assert TYPESETTER.prose(Prose(caption, (Value("1"), Value("2")))) == (
-        "1. The <em>mean</em> is 1, <code>{{ no }}</code>\nand <math><mn>2</mn></math>."
+        "1. The <em>mean</em> is 1, <code>{{ no }}</code>\nand <math><mn>2</mn></math>"
     )
     assert TYPESETTER.prose(Prose("One\n\nTwo")) == "<p>One</p><p>Two</p>"
 
