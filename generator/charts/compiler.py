@@ -10,10 +10,10 @@ from ..errors import UsageError
 from .draft import Draft
 from .framing import expose_fixed_domains, frame
 from .reading import add_pins, ask_for_tooltips, defer_tooltips, describe_marks, takes_pointer, with_stretched_pointer
-from .scalars import NAME
+from .scalars import NAME, cannot_follow
 from .spec import Spec, rewritten
 from .start import Start
-from .style import keep_labels_inside, themed
+from .style import keep_labels_inside, round_shades, themed
 
 _ADDRESS_SPACE = 64 << 30
 
@@ -31,7 +31,10 @@ def compile_layout(spec: Spec, draft: Draft, start: Start) -> Spec:
     if takes_pointer(spec):
         vega = with_stretched_pointer(vega)
     keep_labels_inside(vega)
+    round_shades(vega)
     defer_tooltips(vega)
+    if "[object Object]" in str(vega):
+        raise cannot_follow("one of this chart's settings")
     marks = describe_marks(vega)
     pinned = add_pins(vega, draft.sources) if draft.pin else []
     frame(vega, draft.sources)

@@ -98,6 +98,9 @@ def _position(name: str) -> str:
 
 def _filter(spec: Spec, dataset: str, names: list[str]) -> None:
     """A row has a position only for the controls that it follows."""
+    lookups = [step["from"] for view in views(spec) for step in view.get("transform", ()) if "lookup" in step]
+    if names and any(lookup.get("data") == {"name": dataset} for lookup in lookups):
+        raise UsageError("a lookup in rows that follow a control cannot be exported", "join the columns in numpy")
     tests = [f"(!isValid(datum.{key}) || datum.{key} === {key})" for key in map(_position, names)]
     for view in views(spec):
         if tests and (view.get("data") or {}).get("name") == dataset:

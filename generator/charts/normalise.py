@@ -18,6 +18,7 @@ def normalise(spec: Spec) -> None:
             for definition in listed(given):
                 _follow_field(unit.view, definition)
                 _move_live_title(channel, definition)
+                _follow_format(definition)
     for panel in panels(spec):
         _type_live_datums([unit.encoding for unit in units(panel)])
     for view in views(spec):
@@ -89,6 +90,16 @@ def _move_live_title(channel: str, definition: Spec) -> None:
         title, guide = definition.pop("title"), "axis" if channel in ("x", "y") else "legend"
         if channel not in ("tooltip", "text") and definition.setdefault(guide, {}) is not None:
             definition[guide].setdefault("title", title)
+
+
+def _follow_format(definition: Spec) -> None:
+    """A live format for an axis becomes an expression for its labels, without zeros that nobody asked for."""
+    axis = definition.get("axis") or {}
+    if isinstance(axis.get("format"), dict) and "expr" in axis["format"]:
+        given = axis.pop("format")["expr"]
+        trimmed = f"replace({given}, /^([^.~]*)([%efgprs])$/, '$1~$2')"
+        is_time = definition.get("type") == "temporal"
+        axis["labelExpr"] = f"timeFormat(datum.value, {given})" if is_time else f"format(datum.value, {trimmed})"
 
 
 def _type_live_datums(encodings: list[Spec]) -> None:

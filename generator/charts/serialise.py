@@ -77,6 +77,8 @@ def _typed(shorthand: Any, rows: Rows) -> Any:
 def _resolve_tokens(node: Any, path: tuple[str, ...]) -> Any:
     if isinstance(node, float) and not math.isfinite(node):
         raise UsageError(f"the chart's `{'.'.join(path)}` is {node}", "give it a finite number")
+    if path[-1:] == ("calculate",) and isinstance(node, dict):
+        return node["expr"]
     if not isinstance(node, str) or not TOKEN.search(node):
         return node
     whole = TOKEN.fullmatch(node)
@@ -118,7 +120,7 @@ def _fault(chart: Any, spec: Spec) -> ValidationError | None:
 def _at_start(spec: Spec, *, everywhere: bool) -> Spec:
     def starting(node: Any, path: tuple[str, ...]) -> Any:
         is_reference = isinstance(node, dict) and list(node) == ["expr"] and NAME.fullmatch(node["expr"])
-        if is_reference and (everywhere or _BEYOND_THE_SCHEMA.intersection(path)):
+        if is_reference and (everywhere or _BEYOND_THE_SCHEMA.intersection(path) or path[-2:] == ("axis", "format")):
             return np.asarray(start_value(referred(node["expr"]))).tolist()
         return node
 

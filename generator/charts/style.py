@@ -1,12 +1,13 @@
 """How a chart looks unless its author says otherwise, and how its colours follow the page."""
 
+import re
 from typing import Any
 
 from ..palette import LIGHT, PALETTE, SHAPES
-from .spec import Spec, listed, rewritten, scopes
+from .spec import Spec, listed, member, rewritten, scopes
 
 # The page shows its own type. These fonts share their measures, so the build and the browser lay text out alike.
-_FONT = "Liberation Sans, Arial, Helvetica, sans-serif"
+FONT = "Liberation Sans, Arial, Helvetica, sans-serif"
 _SIZE = 13
 _INK, _MUTED, _RULE, _PAPER = (LIGHT[name] for name in ("ink", "muted", "rule", "paper"))
 _TEXT = {
@@ -18,7 +19,7 @@ _TEXT = {
 }
 
 _CONFIG: Spec = {
-    "font": _FONT,
+    "font": FONT,
     "padding": 4,
     "view": {"stroke": None, "step": 28},
     "mark": {"color": LIGHT["blue"]},
@@ -45,10 +46,11 @@ _CONFIG: Spec = {
     },
 }
 
+_NEARLY_BLACK = re.compile("#[0-4]{3}|#(?:[0-4][0-9a-fA-F]){3}")
 _VARIABLES = (
     {name: name for name in LIGHT}
     | {color: name for name, color in LIGHT.items()}
-    | dict.fromkeys(("black", "#000", "#000000", "#111", "#222", "#333", "#333333", "#444"), "ink")
+    | {"black": "ink"}
     | dict.fromkeys(("white", "#fff"), "paper")
     | {"gray": "grey"}
 )
@@ -77,20 +79,39 @@ def keep_labels_inside(vega: Spec) -> None:
             update["dx"] = {"signal": f"{flipped} ? -{gap} : {gap}"}
 
 
+def round_shades(vega: Spec) -> None:
+    """To what a screen can show, so that a grid's empty cells are neither redrawn nor painted."""
+    for mark in (mark for scope in scopes(vega) for mark in scope.get("marks", ()) if mark["type"] == "rect"):
+        shade = mark["encode"]["update"].get("opacity")
+        if isinstance(shade, dict) and shade.keys() == {"scale", "field"}:
+            exact = f"scale('{shade['scale']}', {member(shade['field'])})"
+            mark["encode"]["update"]["opacity"] = {"signal": f"round({exact} * 200) / 200 || 0"}
+
+
 def themed(vega: Spec) -> Spec:
     """Palette colours, black and white become CSS variables, except on a scale that blends them."""
-
-    def variable(color: Any) -> Any:
-        return (
-            f"var(--{_VARIABLES[color.lower()]})" if isinstance(color, str) and color.lower() in _VARIABLES else color
-        )
+    live: list[Spec] = []
 
     def convert(node: Any, path: tuple[str, ...]) -> Any:
         keys = [key.lower() for key in path if key != "value"]
-        if keys and keys[-1].endswith(("color", "fill", "stroke", "category", "background")) and "values" not in keys:
-            return variable(node)
+        if keys and keys[-1].endswith(("color", "fill", "stroke", "category", "background")):
+            if isinstance(node, dict) and "signal" in node and "scale" not in node:
+                live.append(node)
+            return _variable(node)
         if path[-1:] == ("scales",) and isinstance(node, dict) and node["type"] == "ordinal":
-            return node | {"range": rewritten(node["range"], lambda color, _: variable(color))}
+            return node | {"range": rewritten(node["range"], lambda color, _: _variable(color))}
         return node
 
-    return dict(rewritten(vega, convert))
+    vega = dict(rewritten(vega, convert))
+    for color in live:
+        color["signal"] = f"theme_colors[{color['signal']}] || ({color['signal']})"
+    if live:
+        vega["signals"].insert(0, {"name": "theme_colors", "value": {name: _variable(name) for name in _VARIABLES}})
+    return vega
+
+
+def _variable(color: Any) -> Any:
+    if not isinstance(color, str):
+        return color
+    name = _VARIABLES.get(color.lower(), "ink" if _NEARLY_BLACK.fullmatch(color) else None)
+    return f"var(--{name})" if name else color

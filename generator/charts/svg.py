@@ -4,6 +4,8 @@ import re
 from dataclasses import dataclass
 from xml.etree.ElementTree import Element, fromstring, tostring
 
+from .style import FONT
+
 # Stands for the figure's id, which only the page knows. Text cannot hold it, since `<` is escaped there.
 ID = "<id>"
 
@@ -41,7 +43,8 @@ def _tidy(element: Element) -> None:
     element.tag = element.tag.rpartition("}")[2]
     element[:] = [child for child in element if not _is_blank(child)]
     attributes = element.attrib
-    attributes.pop("font-family", None)
+    if attributes.get("font-family") == FONT:
+        del attributes["font-family"]
     if _XLINK in attributes:
         attributes["href"] = attributes.pop(_XLINK)
     for keys, digits in ((_GEOMETRY, 1), (_SHADES, 2)):

@@ -65,6 +65,12 @@ CHAPTERS = {
         """
         alt.Chart(columns(x=x, y=x)).mark_point().encode(x="x", y="y").transform_filter("datum.x < control_cut")
         """,
+        """
+        as_share = toggle()
+        axis = alt.Axis(format="%" if as_share else ".1f", values=[0, 0.5, 1])
+        levels = alt.Chart(columns(name=np.array(list("abcdefghijk"))[: cut + 1])).transform_calculate(level=cut / 10)
+        levels.mark_bar(color="red" if as_share else "black").encode(x=alt.X("level:Q", axis=axis), y="name")
+        """,
     ]
 }
 X = np.arange(11.0)
@@ -167,3 +173,14 @@ def test_a_control_is_a_param_that_expressions_can_name(page):
     seen = Seen(page, 12)
     move(page, cut=3)
     assert len(seen.places("symbol")) == 3
+
+
+def test_a_live_format_colour_and_number_of_bands(page):
+    seen = Seen(page, 13)
+    text_height = seen.figure.locator(".role-axis-label text").first.bounding_box()["height"]
+    move(page, cut=10, as_share=True)
+    assert seen.texts(".role-axis-label text")[:3] == ["0%", "50%", "100%"]
+    assert seen.attributes(".mark-rect.role-mark path", "fill") == ["var(--red)"] * 11
+    assert seen.figure.locator(".role-axis-label text").first.bounding_box()["height"] == pytest.approx(
+        text_height, abs=1
+    )

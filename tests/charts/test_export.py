@@ -56,7 +56,7 @@ def test_a_viewer_draws_the_state_that_its_params_name(export):
     np.testing.assert_allclose(bent[:, 1] - bent[0, 1], X**4 * pixels_per_unit)
     np.testing.assert_allclose(straight[0, 1] - straight[:, 1], 0.3 * X * pixels_per_unit)
     assert next(marks(scene, "rule"))[0]["x"] == pytest.approx(0.3 * 4 * straight[1, 0])
-    assert next(marks(scene, "text"))[0]["text"] == "Power 4"
+    assert "Power 4" in [items[0]["text"] for items in marks(scene, "text")]
 
 
 def test_each_series_has_rows_only_for_its_own_controls(export):

@@ -23,6 +23,7 @@ CHAPTERS = {
         data = columns(kind=np.array(["a", "b"]), share=np.array([0.125, 0.05]) * slope, note=np.array(["one", "two"]))
         alt.Chart(data).mark_bar().encode(x="kind", y="share", tooltip=["note", alt.Tooltip("share", format=".1%")])
         """,
+        'figure(plot.lines(x, x) + plot.marker(across), drag={"x": across})',
     ]
 }
 X = np.arange(11.0)
@@ -67,6 +68,17 @@ def test_a_finger_drags_without_scrolling(phone):
     phone.wait_for_function("explorable.get('up') === 80")
     assert dragged(phone) == [6, 80]
     assert phone.evaluate("scrollY") == scrolled
+
+
+def test_a_finger_that_scrolls_past_a_sideways_drag_moves_nothing(phone):
+    seen = Seen(phone, 4)
+    scrolled, device = phone.evaluate("scrollY"), phone.context.new_cdp_session(phone)
+    x, y = seen.on_screen(8, 8)
+    for kind, down in (("touchStart", 0), ("touchMove", 40), ("touchMove", 120)):
+        device.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [{"x": x, "y": y + down}]})
+    device.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+    phone.wait_for_function("(before) => scrollY < before", arg=scrolled)
+    assert dragged(phone) == [2, 20]
 
 
 def test_arrow_keys_drag(page):

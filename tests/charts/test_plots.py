@@ -115,7 +115,7 @@ def test_heatmap_with_marginals(page):
     z = x * P + y
     seen.assert_draws(seen.boxes()[:, :2], x.ravel() - 0.5, y.ravel() + 0.5)
     np.testing.assert_allclose(
-        np.array(seen.attributes(".mark-rect.role-mark path", "opacity"), float), z.ravel() / z.max()
+        np.array(seen.attributes(".mark-rect.role-mark path", "opacity"), float), z.ravel() / z.max(), atol=1 / 255
     )
     above, beside = seen.paths("area")
     np.testing.assert_allclose(1 - above[:4, 1] / above[:, 1].max(), z.sum(1) / z.sum(1).max(), atol=0.01)

@@ -14,7 +14,12 @@ export function startDragging(chart) {
   stage.ariaDescription = page.word(dragged.length ? "chart_drag_keys" : "chart_keys");
   if (!dragged.length) return;
 
+  /** @type {Record<string, number>} */
+  let before = {};
+  // The browser cancels a touch that turns out to be a scroll.
+  stage.addEventListener("pointercancel", () => page.move(before));
   onDrag(page, stage, (press) => {
+    before = Object.fromEntries(dragged.map(([, name]) => [name, page.model.position(name)]));
     const readers = dragged.map(([axis, name]) => ({ name, read: axisReader(chart, axis, press) }));
     return (event) => {
       const positions = readers.map(({ name, read }) => [name, page.control(name).nearest(read?.(event))]);

@@ -6,7 +6,7 @@ import { Dataset } from "./rows.js";
 import { dataMarks, isPath, naturalSize, placement, withColours } from "./scene.js";
 import { Tooltip } from "./tooltip.js";
 
-const MOST_SVG_ITEMS = 900;
+const MOST_SVG_ITEMS = 700;
 
 export class LiveChart {
   /** @type {any} */
@@ -17,6 +17,7 @@ export class LiveChart {
   #crowded;
   #look = "";
   #restyled = false;
+  #height = 0;
   /** @type {[string, Dataset][]} */
   #datasets = [];
   /** @type {unknown} */
@@ -81,6 +82,7 @@ export class LiveChart {
     const picture = make("div", { className: `chart-picture${figure.plan.selects ? "" : " passive"}` });
     picture.dataset.layout = layout;
     picture.style.cssText = this.#boxes.get(layout) ?? "";
+    this.#height = Number(picture.style.aspectRatio.split("/")[1]);
     this.view?.finalize();
     this.view = new vega.View(vega.parse(spec), { renderer: canvas ? "canvas" : "svg" });
     this.view.error = (/** @type {unknown} */ error) => (this.#error ??= error);
@@ -134,7 +136,7 @@ export class LiveChart {
     if (!figure.dragging) await this.#makeRoom();
   }
 
-  /** Longer labels or more panels may have outgrown the drawing. */
+  /** Longer labels or more panels may have outgrown the drawing, and the drawing its box. */
   async #makeRoom() {
     const { view } = this;
     const { x1, y1, x2, y2 } = view.scenegraph().root.bounds;
@@ -142,10 +144,11 @@ export class LiveChart {
     const { width, height } = naturalSize(view);
     const { left: inset } = view.padding();
     const fits = Math.min(left + x1, top + y1, width - 2 * inset - left - x2, height - 2 * inset - top - y2) >= -inset;
-    if (fits) return;
-    await view.resize().runAsync();
-    const grown = naturalSize(view);
-    if (Math.abs(grown.height - height) > 20) view.container().style.aspectRatio = `${grown.width}/${grown.height}`;
+    if (!fits) await view.resize().runAsync();
+    const size = naturalSize(view);
+    if (Math.abs(size.height - this.#height) < 20) return;
+    this.#height = size.height;
+    view.container().style.aspectRatio = `${size.width}/${size.height}`;
   }
 
   /** Vega takes pointer positions to be in its own pixels. The build's selections correct them by this signal. */
