@@ -42,13 +42,13 @@ def test_the_first_chapter_responds_when_reached_from_the_home_page(read):
     page = read("index")
     page.locator("main").get_by_role("link", name="Did the dog take the sandwich?").first.click()
     page.evaluate("explorable.ready")
-    figure = page.locator("#square")
+    figure = page.locator("#figure-1")
     before = drawing(figure)
     figure.get_by_role("slider").first.press("ArrowRight")
     expect(figure.locator("figcaption")).to_contain_text(f"{0.06 * 0.9 / (0.06 * 0.9 + 0.94 * 0.1):.1%}")
     assert drawing(figure) != before
 
-    page.get_by_role("button", name="to that story").click()
+    page.get_by_role("button", name="Switch to that story").click()
     expect_text(page, "the article is fake goes from 20% to 75.0%")
     set_controls(page, prior=0, if_false=0)
     expect(figure.locator("figcaption")).to_contain_text("the data are impossible")
@@ -76,6 +76,16 @@ def test_adding_a_tail_reworks_the_fraction(read):
     expect(page.locator("#density")).to_contain_text(f"{stats.beta.pdf(0.7, 4, 3):.3f}")
 
 
+def test_curves_and_equation_share_their_colours(read):
+    page = read("piece-by-piece")
+    page.locator("#figure-4").scroll_into_view_if_needed()
+    colours = "(elements, property) => elements.map(element => getComputedStyle(element)[property])"
+    curves = page.locator("#figure-4 .mark-line path:visible").evaluate_all(colours, "stroke")
+    likelihood, prior, _, posterior = page.locator("#density .live").evaluate_all(colours, "color")
+    assert curves == [prior, likelihood, posterior]
+    assert len(set(curves)) == 3
+
+
 def test_redrawing_the_prior_frees_the_posterior(read):
     page = read("grid")
     expect_text(page, "With your prior and 30 clicks, the posterior mean is 0.188")
@@ -87,7 +97,7 @@ def test_redrawing_the_prior_frees_the_posterior(read):
 
 def test_every_ready_made_scenario_follows_its_controls(read):
     page = read("gallery/ready-made")
-    set_controls(page, before=0.5, base_rate=0.5, observation="Opens door 2", heads=0, seen=2, tolerance=0)
+    set_controls(page, before=0.5, base_rate=0.5, observation="Opens door 2", heads=0, seen=2)
     set_controls(page, sketch=[1] * 21, seen_2=2)
     expect_text(page, f"the probability of a fire is {0.95 / 1.05:.1%}")
     expect_text(page, f"is cracked with probability {0.85 / 0.92:.1%}")
@@ -95,7 +105,8 @@ def test_every_ready_made_scenario_follows_its_controls(read):
     expect_text(page, "plausibly from {:.2f} to {:.2f}".format(*stats.beta(3, 11).interval(0.95)))
     expect_text(page, re.compile(r"After 2 of the beads, the best bet for the jar is .Even"))
     expect_text(page, f"About {stats.gamma.mean(4 + 7 + 1, scale=1 / 2):.1f} buses")
-    expect_text(page, f"put the share at about {stats.beta.mean(15, 7):.2f}")
+    set_controls(page, tolerance=20)
+    expect_text(page, "The 10,000 simulations that came close enough put the share at about 0.50")
 
 
 @pytest.mark.parametrize("name", PAGES)
