@@ -49,8 +49,8 @@ export function writeAddress(model, query) {
   const keys = new URLSearchParams(query);
   for (const [name, control] of model.controls) {
     const position = model.position(name);
-    if (samePosition(position, control.start)) keys.delete(name);
-    else keys.set(name, encode(control, position));
+    keys.delete(name);
+    if (!samePosition(position, control.start)) keys.append(name, encode(control, position));
   }
   return String(keys);
 }

@@ -68,6 +68,7 @@ def test_print_from_dark_mode_is_dark_on_white_with_everything_open(book, open_p
     assert brightness(chart_text_colour(page)) < 0.45
     expect(page.locator("#figure-2 .view svg:visible").first).to_be_visible()
     expect(page.locator(".masthead")).to_be_hidden()
+    page.emulate_media(media="screen")
     page.evaluate("dispatchEvent(new Event('afterprint'))")
     expect(page.locator("#figure-2")).to_be_hidden()
 

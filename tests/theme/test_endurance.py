@@ -4,13 +4,14 @@ from playwright.sync_api import expect
 
 from support.readers import expect_sentence, get, set_controls
 
+# Each round is two moves: one as the reader makes it, and one by script.
 MOVES = """async count => {
     const slider = document.querySelector("[data-control=tails] [type=range]");
-    for (let move = 1; move <= count; move++) {
-        slider.value = move % 21;
+    for (let round = 1; round <= count; round++) {
+        slider.value = round % 21;
         slider.dispatchEvent(new Event("input"));
-        const done = explorable.set({alpha: 0.5 + (move % 20) / 2});
-        if (move % 100 === 0) await done;
+        const done = explorable.set({alpha: 0.5 + (round % 20) / 2});
+        if (round % 100 === 0) await done;
     }
 }"""
 
@@ -29,12 +30,12 @@ def assert_flat(before, after):
 
 def test_ten_thousand_rapid_moves_end_on_the_last_state(book, open_page):
     page = open_page(book / "coin.html", viewport={"width": 1280, "height": 1400})
-    page.evaluate(MOVES, 1_000)
+    page.evaluate(MOVES, 500)
     before = footprint(page)
-    page.evaluate(MOVES, 10_000)
+    page.evaluate(MOVES, 5_000)
     assert_flat(before, footprint(page))
 
-    alpha, tails = 0.5, 10_000 % 21
+    alpha, tails = 0.5, 5_000 % 21
     expect_sentence(page, f"After 7 heads the mean is {(alpha + 7) / (alpha + 7 + 2 + tails):.3f}")
     page.wait_for_function(f"location.search === '?alpha={alpha}&tails={tails}'")
 
