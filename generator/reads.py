@@ -2,8 +2,9 @@
 
 import hashlib
 import os
+import re
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
@@ -12,6 +13,8 @@ from typing import Any
 from .cache import digest
 
 Reads = dict[str, str]  # a path, and a digest of the file or listing as it was when first read
+
+_OPENED_FROM_C = re.compile(r"[^\0\n]{1,200}\.(h5|hdf5?|nc4?|parquet|feather|arrow|duckdb|gpkg|shp|tiff?)")
 
 _watchers: list[Reads] = []
 
@@ -40,6 +43,12 @@ def unwatched() -> Iterator[None]:
 def note(found: Reads) -> None:
     for watcher in _watchers:
         watcher.update(found | watcher)
+
+
+def note_named(constants: Iterable[object]) -> None:
+    """Libraries for some formats open files from C, unseen. Count such a file as read if the code names it."""
+    paths = [Path(name).absolute() for name in constants if type(name) is str and _OPENED_FROM_C.fullmatch(name)]
+    note({str(path): _fingerprint(path) for path in paths})
 
 
 def from_project(project: Path, found: Reads) -> Reads:

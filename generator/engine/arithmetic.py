@@ -1,11 +1,12 @@
 """Python's operators, except that dividing by zero gives what numpy gives."""
 
-import copy
 import operator
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+
+from .values import fresh
 
 Binary = Callable[[Any, Any], Any]
 
@@ -53,13 +54,20 @@ BINARY: dict[str, tuple[Binary, Binary, str]] = {
 
 def updated(name: str, target: Any, operand: Any) -> Any:
     """`target += operand` and its kin, on a copy."""
-    return BINARY[name][1](copy.deepcopy(target), operand)
+    return BINARY[name][1](fresh(target), operand)
 
 
 def with_item(target: Any, index: Any, value: Any) -> Any:
     """`target[index] = value`, on a copy."""
-    result = copy.deepcopy(target)
+    result = fresh(target)
     result[index] = value
+    return result
+
+
+def with_labelled_item(frame: Any, indexer: str, index: Any, value: Any) -> Any:
+    """`frame.loc[index] = value`, on a copy."""
+    result = fresh(frame)
+    getattr(result, indexer)[index] = value
     return result
 
 

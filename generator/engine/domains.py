@@ -28,7 +28,9 @@ class Domains:
         self.follows_order = follows_order  # whether a node sees more of a row of outcomes than its counts
         self.states: set[Node] = set()  # objects, such as a generator's state, that often repeat
         self._axes: dict[Node, Axis | None] = {}
+        self._frontiers: dict[Node, set[Node]] = {}  # the nodes whose axes cover a node's inputs
         self._effort_spent: dict[Node, float] = {}
+        self._too_costly: dict[Node, float] = {}  # for this effort, and so are the nodes that follow it
 
     def obstacle(self, nodes: Iterable[Node]) -> Dial | None:
         """A control whose effect on the nodes cannot be listed."""
@@ -51,6 +53,7 @@ class Domains:
     def _sought(self, inputs: Sequence[Node], effort: float) -> Grid:
         for node in upstream(inputs, lambda node: self._effort_spent.get(node, 0) >= effort):
             self._effort_spent[node] = effort
+            self._frontiers[node] = self._frontier(node.inputs)
             if node.dials and node not in self._axes:
                 self._seek_axis(node, effort)
         return self._grid(inputs)
@@ -67,6 +70,10 @@ class Domains:
         return Grid(self.graph, (Axis.listing(sources, states),) if sources else ())
 
     def _grid(self, inputs: Sequence[Node]) -> Grid:
+        ordered = sorted(self._frontier(inputs), key=lambda node: min(dial.number for dial in node.dials))
+        return Grid(self.graph, tuple(axis for node in ordered if (axis := self._axes[node]) is not None))
+
+    def _frontier(self, inputs: Sequence[Node]) -> set[Node]:
         """Axes must be independent, so a node that shares a control with another gives way to its inputs."""
         frontier = {node for node in inputs if node.dials}
         uses = Counter(dial for node in frontier for dial in node.dials)
@@ -76,26 +83,30 @@ class Domains:
             if isinstance(node, Call) and (self._axes.get(node) is None or any(uses[dial] > 1 for dial in node.dials))
         ]:
             latest = max(expandable, key=lambda node: node.number)
-            added = {source for source in latest.inputs if source.dials} - frontier
+            added = self._frontiers[latest] - frontier
             frontier = (frontier - {latest}) | added
             uses.subtract(latest.dials)
             uses.update(dial for node in added for dial in node.dials)
-        ordered = sorted(frontier, key=lambda node: min(dial.number for dial in node.dials))
-        return Grid(self.graph, tuple(axis for node in ordered if (axis := self._axes[node]) is not None))
+        return frontier
 
     def _seek_axis(self, node: Node, effort: float) -> None:
         if isinstance(node, Source):
-            self._axes[node] = Axis.listing([node], [{node.dial: position} for position in node.dial.positions])
+            self._axes[node] = Axis({node: objects([*map(node.dial.value_at, node.dial.positions)])}, node.dial)
             return
         if self.obstacle([node]) or not (node in self.states or is_scalar(self.graph.example(node))):
             self._axes[node] = None
             return
+        if any(self._too_costly.get(source, 0) >= effort for source in node.inputs):
+            self._too_costly[node] = effort
+            return
         grid = self._grid(node.inputs)
         if (
-            grid.size <= effort * 10
-            and grid.most_calls([node]) <= self.graph.limits.table_calls
-            and grid.work([node]) <= effort
+            grid.size > effort * 10
+            or grid.work([node]) > effort
+            or grid.most_calls([node]) > self.graph.limits.table_calls
         ):
+            self._too_costly[node] = effort
+        else:
             (values,) = grid.evaluate([node])
             unique, key = distinct(values)
             worthwhile = len(unique) <= grid.size * _WORTHWHILE_SHARE

@@ -1,6 +1,5 @@
 """A chapter's graph, and the value of any node at one state of the controls."""
 
-import copy
 from collections.abc import Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from random import Random
@@ -12,7 +11,7 @@ from ..limits import Limits
 from .dials import Dial, State, describe_state
 from .failures import Failure, Refusal, Site
 from .nodes import Call, Constant, Function, Node, Source, dials_of, first_failure, upstream
-from .values import SCALARS, Array, identity, weight
+from .values import SCALARS, Array, fresh, identity, weight
 
 _CORNERS, _RANDOM_SAMPLES = 16, 7
 _REMEMBERED_NUMBERS = 20_000_000
@@ -52,7 +51,7 @@ class Graph:
         """A node for the value as it is now; later changes to the object do not reach it."""
         key = identity(value) if isinstance(value, (*SCALARS, np.ndarray)) else object()
         if key not in self._interned:
-            self._add(key, Constant(number=len(self.nodes), value=copy.deepcopy(value)))
+            self._add(key, Constant(number=len(self.nodes), value=fresh(value)))
         return self._interned[key]
 
     def call(self, function: Function, key: Hashable, inputs: Sequence[Node], site: Site, guarded: bool) -> Call:

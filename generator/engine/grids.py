@@ -13,6 +13,7 @@ from .graph import REMEMBERED_ON_GRIDS, Graph
 from .nodes import Call, Constant, Node, Source, upstream
 from .values import Array
 
+_WORK_A_STEP = 20
 _SHRINKS = 20
 _NUMBERS_AT_ONCE = 12_000_000
 _OBJECT_OVERHEAD = 8  # a Python object takes the room of this many numbers
@@ -23,7 +24,8 @@ class Axis:
     """Values to run over: a control's, the distinct ones of a node computed from controls, or a list of states."""
 
     values: Mapping[Node, Array]  # one-dimensional arrays of objects, all of one length
-    states: Sequence[State] = ()  # if the values were listed: a state for each
+    dial: Dial | None = None  # if they are a control's
+    states: Sequence[State] = ()  # if they were listed: a state for each
     source: "Grid | None" = None  # if they were found: where
     key: Array | None = None  # for each point of the source, the index of its value
 
@@ -32,7 +34,7 @@ class Axis:
 
     def state(self, index: int) -> State:
         if self.source is None or self.key is None:
-            return self.states[index]
+            return {self.dial: self.dial.positions[index]} if self.dial else self.states[index]
         return self.source.state(np.argwhere(self.key == index)[0])
 
     @classmethod
@@ -40,7 +42,7 @@ class Axis:
         def column(dial: Dial) -> Array:
             return objects([dial.value_at(state.get(dial, dial.start)) for state in states])
 
-        return cls({node: column(node.dial) for node in sources}, states)
+        return cls({node: column(node.dial) for node in sources}, states=states)
 
 
 def objects(items: Sequence[Any]) -> Array:
@@ -79,7 +81,8 @@ class Grid:
         """The cost of evaluating the targets, in operations on small arrays."""
         shape = self.shape
         return sum(
-            prod(shape[axis] for axis in span) * (1 if _is_costly(node) else _work(max(self.graph.weights(node))))
+            _WORK_A_STEP
+            + prod(shape[axis] for axis in span) * (1 if _is_costly(node) else _work(max(self.graph.weights(node))))
             for node, span in self.steps(targets).items()
         )
 

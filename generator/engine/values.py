@@ -1,5 +1,6 @@
 """What the engine needs to know of a plain Python value: its identity, its size, and whether a page can hold it."""
 
+import copy
 import hashlib
 from collections.abc import Hashable
 from typing import Any
@@ -22,6 +23,8 @@ def identity(value: Any) -> Hashable:
         return type(value).__name__, repr(value) if type(value) is not int else value
     if type(value) is np.ndarray and value.dtype != object:
         return value.dtype.str, value.shape, hashlib.sha256(value.tobytes()).digest()
+    if type(value) in (list, tuple) and len(value) < 50:
+        return type(value).__name__, *map(identity, value)
     try:
         return hashlib.sha256(cloudpickle.dumps(value)).digest()
     except Exception:  # an object that cannot be pickled equals only itself
@@ -37,6 +40,13 @@ class _Itself:
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, _Itself) and other.value is self.value
+
+
+def fresh(value: Any) -> Any:
+    """A copy that can be changed freely."""
+    if isinstance(value, SCALARS):
+        return value
+    return value.copy("K") if type(value) is np.ndarray and value.dtype != object else copy.deepcopy(value)
 
 
 def is_scalar(value: object) -> bool:
@@ -76,7 +86,7 @@ def weight(value: Any, depth: int = 3) -> int:
     """Roughly how many numbers a value holds."""
     if isinstance(value, SCALARS):
         return 1
-    if isinstance(size := getattr(value, "size", None), int):
+    if hasattr(type(value), "size") and isinstance(size := value.size, int):
         return max(size, 1)
     if depth == 0:
         return 1
@@ -94,6 +104,8 @@ def close(first: Array, second: Array, tolerance: float = 1e-9) -> bool:
         return False
     if first.size == 0 or "f" not in (kind_of(first), kind_of(second)):
         return first.size == 0 or bool((first == second).all())
+    if (first == second).all():
+        return True
     first, second = first.astype(float), second.astype(float)
     scale = np.abs(first[np.isfinite(first)]).max(initial=0)
     return bool(np.isclose(first, second, tolerance, max(scale * tolerance, 1e-13), equal_nan=True).all())

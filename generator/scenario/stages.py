@@ -3,7 +3,7 @@
 import copy
 from bisect import bisect_right
 from collections.abc import Iterator
-from contextlib import contextmanager, redirect_stdout
+from contextlib import closing, contextmanager, redirect_stdout
 from dataclasses import replace
 from io import StringIO
 from random import Random
@@ -86,7 +86,11 @@ class _Chapter:
     def built(self) -> Iterator[tuple["_Chapter", Outcome]]:
         printed = StringIO()
         with library_settings_restored():
-            with isolated(self.compiled.folders, self.compiled.code) as guard, self.tracer.current():
+            with (
+                isolated(self.compiled.folders, self.compiled.code) as guard,
+                self.tracer.current(),
+                closing(self.tracer.store),
+            ):
                 with redirect_stdout(printed):
                     self.recording = self._trace(guard)
                 outcome = self._outcome()

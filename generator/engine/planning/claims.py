@@ -7,12 +7,14 @@ from typing import Any
 
 import numpy as np
 
+from ..arithmetic import call_method, power
 from ..dials import State, describe_state, in_order
 from ..domains import Domains
 from ..failures import Failure, Refusal, Site
 from ..grids import Axis, Grid
 from ..nodes import Call, Node, dials_of, upstream
 from ..templates import Template
+from ..values import portable
 from .lowering import Lowering
 
 SAMPLED_POSITIONS = 2000  # for a claim over more positions than the limit
@@ -72,6 +74,31 @@ def spot_check(lowering: Lowering, roots: Sequence[Node]) -> None:
             batches.append((grid, [_probe(domains, node)]))
     for probe, state in _first_hits(batches, _is_failure):
         domains.graph.require(probe, state)
+
+
+def counterexample(lowering: Lowering, roots: Sequence[Node]) -> State | None:
+    """A state at which a sort has ties or a power turns complex, so that the browser's version is not Python's."""
+    batches = []
+    for node in upstream(roots):
+        if isinstance(node, Call) and _may_differ(node) and isinstance(lowered := lowering.of(node), Node):
+            pair = lowering.graph.call(Template(_differ, [None, None], []), _differ, [node, lowered], (), guarded=True)
+            grid = lowering.domains.grid([node])
+            is_quick = grid is not None and grid.work([node]) <= _WORK_FOR_A_RISK
+            batches.append((grid if grid and is_quick else lowering.domains.sample([node], _SPOT_CHECKS), [pair]))
+    hits = (state for _, state in _first_hits(batches, lambda differ: differ is True))
+    return next((state for state in hits if state not in lowering.graph.samples), None)
+
+
+def _may_differ(node: Call) -> bool:
+    target, last = getattr(node.function, "target", None), getattr(node.inputs[-1], "value", None)
+    if target is power:
+        return type(last) is not int and isinstance(node.inputs[0], Call)
+    return target is np.argsort or (target is call_method and getattr(node.inputs[1], "value", None) == "argsort")
+
+
+def _differ(original: Any, repeated: Any) -> bool:
+    expected, found = portable(original), portable(repeated)
+    return expected is None or found is None or (expected.dtype.kind == "i" and not np.array_equal(expected, found))
 
 
 def _is_risky(lowering: Lowering, node: Call) -> bool:

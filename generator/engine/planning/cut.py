@@ -17,6 +17,7 @@ from .stability import unstable_nodes
 Need = tuple[Node, Precision]
 
 _BYTES_A_STEP = 8
+_BYTES_AN_EVALUATION = 0.003  # so that a second of the author's time is worth about ten kilobytes
 _NOT_WORTH_SAVING = 1500  # bytes
 _SLOW_ARRAY = 200_000  # elements; past this, the time that a step takes counts as bytes
 _KEPT_EXACT = 4000  # bytes; a smaller table is not worth rounding
@@ -48,6 +49,9 @@ class Cutter:
         self.lowering, self.graph = lowering, lowering.graph
         self.order = upstream([node for node, _ in needs], inputs=lowering.parts)
         self.unstable = unstable_nodes(lowering, self.order)
+        self.depth: dict[Node, int] = {}
+        for node in self.order:
+            self.depth[node] = max((self.depth.get(source, 0) for source in node.inputs), default=0) + 1
         self.bytes: dict[Need, float] = {}
         self.ways: dict[Need, _Way | None] = {}
         self.wanted: defaultdict[Node, set[Precision]] = defaultdict(set)
@@ -132,7 +136,8 @@ class Cutter:
             return computed
         size = self.bytes[need] = table_bytes(self.graph, node, grid, precision)
         is_small = may_tip and grid.size <= most_entries and size <= _MOST_BYTES and grid.work([node]) <= _MOST_WORK
-        return _Way(frozenset([need]), grid=grid) if is_small or size < 0.8 * cost else computed
+        effort = grid.size * self.depth[node] * _BYTES_AN_EVALUATION
+        return _Way(frozenset([need]), grid=grid) if is_small or size + effort < 0.8 * cost else computed
 
     def _computed(self, node: Node, precision: Precision) -> _Way | None:
         lowered = self.lowering.of(node)

@@ -112,7 +112,10 @@ class Lowering:
         if isinstance(lowered, tuple):
             members = zip(lowered, expected, strict=True)
             return type(expected) is tuple and all(self._agrees(part, state, value) for part, value in members)
-        wanted, found = portable(expected), portable(self.graph.value(lowered, state))
+        repeated = self.graph.value(lowered, state)
+        if isinstance(expected, float) and isinstance(repeated, float) and expected == repeated:
+            return True
+        wanted, found = portable(expected), portable(repeated)
         if wanted is None or found is None or _is_narrow(expected, "fiu"):
             return False
         return (kind_of(wanted) == kind_of(found) or not wanted.size) and close(wanted, found, _TOLERANCE)

@@ -10,7 +10,7 @@ from ..failures import Failure, Refusal, Site
 from ..graph import Graph
 from ..nodes import Call, Node, upstream
 from ..values import Array, kind_of, portable
-from .claims import check_values, shared_grids, spot_check
+from .claims import check_values, counterexample, shared_grids, spot_check
 from .cut import Cut, Cutter, Need
 from .lowering import Lowering
 from .program import Program
@@ -55,6 +55,8 @@ def plan(
     _try_samples(lowering, roots)
     used = set(upstream(roots))
     offered = {name: node for name, node in variables.items() if node in used or name in quoted}
+    while state := counterexample(lowering, roots):
+        lowering.learn(state)
     while True:
         _size_remaining(lowering, roots)
         cutter = Cutter(lowering, [*slots, *((node, "exact") for node in offered.values())])
@@ -68,13 +70,17 @@ def plan(
         if (entries := _compute(lowering, cut)) is not None:
             break
     _check_failures(lowering, roots, entries)
-    check_values(lowering.domains, [node for node in required if isinstance(node, Call) and node.function.costly])
+    check_values(lowering.domains, [node for node in required if node not in used and _follows_a_table(node, used)])
     spot_check(lowering, [*roots, *required])
     program = Program(lowering, cut, entries)
     named = {name: node for name, node in offered.items() if cut.precision.get(node) == "exact"}
     numbers = {name: len(roots) + index for index, name in enumerate(named)}
     model = program.as_json([*roots, *named.values()], {**numbers, **exposed})
     return Plan(model, _report(lowering, cut, program))
+
+
+def _follows_a_table(node: Node, checked: set[Node]) -> bool:
+    return any(isinstance(step, Call) and step.function.costly for step in upstream([node], checked.__contains__))
 
 
 def _try_samples(lowering: Lowering, roots: Sequence[Node]) -> None:

@@ -29,6 +29,7 @@ Row = tuple[Any, ...]
 class Task:
     frozen: Frozen
     keep: tuple[int, ...] = ()  # which of the invocation's state to return after the result
+    watch: tuple[int, ...] = ()  # which of it must not change
     probe: bool = False  # whether to find out which of it changes
     elementwise: bool = False
 
@@ -42,6 +43,7 @@ class Entry:
 def run_rows(task: Task, rows: Sequence[Row]) -> tuple[list[Entry | Failure], reads.Reads]:
     """An entry for each row, and the files that were read."""
     with reads.watching() as paths, ambient(UNTOUCHED), redirect_stdout(io.StringIO()), np.errstate(all="ignore"):
+        reads.note_named(constant for code in task.frozen.code for constant in code.co_consts)
         return _vectorised(task, rows) or [_run(task, row) for row in rows], paths
 
 
@@ -62,7 +64,8 @@ def _run(task: Task, row: Row) -> Entry | Failure:
         call = task.frozen.thaw(row)
         if call.ambient is not None:
             set_ambient(call.ambient)
-        before = [identity(_current(item)) for item in call.state] if task.probe else []
+        watched = range(len(call.state)) if task.probe else task.watch
+        before = {index: identity(_current(call.state[index])) for index in watched}
         value = call.function(*call.args, **call.kwargs)
         drew = ambient_differs(UNTOUCHED)
         if task.keep:
@@ -75,12 +78,15 @@ def _run(task: Task, row: Row) -> Entry | Failure:
         return Failure.of(error)
     if drew:
         set_ambient(UNTOUCHED)
+    changed = {index for index, known in before.items() if identity(_current(call.state[index])) != known}
     if task.probe:
-        changed = {index for index, known in enumerate(before) if identity(_current(call.state[index])) != known}
         return Entry(value, frozenset(changed | ({AMBIENT} if drew else set())))
     if drew and call.ambient is None:
         what = "this call uses the shared random state at only some positions of the controls"
         return Failure(what, "give it a generator of its own, with `rng = np.random.default_rng(1)`", ())
+    if changed:
+        what = f"this call changes a {type(call.state[min(changed)]).__name__} at only some positions of the controls"
+        return Failure(what, "return the new value instead", ())
     return Entry(value)
 
 

@@ -4,7 +4,6 @@ Freezing is pickling. That one step copies all the call can reach through argume
 for the cache, gives each entry of a table its own fresh generators and lists, and lets it travel to a worker.
 """
 
-import copy
 import io
 import pickle
 import sys
@@ -18,7 +17,7 @@ import cloudpickle
 
 from ...cache import digest
 from ..distributions import frozen_parts, standard_name
-from ..values import SCALARS
+from ..values import SCALARS, fresh
 from .ambient import GLOBAL_GENERATORS, Ambient
 
 
@@ -61,8 +60,7 @@ class Frozen:
     digest: str
 
     def thaw(self, values: Sequence[Any]) -> Invocation:
-        fresh = [value if isinstance(value, SCALARS) else copy.deepcopy(value) for value in values]
-        invocation: Invocation = _Thawer(self.blob, (fresh, self.code, GLOBAL_GENERATORS)).load()
+        invocation: Invocation = _Thawer(self.blob, ([*map(fresh, values)], self.code, GLOBAL_GENERATORS)).load()
         return invocation
 
 

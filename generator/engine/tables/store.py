@@ -18,7 +18,14 @@ from .workers import run_batches
 Entries = dict[Hashable, Entry | Failure]
 
 REMEMBERED_NUMBERS = 40_000_000
-_SECONDS_WORTH_STORING = 0.001
+_SECONDS_WORTH_STORING, _SECONDS_BETWEEN_SAVES = 0.001, 0.3
+
+
+@dataclass
+class _Unsaved:
+    entries: Entries = field(default_factory=dict)
+    paths: reads.Reads = field(default_factory=dict)
+    seconds: float = 0
 
 
 @dataclass
@@ -30,6 +37,7 @@ class Store:
     scheduler: str | None = None
     progress: Callable[[str, int, int], None] | None = None
     _tables: dict[str, Entries] = field(default_factory=dict)
+    _unsaved: dict[str, _Unsaved] = field(default_factory=dict)
     _remembered: int = 0
 
     def entries(self, name: str, task: Task, rows: Sequence[Row], classes: Sequence[type]) -> list[Entry | Failure]:
@@ -56,20 +64,31 @@ class Store:
             if self._remembered + size <= REMEMBERED_NUMBERS:
                 self._remembered += size
                 self._tables[group] |= batch
-                if perf_counter() - started > _SECONDS_WORTH_STORING:
-                    self._save(group, batch, paths)
+                self._keep(group, batch, paths, perf_counter() - started)
             started = perf_counter()
             if self.progress and len(keys) > 1:
                 self.progress(name, len(found), len(keys))
         return found
 
-    def _save(self, group: str, batch: Entries, paths: reads.Reads) -> None:
+    def _keep(self, group: str, batch: Entries, paths: reads.Reads, seconds: float) -> None:
+        unsaved = self._unsaved.setdefault(group, _Unsaved())
         # A failure holds line numbers, which an edit to the prose would outdate.
-        entries = {key: entry for key, entry in batch.items() if isinstance(entry, Entry)}
-        with reads.unwatched(), suppress(Exception):  # some results cannot be pickled, and are computed each time
-            data = cloudpickle.dumps(entries)
-            inputs = reads.from_project(self.project, paths)
-            self.cache.put(f"{group}/{digest(data, repr(inputs))}", (inputs, data))
+        unsaved.entries |= {key: entry for key, entry in batch.items() if isinstance(entry, Entry)}
+        unsaved.paths |= paths
+        unsaved.seconds += seconds
+        if unsaved.seconds > _SECONDS_BETWEEN_SAVES:
+            self._save(group)
+
+    def close(self) -> None:
+        for group in list(self._unsaved):
+            self._save(group)
+
+    def _save(self, group: str) -> None:
+        unsaved = self._unsaved.pop(group)
+        if unsaved.seconds > _SECONDS_WORTH_STORING:
+            with reads.unwatched(), suppress(Exception):  # some results cannot be pickled, and are computed each time
+                data, inputs = cloudpickle.dumps(unsaved.entries), reads.from_project(self.project, unsaved.paths)
+                self.cache.put(f"{group}/{digest(data, repr(inputs))}", (inputs, data))
 
     def _load(self, group: str) -> Entries:
         with reads.unwatched():

@@ -1,7 +1,8 @@
 """Tracing a function along each of its live branches, or giving up and making it a table."""
 
 import copy
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
+from enum import Enum
 from functools import cache
 from typing import Any
 
@@ -12,6 +13,7 @@ from ..tables.precomputed import Precomputed
 from ..templates import select
 from ..values import SCALARS, weight
 from .live import Live, node_of
+from .mutation import may_be
 from .reach import Reach, Snapshot, attributes
 from .tabling import table_call
 from .tracer import Attempt, Tracer
@@ -21,11 +23,13 @@ _NODES_IN_A_SHORT_FUNCTION = 500
 _ENTRIES_IN_A_SMALL_TABLE = 20_000
 
 
-def attempt(tracer: Tracer, reach: Reach, function: Any, run: Callable[[], Any], as_table: Callable[[], Any]) -> Any:
+def attempt(tracer: Tracer, reach: Reach, function: Any, run: Callable[[], Any], as_table: Callable[..., Any]) -> Any:
     """The result of `run`, merged over its paths; or that of `as_table` where tracing fails or gains nothing."""
     inputs = [live._node for live in reach.lives]
     if function and any(outer.function is function and outer.guards < len(tracer.guards) for outer in tracer.attempts):
         return as_table()  # recursion that a control ends
+    if function and any(isinstance(item, Iterator) and not isinstance(item, Generator) for item in reach.mutables):
+        return as_table()  # what a failed trace took from it could not be put back
 
     @cache
     def table_size() -> float:
@@ -52,9 +56,8 @@ def attempt(tracer: Tracer, reach: Reach, function: Any, run: Callable[[], Any],
     finally:
         tracer.attempts.pop()
     tracer.stopped = None
-    snapshot.restore()
     del tracer.claims[claims:], tracer.required[required:]
-    return as_table()
+    return as_table(changes=snapshot.restore())
 
 
 class _Paths:
@@ -97,14 +100,18 @@ def merge(tracer: Tracer, condition: Live, first: Any, second: Any) -> Any:
             return kind(*members) if hasattr(kind, "_fields") else kind(members)
         elif kind is dict and list(first) == list(second):
             return {key: merge(tracer, condition, first[key], second[key]) for key in first}
-        elif tracer.is_transparent(first) and list(attributes(first)) == list(others := attributes(second)):
+        elif _is_record(tracer, first) and list(attributes(first)) == list(others := attributes(second)):
             merged = copy.copy(first)
             for name, value in attributes(first).items():
                 object.__setattr__(merged, name, merge(tracer, condition, value, others[name]))
             return merged
     result = Live(tracer.record(select, condition, _whole(tracer, first), _whole(tracer, second)))
     result._cases = condition, first, second
-    return result
+    return may_be(tracer, result, [first, second])
+
+
+def _is_record(tracer: Tracer, value: Any) -> bool:
+    return tracer.is_transparent(value) and not isinstance(value, Enum)
 
 
 def _whole(tracer: Tracer, value: Any) -> Any:

@@ -6,7 +6,7 @@ import functools
 import itertools
 import operator
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, ItemsView, Sequence, ValuesView
 from functools import partial
 from types import BuiltinMethodType, GeneratorType, MethodType, SimpleNamespace
 from typing import Any
@@ -56,7 +56,7 @@ def call(function: Any, /, *args: Any, **kwargs: Any) -> Any:
     if type(function) is partial:
         return call(function.func, *function.args, *args, **function.keywords | kwargs)
     if not _is_among(function, _LAZY_FUNCTIONS) and getattr(function, "__module__", "") != "itertools":
-        args = tuple(list(arg) if _is_comprehension(arg) else arg for arg in args)
+        args = tuple(list(arg) if _may_hide_live_values(arg) else arg for arg in args)
 
     reach = Reach(tracer, function, *args, *kwargs.values())
     traced = _traced_version(tracer, function)
@@ -75,8 +75,10 @@ def _is_among(function: Any, functions: Any) -> bool:
     return type(function).__hash__ is not None and not isinstance(function, MethodType) and function in functions
 
 
-def _is_comprehension(value: Any) -> bool:
-    return type(value) is GeneratorType and value.gi_code.co_name == "<genexpr>"
+def _may_hide_live_values(value: Any) -> bool:
+    if type(value) is GeneratorType:
+        return value.gi_code.co_name == "<genexpr>"
+    return isinstance(value, ValuesView | ItemsView)
 
 
 def _traced_version(tracer: Tracer, function: Any) -> Callable[..., Any] | None:

@@ -5,11 +5,10 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
-from weakref import ref
 
 from ...errors import UsageError
 from ..arithmetic import BINARY
-from ..failures import Untraceable
+from ..failures import Site, Untraceable
 from ..nodes import Node
 from ..run import current_run
 
@@ -30,13 +29,13 @@ def _hooks() -> Any:
 class Live:
     """A handle on a node. An in-place update moves the handle, so every name for it sees the change."""
 
-    __slots__ = ("__weakref__", "_cases", "_node", "_outdated", "_views")
+    __slots__ = ("__weakref__", "_cases", "_node", "_outdated", "_sharing")
     __pandas_priority__ = 5000
 
     def __init__(self, node: Node) -> None:
         self._node = node
-        self._outdated = False  # memory that it shares was changed through another handle
-        self._views: list[ref[Live]] | None = None  # the handles that share memory with it
+        self._outdated: Site = ()  # where memory that it shares was changed through another handle
+        self._sharing: list[Any] | None = None  # what shares memory with it: objects, and weak references to handles
         self._cases: tuple[Live, Any, Any] | None = None  # for a conditional: the test and both results
 
     def __array_ufunc__(self, ufunc: Any, method: str, *inputs: Any, **kwargs: Any) -> Any:
@@ -98,8 +97,9 @@ def node_of(tracer: "Tracer", live: Live) -> Node:
     if live._outdated:
         raise tracer.stop(
             Untraceable(
-                "this array shares memory with another that was changed in place",
-                "assign through the array itself, as in `a[i, j] = value`, or take a `.copy()` of the slice",
+                "this in-place change also changes another value, which shares its memory and is used later",
+                "change a `.copy()` instead, or assign through the array itself, as in `a[i, j] = value`",
+                site=live._outdated,
             )
         )
     return live._node

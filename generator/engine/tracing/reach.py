@@ -2,7 +2,7 @@
 
 import random
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, MappingView
 from contextlib import suppress
 from functools import cache, partial
 from types import BuiltinMethodType, CodeType, FunctionType, MethodType, ModuleType
@@ -58,7 +58,10 @@ class Reach:
             elif tracer.holds_live(value):
                 pending += value
         return not self.has_code and all(
-            id(live) in exposed and not tracer.code.owns(type(tracer.example(live))) for live in self.lives
+            id(live) in exposed
+            and not tracer.code.owns(kind := type(tracer.example(live)))
+            and not issubclass(kind, Iterator)
+            for live in self.lives
         )
 
     def _visit(self, item: Any) -> Iterable[Any]:
@@ -112,7 +115,9 @@ class Reach:
         wrapped = ("pyfunc", "__wrapped__", "fget", "__func__", "func")
         if isinstance(item, np.vectorize | property | classmethod | staticmethod) or hasattr(item, "cache_info"):
             yield from (getattr(item, name, None) for name in wrapped)
-        elif not type(item).__module__.startswith(_STATELESS):
+        elif isinstance(item, MappingView):
+            yield from item  # type: ignore[misc]
+        elif isinstance(item, Iterator) or not type(item).__module__.startswith(_STATELESS):
             self.mutables.append(item)
             yield type(item)
             if self.tracer.is_transparent(item):
@@ -195,12 +200,17 @@ class Snapshot:
             or any(id(item) in self.tracer.promoted or self._differs(item, before) for item, before in self.saved)
         )
 
-    def restore(self) -> None:
+    def restore(self) -> list[Any]:
+        """Returns the objects that had changed."""
+        changed = [
+            item for item, before in self.saved if id(item) in self.tracer.promoted or self._differs(item, before)
+        ]
         self.tracer.promoted, self.tracer.live_ambient = dict(self.promoted), self.live_ambient
         set_ambient(self.ambient)
         for item, before in self.saved:
             if self._differs(item, before):
                 _put_back(item, before)
+        return changed
 
 
 def _put_back(item: Any, contents: Any) -> None:

@@ -13,6 +13,7 @@ LAZY, WHOLE = "_lazy_", "_whole_"  # the parameter that marks each kind of inser
 
 _DIVISIONS = (ast.Div, ast.FloorDiv, ast.Mod, ast.Pow)
 _FRAME_READERS = {"super", "locals", "vars", "eval", "exec", "dir", "globals"}
+_INDEXERS = {"loc", "iloc", "at", "iat", "flat"}
 _GENERATOR_MAKERS = {"default_rng", "RandomState", "Random", "PCG64"}
 _LAZY_ITERATORS = {"map", "filter", "zip", "enumerate", "reversed"}
 
@@ -69,12 +70,21 @@ class _Rewriter(ast.NodeTransformer):
             current = self.visit(ast.copy_location(ast.Name(target.id, ast.Load()), target))
             value = _hook("augment", node, name, current, self.visit(node.value))
             return ast.copy_location(ast.Assign([target], value), node)
-        owner, value = self.visit(target.value), self.visit(node.value)
         if isinstance(target, ast.Subscript):
-            return _statement(_hook("augment_item", node, name, owner, self._index(target.slice), value))
+            parts = self._target(target.value), self._index(target.slice), self.visit(node.value)
+            return _statement(_hook("augment_item", node, name, *parts))
         if target.attr.startswith("__"):  # the compiler mangles such a name, but not a string
             return node
-        return _statement(_hook("augment_attribute", node, name, owner, target.attr, value))
+        return _statement(
+            _hook("augment_attribute", node, name, self.visit(target.value), target.attr, self.visit(node.value))
+        )
+
+    def _target(self, owner: ast.expr) -> ast.Call:
+        if isinstance(owner, ast.Subscript):
+            return _hook("InnerTarget", owner, self.visit(owner.value), self._index(owner.slice))
+        if isinstance(owner, ast.Attribute) and owner.attr in _INDEXERS:
+            return _hook("IndexerTarget", owner, self.visit(owner.value), owner.attr)
+        return _hook("Target", owner, self.visit(owner))
 
     def _index(self, index: ast.expr) -> Any:
         if isinstance(index, ast.Tuple):
@@ -142,10 +152,12 @@ class _Traced(_Rewriter):
         return _hook("attribute", node, node.value, node.attr)
 
     def visit_Subscript(self, node: ast.Subscript) -> ast.AST:
-        owner, index = self.visit(node.value), self._index(node.slice)
         if isinstance(node.ctx, ast.Load):
-            return _hook("item", node, owner, index)
-        return ast.copy_location(ast.Subscript(_hook("Target", node, owner), index, node.ctx), node)
+            return _hook("item", node, self.visit(node.value), self._index(node.slice))
+        return ast.copy_location(ast.Subscript(self._target(node.value), self._index(node.slice), node.ctx), node)
+
+    def visit_Set(self, node: ast.Set) -> ast.AST:
+        return _hook("set_of", node, *map(self.visit, node.elts))
 
     def visit_BinOp(self, node: ast.BinOp) -> ast.AST:
         return _hook("binary", node, type(node.op).__name__, self.visit(node.left), self.visit(node.right))
@@ -195,11 +207,14 @@ class _Traced(_Rewriter):
             return self.generic_visit(node)
         return _statement(_hook("forbid", first, self.visit(node.test), _lambda(self.visit(first.exc))))
 
-    def visit_Try(self, node: ast.Try) -> ast.AST:
+    def visit_Try(self, node: ast.Try | ast.With) -> ast.AST:
+        catches = node.handlers if isinstance(node, ast.Try) else "suppress(" in ast.unparse(node.items[0])
         self.generic_visit(node)
-        if node.handlers:
+        if catches:
             node.body = [ast.copy_location(ast.With([ast.withitem(_hook("trying", node))], node.body), node)]
         return node
+
+    visit_With = visit_Try
 
     def visit_Assign(self, node: ast.Assign) -> ast.AST:
         pattern = _pattern(node.targets[0])

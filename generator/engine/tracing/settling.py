@@ -93,12 +93,12 @@ def ask_shape(tracer: Tracer, question: Callable[..., Any], live: Live, *args: A
     return example if type(example) is not Failure and tracer.lowering.has_fixed_shape(live._node) else Live(node)
 
 
-def elements(tracer: Tracer, live: Live, item: Callable[[Any, Any], Any]) -> list[Any]:
+def elements(tracer: Tracer, live: Live, call: Callable[..., Any], item: Callable[[Any, Any], Any]) -> list[Any]:
     example = tracer.example(live)
     if isinstance(example, dict):
         return list(plain(tracer, Live(tracer.record(list, live)), "the keys of a loop"))
     if not isinstance(example, np.ndarray | list | tuple | range | str):
-        live = Live(tracer.record(list, live))
+        live = call(list, live)
     length = ask_shape(tracer, len, live)
     if type(length) is Live or (
         tracer.attempts and length > _LONGEST_TRACED_LOOP and not _cannot_be_listed(tracer, live)

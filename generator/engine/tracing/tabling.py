@@ -17,7 +17,7 @@ from ..tables.ambient import get_ambient, seeded_ambient, set_ambient
 from ..tables.entries import AMBIENT, Entry, Task
 from ..tables.frozen import Freezer, Invocation, Place
 from ..tables.precomputed import Precomputed
-from ..values import SCALARS, identity
+from ..values import SCALARS, identity, weight
 from .code import nested
 from .live import Live, node_of
 from .mutation import become
@@ -25,10 +25,18 @@ from .reach import GENERATORS, Reach
 from .tracer import Tracer
 
 _PROBES = 3  # the start, and every control at each end
+_WATCHED_SIZE = 2000  # numbers; a larger object is watched for changes only in the probes
 
 
-def table_call(tracer: Tracer, function: Any, args: Sequence[Any], kwargs: dict[str, Any], name: str = "") -> Any:
-    """The result of the call as a live value. Whatever the call changes is live from then on, too."""
+def table_call(
+    tracer: Tracer,
+    function: Any,
+    args: Sequence[Any],
+    kwargs: dict[str, Any],
+    name: str = "",
+    changes: Sequence[Any] = (),
+) -> Any:
+    """The result of the call as a live value. What it changes, or `changes` on some path, is live from then on."""
     reach = Reach(tracer, function, *args, *kwargs.values())
     examples = [tracer.example(live) for live in reach.lives]
     changeable = [live for live, example in zip(reach.lives, examples, strict=True) if not isinstance(example, SCALARS)]
@@ -39,14 +47,22 @@ def table_call(tracer: Tracer, function: Any, args: Sequence[Any], kwargs: dict[
 
     table, inputs = _freeze(tracer, invocation, name)
     always = {index for index, item in enumerate(state) if isinstance(tracer.example(item), (*GENERATORS, Place))}
-    changed = always | _probe(tracer, table, inputs)
+    always |= {index for index, item in enumerate(state) if id(item) in set(map(id, changes))}
+    probed = _probe(tracer, table, inputs)
+    changed = always.union(*(entry.changed or () for entry in probed))
     if AMBIENT in changed:
         invocation = _with_ambient(tracer, invocation, name)
         table, inputs = _freeze(tracer, invocation, name)
-        changed |= _probe(tracer, table, inputs)
+        changed = changed.union(*(entry.changed or () for entry in _probe(tracer, table, inputs)))
     keep = tuple(sorted(changed))
-    table = replace(table, task=replace(table.task, keep=keep, elementwise=not keep and _is_elementwise(invocation)))
+    small = [index for index, item in enumerate(reach.mutables) if weight(item) <= _WATCHED_SIZE]
+    watch = tuple(index for index in small if index not in keep)
+    table = replace(
+        table, task=Task(table.task.frozen, keep, watch, elementwise=not keep and _is_elementwise(invocation))
+    )
     node = tracer.add(table, (table.task.frozen.digest, keep, table.branches), inputs)
+    if watch and not keep and all(entry.value is None for entry in probed):
+        tracer.required.append(tracer.where_reached(node, None))  # called for an effect that no probe saw
     if not keep:
         return _live_if_it_varies(tracer, node)
     for position, index in enumerate(keep, start=1):
@@ -85,18 +101,16 @@ def _freeze(tracer: Tracer, invocation: Invocation, name: str) -> tuple[Precompu
     return table, [*(condition for condition, _ in guards), *inputs]
 
 
-def _probe(tracer: Tracer, table: Precomputed, inputs: Sequence[Node]) -> set[int]:
-    """Which of its state the call changes, at the first few sample states where it runs."""
-    changed: list[frozenset[int]] = []
+def _probe(tracer: Tracer, table: Precomputed, inputs: Sequence[Node]) -> list[Entry]:
+    """The call's entries, with what it changes, at the first few sample states where it runs."""
+    entries: list[Entry] = []
     for state in tracer.graph.samples:
         row = tuple(tracer.graph.value(node, state) for node in inputs)
         with tracer.graph.evaluation():
-            (entry,) = table.entries([row], (), probe=True)
-        if isinstance(entry, Entry):
-            changed.append(entry.changed or frozenset())
-        if len(changed) == _PROBES or not (changed or tracer.guards):
+            entries += [entry for entry in table.entries([row], (), probe=True) if isinstance(entry, Entry)]
+        if len(entries) == _PROBES or not (entries or tracer.guards):
             break
-    return set().union(*changed)
+    return entries
 
 
 def _with_ambient(tracer: Tracer, invocation: Invocation, name: str) -> Invocation:
@@ -118,7 +132,7 @@ def _carry_over(tracer: Tracer, item: Any, after: Node) -> None:
     if isinstance(item, Place):
         item.set(_live_if_it_varies(tracer, after))
     elif item is not None:
-        become(tracer, item, after)
+        become(item, Live(after))
     elif after.dials:
         tracer.live_ambient = Live(after)
     else:

@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 from types import FrameType, SimpleNamespace
 from typing import Any, TypeVar
 
+import numpy as np
+
 from ...errors import UsageError
 from ..dials import Dial
 from ..failures import Refusal, Site, Stop, Untraceable
@@ -117,7 +119,8 @@ class Tracer(Run):
             return True
         if type(value) is slice:
             value = value.start, value.stop, value.step
-        return type(value) in (list, tuple) and any(map(self.holds_live, value))
+        is_nested = type(value) in (list, tuple) and not {int, float, str}.issuperset(map(type, value))
+        return is_nested and any(map(self.holds_live, value))
 
     def record(self, function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Node:
         """A node for a call with no side effects."""
@@ -142,6 +145,9 @@ class Tracer(Run):
     def add(self, function: Function, key: Any, inputs: Sequence[Node]) -> Node:
         if any(attempt.try_blocks for attempt in self.attempts):
             raise self.stop(Untraceable("a `try` cannot follow a control", "move it into a function of its own"))
+        if "raise" in np.geterr().values() and (self.attempts or self.try_blocks or function.costly):
+            what = "numpy cannot be set to raise errors around a live value"
+            raise self.stop(Untraceable(what, "move the `np.errstate` and the `try` into a function"))
         size = len(self.graph.nodes)
         if any(not attempt.budget(size - attempt.first_node) for attempt in self.attempts):
             raise self.stop(Untraceable("this loop is too long to repeat in the browser", "move it into a function"))
@@ -185,3 +191,9 @@ def tracing() -> Tracer | None:
     """The tracer, if operations are being recorded just now."""
     run = current_run()
     return run if isinstance(run, Tracer) and not run.graph.evaluating else None
+
+
+def the_tracer() -> Tracer:
+    tracer = tracing()
+    assert tracer is not None, "there is a live value only while a chapter is traced"
+    return tracer
