@@ -78,7 +78,7 @@ def spot_check(lowering: Lowering, roots: Sequence[Node]) -> None:
 
 def counterexample(lowering: Lowering, roots: Sequence[Node]) -> State | None:
     """A state at which a sort has ties or a power turns complex, so that the browser's version is not Python's."""
-    batches = []
+    batches: list[tuple[Grid, list[Node]]] = []
     for node in upstream(roots):
         if isinstance(node, Call) and _may_differ(node) and isinstance(lowered := lowering.of(node), Node):
             pair = lowering.graph.call(Template(_differ, [None, None], []), _differ, [node, lowered], (), guarded=True)

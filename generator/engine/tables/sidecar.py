@@ -8,6 +8,7 @@ import pickle
 import subprocess
 import sys
 import threading
+from contextlib import suppress
 
 from .entries import run_in_worker
 
@@ -30,7 +31,7 @@ def serve() -> None:
     """Answer until the worker goes away."""
     answers = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # what a simulator prints must not get among the answers
-    with answers:
-        while sys.stdin.buffer.peek(1):  # type: ignore[attr-defined]
+    with answers, suppress(EOFError):
+        while True:
             pickle.dump(run_in_worker(pickle.load(sys.stdin.buffer)), answers)
             answers.flush()

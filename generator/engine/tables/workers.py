@@ -1,6 +1,7 @@
 """Spreading a table's rows over this process, local cores or a Dask cluster."""
 
 from collections.abc import Iterator, Sequence
+from importlib import import_module
 from pathlib import Path
 from time import perf_counter
 
@@ -61,15 +62,15 @@ def _on_cores(payloads: Iterator[bytes], jobs: int) -> Iterator[bytes]:
 
 def _on_cluster(payloads: Iterator[bytes], address: str) -> Iterator[bytes]:
     try:
-        from distributed import Client
+        dask = import_module("distributed")
     except ImportError:
         raise Refusal("--scheduler needs Dask", "install explorable with its `dask` extra") from None
     try:
-        client = Client(address, timeout=10, set_as_default=False)
+        client = dask.Client(address, timeout=10, set_as_default=False)
     except (OSError, ValueError) as error:
         raise Refusal(f"no Dask scheduler answers at {address} ({error})", "start it, or drop --scheduler") from None
     with client:
-        futures = [client.submit(run_beside, payload, pure=False, retries=3) for payload in payloads]  # type: ignore[no-untyped-call]
+        futures = [client.submit(run_beside, payload, pure=False, retries=3) for payload in payloads]
         futures.reverse()
         while futures:
             yield futures.pop().result()

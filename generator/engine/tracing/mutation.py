@@ -17,7 +17,7 @@ def become(target: Any, value: Live) -> Live:
     live = tracer.see(target)
     if type(live) is not Live:
         live = _promote(tracer, target, value)
-        sharing = [target.base] if isinstance(target, np.ndarray) and target.base is not None else []
+        sharing: list[Any] = [target.base] if isinstance(target, np.ndarray) and target.base is not None else []
     else:
         sharing = [other() if type(other) is ref else other for other in live._sharing or ()]
     for other in map(tracer.see, sharing):
