@@ -24,6 +24,21 @@ class Extents:
         """Of everything. An infinity counts as a huge number, because Vega gives up on an extent that holds one."""
         return self._extent("reach", f"clamp(VALUE, -{_HUGE}, {_HUGE})")
 
+    def dropped(self) -> str:
+        """Of the infinities that Vega-Lite filters out before it draws points or bars."""
+        datasets = {data["name"]: data for scope in (self.vega, self.scope) for data in scope.get("data", ())}
+        ends = []
+        for number, entry in enumerate(self._entries()):
+            if isinstance(entry, dict) and "field" in entry:
+                value, name = member(entry["field"].removesuffix("_end")), f"{self.scale['name']}_dropped_{number}"
+                steps = datasets.get(entry["data"], {}).get("transform", [])
+                drops = (step["type"] == "filter" and f"isFinite(+{value})" in step["expr"] for step in steps)
+                if (index := next((index for index, found in enumerate(drops) if found), None)) is not None:
+                    infinite = {"expr": f"abs({value}) > {_HUGE} ? clamp({value}, -{_HUGE}, {_HUGE}) : null"}
+                    steps.insert(index, {"type": "extent", "field": infinite, "signal": name})
+                    ends += [f"{name}[0]", f"{name}[1]"]
+        return f"extent([{', '.join(ends or ['null'])}])"
+
     def bulk(self) -> str:
         """Of what an axis should make room for."""
         positive = " && VALUE > 0" if self.scale["type"] == "log" else ""

@@ -59,7 +59,7 @@ def frame(vega: Spec, sources: Collection[str]) -> None:
 def _frame_axis(scope: Spec, scale: Spec, extents: Extents) -> None:
     name = scale["name"]
     raw = scale.pop("domainRaw", {}).get("signal")
-    signals = {f"{name}_reach": extents.reach()}
+    signals = {f"{name}_reach": extents.reach(), f"{name}_dropped": extents.dropped()}
     if raw is None or raw == _FREE:
         span = f"{name}_span"
         signals[f"{name}_bulk"] = extents.bulk()

@@ -95,8 +95,10 @@ def _add_arrows(marks: list[_Drawn], scale: str, side: str) -> None:
             measure = {"type": "extent", "field": where, "signal": stretch}
             panel.setdefault("data", []).append({"name": stretch, "source": drawn.data, "transform": [measure]})
             ends += [f"{stretch}[0]", f"{stretch}[1]"]
-    stretch = f"extent([{', '.join(ends)}])"
-    both_ends = {"type": "sequence", "start": 0, "stop": {"signal": f"isValid({stretch}[0]) ? 2 : 0"}}
+    stretch = f"extent([{', '.join(ends or ['null'])}])"
+    dropped = f"{scale}_dropped[0] < 0" if side == "under" else f"{scale}_dropped[1] > 0"
+    count = f"isValid({stretch}[0]) ? 2 : {dropped} ? 1 : 0"
+    both_ends = {"type": "sequence", "start": 0, "stop": {"signal": count}}
     panel.setdefault("data", []).append({"name": name, "transform": [both_ends]})
 
     here, there = (
@@ -104,9 +106,10 @@ def _add_arrows(marks: list[_Drawn], scale: str, side: str) -> None:
     )
     backwards, forwards = (-90, 90) if axis == "x" else (0, 180)
     size = f"item.mark.group.{'height' if axis == 'x' else 'width'}"
+    along = f"isValid({stretch}[0]) ? {stretch}[datum.data] : {size} / 2"
     update = {
         axis: {"signal": f"{here} + ({here} < {there} ? {_INSET} : -{_INSET})"},
-        _OTHER[axis]: {"signal": f"clamp({stretch}[datum.data], {_INSET}, {size} - {_INSET})"},
+        _OTHER[axis]: {"signal": f"clamp({along}, {_INSET}, {size} - {_INSET})"},
         "angle": {"signal": f"{here} < {there} ? {backwards} : {forwards}"},
     }
     look = {"shape": "triangle-up", "size": 130, "fill": LIGHT["red"], "stroke": LIGHT["paper"], "strokeWidth": 1}

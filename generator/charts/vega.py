@@ -1,11 +1,12 @@
 """The Vega that pages load, bundled from the copy inside vl-convert."""
 
+import re
 from importlib.metadata import version
 from importlib.resources import files
 
 from ..cache import Cache, digest
 
-# vl-convert resolves these addresses from its own store. Nothing is fetched.
+# vl-convert resolves these addresses from its own store, so nothing is fetched. The versions are those of 1.9.
 _PACKAGES = {
     "view": "6.1.0",
     "parser": "7.1.0",
@@ -20,6 +21,9 @@ _PACKAGES = {
 _COMMON = ("transforms", "view-transforms", "encode")
 _BUNDLES = {"vega": _COMMON, "vega-full": (*_COMMON, "geo", "regression", "voronoi")}
 
+# Vega refers to a gradient by the page's whole address, which goes stale as the controls are written into it.
+_PAGE_ADDRESS = re.compile(r"\((\w+)=window\.location\)\.hash\?\1\.href\.slice\(0,-\1\.hash\.length\):\1\.href")
+
 VEGA_SCRIPTS = tuple(_BUNDLES)
 RARE_TRANSFORMS = frozenset({"geojson", "geopoint", "geoshape", "graticule", "loess", "regression", "voronoi"})
 
@@ -27,13 +31,14 @@ RARE_TRANSFORMS = frozenset({"geojson", "geopoint", "geoshape", "graticule", "lo
 def vega_bundle(cache: Cache, name: str = "vega") -> str:
     """A classic script whose element gets `exports`. "vega-full" adds maps, regressions and nearest-point selection."""
     entry = _entry(_BUNDLES[name])
-    key = digest("vega", entry, version("vl-convert-python"))
+    key = digest("vega", entry, _PAGE_ADDRESS.pattern, version("vl-convert-python"))
     script: str | None = cache.get(key)
     if script is None:
         import vl_convert
 
+        script = _PAGE_ADDRESS.sub('""', vl_convert.javascript_bundle(entry))
         # Unwrapped, the bundle's thousands of top-level names would become globals.
-        cache.put(key, script := f'(()=>{{"use strict";{vl_convert.javascript_bundle(entry)}\n}})();')
+        cache.put(key, script := f'(()=>{{"use strict";{script}\n}})();')
     return script
 
 

@@ -9,6 +9,7 @@ from ..charts.columns import stacked
 from ..charts.scalars import with_references
 from ..engine import call, direct, start_value
 from .axes import Axes, finish, floor, position
+from .channels import channels
 from .series import Colors, by_series, name_column, named, numbers, paint
 
 # Histograms that overlap differ by their outline as well as their colour.
@@ -46,18 +47,25 @@ def bars(
         if start_value(places).dtype.kind != "f":
             start["axis"] = {"tickMinStep": 1} | start.get("axis", {})
         tooltip = [{"field": name, "type": "nominal" if name == "series" else "quantitative"} for name in parts[0]]
-        shapes = base.mark_rect().encode(**{along: start, f"{along}2": "to", f"{across}2": floor(across, axes)})
-        shapes, base = shapes.encode(tooltip=tooltip), base.encode(**{along: start | {"field": "middle"}})
+        shapes = base.mark_rect().encode(
+            **channels(**{along: start, f"{along}2": "to", f"{across}2": floor(across, axes)})
+        )
+        shapes, base = (
+            shapes.encode(**channels(tooltip=tooltip)),
+            base.encode(**channels(**{along: start | {"field": "middle"}})),
+        )
     else:
-        base = base.encode(**{along: _bands(along, axes, is_numeric=is_numeric)})
+        base = base.encode(**channels(**{along: _bands(along, axes, is_numeric=is_numeric)}))
         if stack:
-            base = base.encode(order="layer:Q")
+            base = base.encode(**channels(order="layer:Q"))
         elif len(groups) > 1:
-            base = base.encode(**{f"{along}Offset": {"field": "series", "type": "nominal", "sort": list(groups)}})
+            base = base.encode(
+                **channels(**{f"{along}Offset": {"field": "series", "type": "nominal", "sort": list(groups)}})
+            )
         shapes = base.mark_bar(stroke=paint("paper") if stack else alt.Undefined)
-    chart = shapes.encode(**{across: length}, **by_series(list(groups), colors))
+    chart = shapes.encode(**channels(**{across: length}, **by_series(list(groups), colors)))
     if labels is not None:
-        chart += _labels(base.encode(**{across: length}), length, across, labels, inside=stack)
+        chart += _labels(base.encode(**channels(**{across: length})), length, across, labels, inside=stack)
     return finish(chart, axes)
 
 
@@ -88,9 +96,11 @@ def _labels(base: Any, length: dict[str, Any], axis: str, spec: str, *, inside: 
     text = alt.Text("value:Q", format=spec)
     if inside:
         middle = {axis: length | {"bandPosition": 0.5}}
-        return base.mark_text(color=paint("paper"), tooltip=False).encode(text=text, detail="series:N", **middle)
+        return base.mark_text(color=paint("paper"), tooltip=False).encode(
+            **channels(text=text, detail="series:N", **middle)
+        )
     place = {"align": "left", "dx": 4} if axis == "x" else {"baseline": "bottom", "dy": -3}
-    return base.mark_text(tooltip=False, **place).encode(text=text)
+    return base.mark_text(tooltip=False, **place).encode(**channels(text=text))
 
 
 @direct
@@ -130,4 +140,4 @@ def histogram(
         chart = chart.mark_rect(fillOpacity=0.3, strokeWidth=1)
         encoding |= by_series(list(groups), colors, strokeDash=_OUTLINES)
         encoding["stroke"] = encoding["color"]
-    return finish(chart.encode(x2="to", **encoding), axes)
+    return finish(chart.encode(**channels(x2="to", **encoding)), axes)

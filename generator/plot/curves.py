@@ -8,6 +8,7 @@ import numpy as np
 from ..charts.columns import stacked
 from ..engine import call, direct, start_value
 from .axes import Axes, finish, position
+from .channels import channels
 from .series import Colors, by_series, dashes_for, name_column, named, numbers
 
 
@@ -27,7 +28,7 @@ def lines(x: Any, series: Any, *, colors: Colors = None, points: bool = False, *
             encoding["detail"] = "line:N"
     weight: Any = 1.25 if "detail" in encoding else alt.Undefined
     chart = alt.Chart(stacked(parts)).mark_line(point=points or alt.Undefined, strokeWidth=weight)
-    return finish(chart.encode(**_plane(parts[0]["x"], axes), **encoding), axes)
+    return finish(chart.encode(**channels(**_plane(parts[0]["x"], axes), **encoding)), axes)
 
 
 @direct
@@ -48,7 +49,9 @@ def area(
     data = stacked([{**name_column(label), "x": x, "y": y}])
     plane = _plane(x, axes)
     plane["y"]["stack"] = None
-    return finish(alt.Chart(data).mark_area(opacity=0.25).encode(**plane, **by_series([label], colors)), axes)
+    return finish(
+        alt.Chart(data).mark_area(opacity=0.25).encode(**channels(**plane, **by_series([label], colors))), axes
+    )
 
 
 @direct
@@ -56,7 +59,7 @@ def band(x: Any, low: Any, high: Any, *, label: str = "", colors: Colors = None,
     """Shade between the curves `low` and `high`, such as an interval that narrows over time."""
     data = stacked([{**name_column(label), "x": x, "low": low, "high": high}])
     chart = alt.Chart(data).mark_area(opacity=0.25)
-    return finish(chart.encode(**_plane(x, axes, "low"), y2="high", **by_series([label], colors)), axes)
+    return finish(chart.encode(**channels(**_plane(x, axes, "low"), y2="high", **by_series([label], colors))), axes)
 
 
 def _plane(x: Any, axes: Axes, y: str = "y") -> dict[str, Any]:

@@ -14,6 +14,7 @@ from ..engine import call, direct, start_value
 from ..errors import UsageError
 from ..palette import SHAPES
 from .axes import Axes, finish
+from .channels import channels
 from .series import Colors, by_series, colors_for, named, paint
 
 # Rows that are easy to count in, and the largest crowd for each: it then stands somewhat wider than tall.
@@ -50,12 +51,12 @@ def area_diagram(
         facts = {"hypothesis": label, "prior": share, "likelihood": chance, "joint": share * chance}
         listed.append(facts)
         base = alt.Chart(stacked([facts | {"start": start, "end": end, "zero": 0, "one": 1}], listed=[]))
-        column = base.encode(x=bare("start", 0, 1), x2="end", y2="zero")
+        column = base.encode(**channels(x=bare("start", 0, 1), x2="end", y2="zero"))
         tooltip = ["hypothesis:N", *(alt.Tooltip(f"{name}:Q", format=".3~p") for name in list(facts)[1:])]
         edge: dict[str, Any] = {"color": color, "stroke": paint("paper"), "strokeWidth": 1}
         layers += [
-            column.mark_rect(fillOpacity=0.16, tooltip=False, **edge).encode(y=bare("one", 0, 1)),
-            column.mark_rect(fillOpacity=0.85, **edge).encode(y=bare("likelihood", 0, 1), tooltip=tooltip),
+            column.mark_rect(fillOpacity=0.16, tooltip=False, **edge).encode(**channels(y=bare("one", 0, 1))),
+            column.mark_rect(fillOpacity=0.85, **edge).encode(**channels(y=bare("likelihood", 0, 1), tooltip=tooltip)),
         ]
         inward, outward, away = ("right", "left", 6) if side else ("left", "right", -6)
         layers += [
@@ -65,14 +66,18 @@ def area_diagram(
             _text(as_text(share * chance, format), side, 0, color, align=inward, dy=13, fontWeight=600),
         ]
     layers.append(_text(call("■ {}".format, evidence), 0.5, 0, paint("muted"), dy=30, limit=400))
-    table = alt.Chart(stacked([{"x": 0}], listed=listed)).mark_rule(opacity=0, tooltip=False).encode(x=bare("x", 0, 1))
+    table = (
+        alt.Chart(stacked([{"x": 0}], listed=listed))
+        .mark_rule(opacity=0, tooltip=False)
+        .encode(**channels(x=bare("x", 0, 1)))
+    )
     return _titled(alt.layer(table, *layers), title, 400, 300)
 
 
 def _text(text: Any, x: Any, y: Any, color: str, **style: Any) -> Any:
     chart = alt.Chart(stacked([{"x": x, "y": y, "text": text}], listed=[]))
     return chart.mark_text(color=color, tooltip=False, **style).encode(
-        x=bare("x", 0, 1), y=bare("y", 0, 1), text="text:N"
+        **channels(x=bare("x", 0, 1), y=bare("y", 0, 1), text="text:N")
     )
 
 
@@ -105,10 +110,12 @@ def icon_array(
     size = with_references((0.72 * np.minimum(np.minimum(width / abreast, height / rows), 30)) ** 2)
     chart = alt.Chart(stacked([icons], listed=[listed])).mark_point(style="icon", filled=True, size=size, strokeWidth=0)
     chart = chart.encode(
-        x=bare("column", -0.5, abreast - 0.5),
-        y=bare("row", rows - 0.5, -0.5),
-        tooltip=alt.Tooltip("series:N"),
-        **by_series(list(groups), colors, shape=SHAPES, opacity=opacities),
+        **channels(
+            x=bare("column", -0.5, abreast - 0.5),
+            y=bare("row", rows - 0.5, -0.5),
+            tooltip=alt.Tooltip("series:N"),
+            **by_series(list(groups), colors, shape=SHAPES, opacity=opacities),
+        )
     )
     return _titled(chart, title, round(width), round(height))
 

@@ -9,6 +9,7 @@ from ..charts.columns import stacked
 from ..engine import direct, start_value
 from ..errors import UsageError
 from .axes import Axes, finish, position
+from .channels import channels
 from .series import numbers, paint
 
 _MARGIN = 56
@@ -46,16 +47,18 @@ def heatmap(
     color = paint(colors)
     grid = alt.Chart(stacked([cells | edges], listed=[cells])).mark_rect(color=color)
     grid = grid.encode(
-        x=_without_grid(position("x", "left", framed)),
-        x2="right",
-        y=_without_grid(position("y", "bottom", framed)),
-        y2="top",
-        opacity=alt.Opacity("value:Q", scale=alt.Scale(range=[0, 1], zero=False), legend=None),
-        tooltip=[
-            alt.Tooltip("x:Q", title=position("x", "x", framed)["title"] or "x"),
-            alt.Tooltip("y:Q", title=position("y", "y", framed)["title"] or "y"),
-            alt.Tooltip("value:Q", title=z_title),
-        ],
+        **channels(
+            x=_without_grid(position("x", "left", framed)),
+            x2="right",
+            y=_without_grid(position("y", "bottom", framed)),
+            y2="top",
+            opacity=alt.Opacity("value:Q", scale=alt.Scale(range=[0, 1], zero=False), legend=None),
+            tooltip=[
+                alt.Tooltip("x:Q", title=position("x", "x", framed)["title"] or "x"),
+                alt.Tooltip("y:Q", title=position("y", "y", framed)["title"] or "y"),
+                alt.Tooltip("value:Q", title=z_title),
+            ],
+        )
     )
     chart = finish(grid if overlay is None else grid + overlay, framed)
     if marginals:
@@ -85,4 +88,4 @@ def _marginal(axis: Literal["x", "y"], centres: Any, sums: Any, color: str, axes
     }
     orient: Any = "vertical" if axis == "x" else "horizontal"
     chart = alt.Chart(stacked([{axis: centres, "sum": sums}], listed=[]))
-    return chart.mark_area(color=color, opacity=0.45, orient=orient).encode(**encoding)
+    return chart.mark_area(color=color, opacity=0.45, orient=orient).encode(**channels(**encoding))

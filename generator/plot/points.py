@@ -9,6 +9,7 @@ from ..engine import direct
 from ..errors import UsageError
 from ..palette import SHAPES
 from .axes import Axes, finish, position
+from .channels import channels
 from .series import Colors, by_series, colors_for, name_column, named, paint
 
 
@@ -30,12 +31,12 @@ def scatter(
     groups = named(x if y is None else (x, y))
     data = stacked([{**name_column(name), "x": pair[0], "y": pair[1]} for name, pair in groups.items()])
     plane: dict[str, Any] = {axis: position(axis, axis, axes, zero=False) for axis in ("x", "y")}
-    base = alt.Chart(data).encode(**plane)
+    base = alt.Chart(data).encode(**channels(**plane))
     chart: Any = base.mark_point(filled=True, size=size, opacity=opacity)
-    chart = chart.encode(**by_series(list(groups), colors, shape=SHAPES))
+    chart = chart.encode(**channels(**by_series(list(groups), colors, shape=SHAPES)))
     if connect:
         path = base.mark_line(strokeWidth=1, opacity=opacity * 0.7, order=False, tooltip=False)
-        chart = path.encode(**by_series(list(groups), colors)) + chart
+        chart = path.encode(**channels(**by_series(list(groups), colors))) + chart
     return finish(chart, axes)
 
 
@@ -47,7 +48,7 @@ def marker(x: Any = None, y: Any = None, *, label: Any = None, colors: str = "in
         raise UsageError("a marker has no place", "give `x`, `y` or both")
     data = stacked([place if label is None else {**place, "label": label}], listed=[])
     encoding: dict[str, Any] = {axis: position(axis, axis, axes) for axis in ("x", "y") if axis in place}
-    base, color = alt.Chart(data).encode(**encoding), paint(colors)
+    base, color = alt.Chart(data).encode(**channels(**encoding)), paint(colors)
     if len(place) == 2:
         chart: Any = base.mark_point(filled=True, size=90, opacity=1, color=color, stroke=paint("paper"))
     else:
@@ -55,7 +56,7 @@ def marker(x: Any = None, y: Any = None, *, label: Any = None, colors: str = "in
     if label is not None:
         corner: dict[str, Any] = {axis: alt.value(0) for axis in ("x", "y") if axis not in place}
         beside: dict[str, Any] = {"style": "beside", "align": "left", "dx": 8, "dy": 9 if y is None else -11}
-        base = base.encode(text="label:N", **corner)
+        base = base.encode(**channels(text="label:N", **corner))
         halo = base.mark_text(color=paint("paper"), stroke=paint("paper"), strokeWidth=4, strokeJoin="round", **beside)
         chart = alt.layer(chart, halo, base.mark_text(color=color, **beside))
     return finish(chart, axes)
@@ -69,4 +70,4 @@ def interval(
     data = stacked([{**name_column(label), "low": low, "high": high}], listed=[])
     encoding: dict[str, Any] = {axis: position(axis, "low", axes), f"{axis}2": "high"}
     color = by_series([label], colors_for([label], colors or "grey"))
-    return finish(alt.Chart(data).mark_rect(opacity=0.18, tooltip=False).encode(**encoding, **color), axes)
+    return finish(alt.Chart(data).mark_rect(opacity=0.18, tooltip=False).encode(**channels(**encoding, **color)), axes)

@@ -14,6 +14,7 @@ from ..displays import as_text
 from ..engine import direct
 from ..errors import UsageError, did_you_mean
 from .axes import Axes, finish
+from .channels import channels
 from .diagrams import bare
 from .series import paint
 
@@ -73,11 +74,11 @@ def tree(
     ends: dict[str, Any] = {f"{deep}2": "to_level", f"{wide}2": "to_place"}
     lines = alt.Chart(stacked(links, listed=[])).mark_rule(opacity=0.4, strokeCap="round", tooltip=False)
     listed = [{"group": " / ".join(node.path[1:] or node.path), "count": node.count} for node in nodes]
-    labels = alt.Chart(stacked(texts, listed=listed)).encode(**plane)
+    labels = alt.Chart(stacked(texts, listed=listed)).encode(**channels(**plane))
     chart = alt.layer(
-        lines.encode(**plane, **ends, strokeWidth=alt.StrokeWidth("width:Q", scale=None)),
-        labels.mark_text(dy=-8, fontSize=16, fontWeight=600, tooltip=False).encode(text="text:N"),
-        labels.mark_text(dy=9, tooltip=False).encode(text="name:N"),
+        lines.encode(**channels(**plane, **ends, strokeWidth=alt.StrokeWidth("width:Q", scale=None))),
+        labels.mark_text(dy=-8, fontSize=16, fontWeight=600, tooltip=False).encode(**channels(text="text:N")),
+        labels.mark_text(dy=9, tooltip=False).encode(**channels(text="name:N")),
     )
     size = Axes(height=92 * depth - 40 if downwards else 44 * leaves)
     return finish(chart, size if title is None else size | Axes(title=title))

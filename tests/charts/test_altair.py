@@ -71,6 +71,7 @@ CHAPTERS = {
         levels = alt.Chart(columns(name=np.array(list("abcdefghijk"))[: cut + 1])).transform_calculate(level=cut / 10)
         levels.mark_bar(color="red" if as_share else "black").encode(x=alt.X("level:Q", axis=axis), y="name")
         """,
+        'alt.Chart(columns(x=x, y=slope / x)).mark_rect().encode(x="x:O", color="y")',
     ]
 }
 X = np.arange(11.0)
@@ -184,3 +185,10 @@ def test_a_live_format_colour_and_number_of_bands(page):
     assert seen.figure.locator(".role-axis-label text").first.bounding_box()["height"] == pytest.approx(
         text_height, abs=1
     )
+
+
+def test_a_colour_scale_ignores_an_infinity_and_its_legend_outlives_the_address(page):
+    seen = Seen(page, 14)
+    move(page, slope=3)
+    assert len(set(seen.attributes(".mark-rect.role-mark path", "fill"))) == 10
+    assert seen.attributes(".role-legend-gradient path", "fill")[0].startswith("url(#")

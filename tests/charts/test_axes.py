@@ -31,6 +31,7 @@ CHAPTERS = {
         alt.Chart(data).mark_line(point=True).encode(x="x", y=alt.Y("y", scale=alt.Scale(type="log")))
         """,
         "plot.lines(x, x) + alt.Chart().mark_rule().encode(x=alt.datum(first / first / 2))",
+        "plot.bars(['odds', 'even'], [2 / first, 1])",
     ]
 }
 X = np.linspace(0, 1, 101)
@@ -127,3 +128,11 @@ def test_a_rule_at_an_undefined_place_is_not_drawn(page):
     move(page, first=0)
     assert seen.attributes(".mark-rule.role-mark line", "opacity") == ["0"]
     seen.assert_draws(seen.paths()[0], X, X)
+
+
+def test_an_infinite_bar_is_marked(page):
+    seen = Seen(page, 9)
+    assert not seen.off_scale
+    move(page, first=0)
+    assert seen.off_scale
+    np.testing.assert_allclose(seen.boxes()[:, 1], seen.pixels("y", [1]), atol=0.5)
