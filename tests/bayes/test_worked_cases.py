@@ -1,4 +1,8 @@
-"""Worked problems with known answers. Where a figure was published, the test names its source."""
+"""Worked problems with known answers. Where a figure was published, the test names its source.
+
+On GitHub those are AllenDowney/ThinkBayes2, pymc-devs/pymc-resources, StatsWithR/book, 3b1b/3Blue1Brown.com,
+boostorg/histogram, and the R4DS book club's notes at r4ds.github.io/bookclub-bayes_rules.
+"""
 
 import numpy as np
 import pytest
@@ -53,7 +57,7 @@ def test_librarian_or_farmer():
 
 
 def test_mammography():
-    """Gerd Gigerenzer's seminar question, retold as 9 of 98 positives in 1,000 women."""
+    """Gerd Gigerenzer's seminar question, retold at stockpicks4you.com as 9 of 98 positives in 1,000 women."""
     result = bayes.update(0.01, 0.9, 0.09)
     assert result.posterior == approx(9 / 98, abs=0.0005)
     assert (result.posterior, result.evidence, result.likelihood_ratio) == six_digits([0.0917431, 0.0981, 10])
@@ -133,7 +137,7 @@ def test_the_spun_euro():
 
 
 def test_a_prior_with_a_step():
-    """Statistical Rethinking, exercise 3M5, in the PyMC port, which draws from a 100-point grid."""
+    """Statistical Rethinking, chapter 3's exercises, in the PyMC port, which draws from a 100-point grid."""
     coarse, fine = (
         bayes.grid(water, water >= 0.5, stats.binom.logpmf(8, 15, water))
         for water in (np.linspace(0, 1, 100), bayes.midpoints(0, 1, 200_000))
@@ -168,7 +172,7 @@ def test_newcombs_timings_of_light():
 
 
 def test_eleven_odd_socks():
-    """Karl Broman's socks, after Rasmus Bååth, as worked in Think Bayes, chapter 20."""
+    """Think Bayes, chapter 20."""
     random, count, drawn = np.random.default_rng(0), 1_000_000, 11
     socks = random.negative_binomial(4.615387278106716, 0.1333334, count)
     unseen_pairs = np.round(socks // 2 * random.beta(15, 2, count))
@@ -211,7 +215,7 @@ def test_the_poles_of_jeffreys_prior():
 
 
 def test_one_suspect_in_a_million():
-    """The defender's fallacy, as a dictionary of science states it: 1 in 10,000."""
+    """The defender's fallacy, from a dictionary entry at sciref.net: 1 in 10,000."""
     result = bayes.update(1e-6, 1, 0.01)
     assert (result.posterior, result.evidence, result.likelihood_ratio) == six_digits([9.99901e-05, 0.010001, 100])
     assert (bayes.percent(result.prior), result.text) == ("0.0001%", "0.01%")

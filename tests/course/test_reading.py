@@ -79,9 +79,13 @@ def test_adding_a_tail_reworks_the_fraction(read):
 def test_curves_and_equation_share_their_colours(read):
     page = read("piece-by-piece")
     page.locator("#figure-4").scroll_into_view_if_needed()
-    colours = "(elements, property) => elements.map(element => getComputedStyle(element)[property])"
-    curves = page.locator("#figure-4 .mark-line path:visible").evaluate_all(colours, "stroke")
-    likelihood, prior, _, posterior = page.locator("#density .live").evaluate_all(colours, "color")
+    set_controls(page, alpha=2)
+    curves = page.locator("#figure-4 .mark-line path:visible").evaluate_all(
+        "paths => paths.map(path => getComputedStyle(path).stroke)"
+    )
+    likelihood, prior, _, posterior = page.locator("#density .live").evaluate_all(
+        "values => values.map(value => getComputedStyle(value.parentElement).color)"
+    )
     assert curves == [prior, likelihood, posterior]
     assert len(set(curves)) == 3
 

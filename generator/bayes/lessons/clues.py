@@ -83,5 +83,6 @@ def diagnostic_test(
         colors={f"{condition}/{plus}": "purple", f"{otherwise}/{plus}": "gold"},
         format=f",.{len(str(crowd))}g",
     )
-    shown = figure(icons & tree, caption=caption or "P({{ condition }} | {{ plus }}) is {{ positive.text }}.")
+    usual = "P({{ condition }} | {{ plus }}) is {{ positive.text }}."
+    shown = figure(icons, caption=caption or usual), figure(tree)
     return DiagnosticTest(**vars(positive), after_negative=negative.posterior, shown=shown)
