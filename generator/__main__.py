@@ -5,6 +5,7 @@ import os
 import sys
 
 from .commands.cli import cli
+from .site.garbage import collect_less_often
 
 
 def main() -> None:
@@ -13,6 +14,7 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # a title need not fit the terminal's encoding
+    collect_less_often()
     cli(prog_name="explorable")
 
 

@@ -10,12 +10,14 @@ from queue import SimpleQueue
 from typing import IO, Any
 
 from ..errors import BuildError
+from .garbage import collect_less_often
 
 _GRACE_SECONDS = 2
 
 
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the parent, which hangs up
+    collect_less_often()
     calls, replies = _take_standard_streams()
     waiting: SimpleQueue[bytes | None] = SimpleQueue()
     busy = threading.Event()
