@@ -3,6 +3,7 @@
 import copy
 import hashlib
 from collections.abc import Hashable
+from types import ModuleType
 from typing import Any
 
 import cloudpickle
@@ -44,7 +45,7 @@ class _Itself:
 
 def fresh(value: Any) -> Any:
     """A copy that can be changed freely."""
-    if isinstance(value, SCALARS):
+    if isinstance(value, (ModuleType, *SCALARS)):
         return value
     return value.copy("K") if type(value) is np.ndarray and value.dtype != object else copy.deepcopy(value)
 

@@ -47,10 +47,10 @@ def refusal_of(markdown, files=None, **limits):
     return str(caught.value)
 
 
-def plain_python(code, values):
+def plain_python(code, values, **stand_ins):
     """The names that the code leaves behind, with its controls replaced by the values, in order."""
     given = iter(values)
-    names = {"np": np, "bayes": explorable.bayes, "expose": lambda **_: None}
+    names = {"np": np, "bayes": explorable.bayes, "expose": lambda **_: None, **stand_ins}
     names |= dict.fromkeys(["slider", "choice", "toggle", "seeds", "outcomes", "curve"], lambda *_, **__: next(given))
     np.random.seed(0)
     with np.errstate(all="ignore"):
