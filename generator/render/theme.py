@@ -83,9 +83,9 @@ class Theme:
         self, page: Page, navigation: Navigation, needs: Needs, href: Callable[[str], str], notices: str = ""
     ) -> str:
         heading = _LEADING_HEADING.match(page.body.html)
-        return self._render(
+        return self._templates.render(
             "page.html",
-            href,
+            href=href,
             page=page,
             entry=page.entry,
             navigation=navigation,
@@ -102,10 +102,8 @@ class Theme:
         listed = "".join(entry.title_html + entry.summary_html for entry in entries)
         needs = Needs(frozenset({"shell", "search"}), math_characters(listed))
         entry = Entry(url, title, Markup.escape(title))
-        return self._render("contents.html", partial(_relative, url), entry=entry, entries=entries, needs=needs)
-
-    def _render(self, template: str, href: Callable[[str], str], **context: object) -> str:
-        return self._templates.render(template, href=href, **context)
+        href = partial(_relative, url)
+        return self._templates.render("contents.html", href=href, entry=entry, entries=entries, needs=needs)
 
     def _licences(self, needs: Needs) -> str:
         return self._templates.render(
