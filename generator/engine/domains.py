@@ -128,7 +128,7 @@ def distinct(values: Array) -> tuple[list[Any], Array]:
         bits = numbers.view(np.int64) if numbers.dtype == float else numbers  # 0.0 is not -0.0, and NaN is NaN
         _, first, key = np.unique(bits, return_index=True, return_inverse=True)
         return [items[index] for index in first], key.reshape(values.shape)
-    names: list[Hashable] = [item if type(item) in (int, str, Failure) else identity(item) for item in items]
+    names: list[Hashable] = [item if type(item) is Failure else identity(item) for item in items]
     unique = dict(zip(names, items, strict=True))
     order = sorted(unique, key=unique.__getitem__) if all(type(name) is int for name in unique) else list(unique)
     index = {name: position for position, name in enumerate(order)}

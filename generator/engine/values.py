@@ -20,8 +20,12 @@ _KINDS = {"b": "b", "i": "i", "u": "i", "f": "f", "U": "s"}
 
 def identity(value: Any) -> Hashable:
     """Equal only for values that no code can tell apart: 1 is not 1.0, and 0.0 is not -0.0."""
+    if type(value) is int or type(value) is str:
+        return value
+    if type(value) is float:
+        return "float", value.hex()
     if isinstance(value, SCALARS):
-        return type(value).__name__, repr(value) if type(value) is not int else value
+        return type(value).__name__, repr(value)
     if type(value) is np.ndarray and value.dtype != object:
         return value.dtype.str, value.shape, hashlib.sha256(value.tobytes()).digest()
     if type(value) in (list, tuple) and len(value) < 50:

@@ -24,13 +24,14 @@ def simulate(steps):
     return sum(tools.step(i) for i in range(steps)) * float(open("scale.txt").read())
 y = simulate(n)
 """
+TOOLS = "import functools\n@functools.cache\ndef step(i):\n    return {}"
 
 
 class Project:
     def __init__(self, folder):
         self.folder = folder
         self.options = RunOptions(Cache(folder / "cache"))
-        self.write({"a.md": chapter(CODE, "{{ y }}"), "tools.py": "step = lambda i: 2", "scale.txt": "1"})
+        self.write({"a.md": chapter(CODE, "{{ y }}"), "tools.py": TOOLS.format(2), "scale.txt": "1"})
 
     def write(self, files):
         write_project(self.folder / "content", files)
@@ -65,7 +66,7 @@ def test_editing_prose_runs_nothing_and_editing_other_code_recomputes_no_table(p
     "edit",
     [
         {"scale.txt": "3"},
-        {"tools.py": "step = lambda i: 6"},
+        {"tools.py": TOOLS.format(6)},
         {"a.md": chapter(CODE.replace("return sum", "return 3 * sum"), "{{ y }}")},
     ],
 )

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from contextlib import chdir, redirect_stdout
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import cloudpickle
 import numpy as np
@@ -34,8 +34,7 @@ class Task:
     elementwise: bool = False
 
 
-@dataclass(frozen=True, slots=True)
-class Entry:
+class Entry(NamedTuple):
     value: Any
     changed: frozenset[int] | None = None  # known only after a probe
 

@@ -86,12 +86,16 @@ class Freezer(cloudpickle.Pickler):  # type: ignore[misc]
         self.code: list[CodeType] = []
         self.class_tags: list[bytes] = []
 
-    def freeze(self, invocation: Invocation, salt: Callable[[Sequence[CodeType]], str]) -> Frozen:
+    def freeze(self, invocation: Invocation, salt: Callable[[bytes], str]) -> Frozen:
         self.dump(invocation)
         blob = stable = self.buffer.getvalue()
         for tag in self.class_tags:
             stable = stable.replace(tag, b"")
-        return Frozen(blob, tuple(self.code), digest(salt(self.code), stable, *map(_code_text, self.code)))
+        stable += "".join(map(_code_text, self.code)).encode(errors="surrogatepass")
+        return Frozen(blob, tuple(self.code), digest(salt(stable), stable))
+
+    def _is_the_authors(self, module: str) -> bool:
+        return module == "__main__" or (module in sys.modules and self.is_local(sys.modules[module]))
 
     def persistent_id(self, obj: Any) -> Any:
         if isinstance(obj, SCALARS):
@@ -111,7 +115,7 @@ class Freezer(cloudpickle.Pickler):  # type: ignore[misc]
         if isinstance(obj, ModuleType) and self.is_local(obj):
             names = {name: value for name, value in vars(obj).items() if not name.startswith("__")}
             return ModuleType, (obj.__name__,), names
-        if isinstance(obj, _lru_cache_wrapper) and obj.__module__ == "__main__":
+        if isinstance(obj, _lru_cache_wrapper) and self._is_the_authors(obj.__module__):
             return _memoised, (obj.__wrapped__,)
         reduced = super().reducer_override(obj)
         if isinstance(obj, type) and reduced is not NotImplemented:

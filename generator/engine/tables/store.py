@@ -97,10 +97,10 @@ class Store:
         entries: Entries = {}
         for inputs, data in valid:
             reads.note({str(self.project / name): known for name, known in inputs.items()})
-            for key, entry in cloudpickle.loads(data).items():
-                if key not in entries or entry.changed is not None:
-                    entries[key] = entry
-                    self._remembered += weight(entry.value)
+            batch: dict[Hashable, Entry] = cloudpickle.loads(data)
+            # What a probe found is worth more than the same entry without it.
+            entries |= {key: entry for key, entry in batch.items() if key not in entries or entry.changed is not None}
+            self._remembered += len(data) // 8
         return entries
 
 

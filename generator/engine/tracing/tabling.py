@@ -4,7 +4,6 @@ import operator
 import pickle
 from collections.abc import Sequence
 from dataclasses import replace
-from types import CodeType
 from typing import Any
 
 import numpy as np
@@ -18,7 +17,6 @@ from ..tables.entries import AMBIENT, Entry, Task
 from ..tables.frozen import Freezer, Invocation, Place
 from ..tables.precomputed import Precomputed
 from ..values import SCALARS, identity, weight
-from .code import nested
 from .live import Live, node_of
 from .mutation import become
 from .reach import GENERATORS, Reach
@@ -81,13 +79,10 @@ def _freeze(tracer: Tracer, invocation: Invocation, name: str) -> tuple[Precompu
             return None
         return holes.setdefault(id(live), (len(holes), node_of(tracer, live)))[0]
 
-    def salt(codes: Sequence[CodeType]) -> str:
-        """A function may import a helper module when it runs."""
-        named = {
-            part for code in codes for inner in nested(code) for name in inner.co_names for part in name.split(".")
-        }
-        imports = any(module.partition(".")[0] in named for module in tracer.code.modules)
-        return tracer.store.salt + (repr(sorted(tracer.code.modules.items())) if imports else "")
+    def salt(pickled: bytes) -> str:
+        """A helper module may be imported only when the call runs, or have objects that are pickled by name."""
+        is_named = any(module.partition(".")[0].encode() in pickled for module in tracer.code.modules)
+        return tracer.store.salt + (repr(sorted(tracer.code.modules.items())) if is_named else "")
 
     try:
         frozen = Freezer(hole, tracer.code.plain, tracer.code.is_local).freeze(invocation, salt)
