@@ -12,7 +12,7 @@ serve: .venv/installed
 check: .venv/installed
 	$(BIN)/explorable check
 
-test: .venv/installed-dev node_modules/installed
+test: .venv/installed-dev
 	$(BIN)/python tests/support/browser.py
 	$(BIN)/python -m pytest -n auto --dist loadfile
 

@@ -2,10 +2,9 @@
 
 import re
 from dataclasses import dataclass
+from importlib.resources import files
 
 from playwright.sync_api import Page, expect
-
-from .projects import REPOSITORY
 
 
 @dataclass
@@ -57,7 +56,7 @@ def set_controls(page, **values):
 def axe_violations(page):
     """What axe-core finds, under WCAG 2.2 AA and its own best practices."""
     if not page.evaluate("Boolean(window.axe)"):
-        page.add_script_tag(path=REPOSITORY / "node_modules" / "axe-core" / "axe.min.js")
+        page.add_script_tag(path=files("axe_playwright_python") / "axe.min.js")
     options = {"rules": {"target-size": {"enabled": True}}, "resultTypes": ["violations"], "preload": False}
     found = page.evaluate("options => axe.run(options)", options)["violations"]
     return [(rule["id"], node["target"], node["failureSummary"]) for rule in found for node in rule["nodes"]]
