@@ -10,7 +10,7 @@ from ..errors import UsageError
 from .draft import Draft
 from .framing import expose_fixed_domains, frame
 from .reading import add_pins, ask_for_tooltips, defer_tooltips, describe_marks, takes_pointer, with_stretched_pointer
-from .scalars import NAME, cannot_follow
+from .scalars import cannot_follow, is_reference
 from .spec import Spec, rewritten
 from .start import Start
 from .style import keep_labels_inside, round_shades, themed
@@ -24,7 +24,7 @@ def compile_layout(spec: Spec, draft: Draft, start: Start) -> Spec:
     expose_fixed_domains(spec)
     ask_for_tooltips(spec)
     vega = _convert(vl_convert.vegalite_to_vega, with_signals(spec))
-    vega = rewritten(vega, lambda node, _: {"signal": node["expr"]} if _is_reference(node) else node)
+    vega = rewritten(vega, lambda node, _: {"signal": node["expr"]} if is_reference(node) else node)
     vega.pop("$schema")
     if "background" not in spec and "background" not in spec["config"]:
         vega.pop("background")
@@ -54,13 +54,9 @@ def with_signals(spec: Spec) -> Spec:
 
     def convert(node: Any, path: tuple[str, ...]) -> Any:
         passes = "bin" in path or ("transform" in path and "filter" not in path)
-        return {"signal": node["expr"]} if passes and _is_reference(node) else node
+        return {"signal": node["expr"]} if passes and is_reference(node) else node
 
     return dict(rewritten(spec, convert))
-
-
-def _is_reference(node: Any) -> bool:
-    return isinstance(node, dict) and list(node) == ["expr"] and bool(NAME.fullmatch(str(node["expr"])))
 
 
 def _convert(converter: Callable[..., Any], spec: Spec, **options: Any) -> Any:

@@ -71,12 +71,17 @@ def _fitted(draft: Draft, start: Start, layout: Layout) -> tuple[Spec, Picture]:
         compiled = compile_layout(json.loads(spec), draft, start)
         return compiled, tidy(render(compiled["spec"], start))
 
+    def at(room: int) -> tuple[Spec, Tidied]:
+        return attempt(compact(laid_out(draft.spec, layout, room, start.categories)))
+
     room = layout.width
-    for _ in range(3):
-        compiled, drawn = attempt(compact(laid_out(draft.spec, layout, room, start.categories)))
-        if abs(drawn.width - layout.width) <= _CLOSE_ENOUGH:
+    compiled, drawn = at(room)
+    for _ in range(2):
+        miss = layout.width - drawn.width
+        room = min(max(room + miss, layout.width // 2), layout.width + GUIDES)
+        if abs(miss) <= _CLOSE_ENOUGH or abs(layout.width - at(room)[1].width) >= abs(miss):
             break
-        room = min(max(room + layout.width - drawn.width, layout.width // 2), layout.width + GUIDES)
+        compiled, drawn = at(room)
     share = 1 if drawn.width >= layout.width - _CLOSE_ENOUGH else round(drawn.width / layout.width, 4)
     return compiled | {"items": drawn.items}, Picture(layout.name, drawn.svg, drawn.width, drawn.height, share)
 

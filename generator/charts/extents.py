@@ -1,11 +1,11 @@
 """Vega expressions for how far a scale's data runs, with its poles and without them."""
 
 import json
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from typing import Any
 
-from .spec import Spec, listed, member, scopes
+from .spec import Spec, domain_entries, listed, member, origin_of, scopes
 
 ROW = "_row"  # each row's index in its dataset
 COARSE = "coarse"  # a signal: the page has these rows too roughly to look closer than their whole range
@@ -22,13 +22,13 @@ class Extents:
 
     def reach(self) -> str:
         """Of everything. An infinity counts as a huge number, because Vega gives up on an extent that holds one."""
-        return self._extent("reach", f"clamp(VALUE, -{_HUGE}, {_HUGE})")
+        return self._extent("reach", lambda value, _: f"clamp({value}, -{_HUGE}, {_HUGE})")
 
     def dropped(self) -> str:
         """Of the infinities that Vega-Lite filters out before it draws points or bars."""
         datasets = {data["name"]: data for scope in (self.vega, self.scope) for data in scope.get("data", ())}
         ends = []
-        for number, entry in enumerate(self._entries()):
+        for number, entry in enumerate(domain_entries(self.scale)):
             if isinstance(entry, dict) and "field" in entry:
                 value, name = member(entry["field"].removesuffix("_end")), f"{self.scale['name']}_dropped_{number}"
                 steps = datasets.get(entry["data"], {}).get("transform", [])
@@ -41,44 +41,40 @@ class Extents:
 
     def bulk(self) -> str:
         """Of what an axis should make room for."""
-        positive = " && VALUE > 0" if self.scale["type"] == "log" else ""
-        return self._extent("bulk", f"isFinite(+VALUE){positive} && !POLE ? +VALUE : null")
+        least = "0" if self.scale["type"] == "log" else f"-{_HUGE}"
+        return self._extent(
+            "bulk", lambda value, pole: f"isFinite(+{value}) && {value} > {least} && !{pole} ? +{value} : null"
+        )
 
     def ignore_infinities(self) -> None:
         """For a colour or a size, where one infinity would otherwise blank the scale."""
         if any(
-            "field" in entry and self._source(entry["data"]) for entry in self._entries() if isinstance(entry, dict)
+            "field" in entry and self._source(entry["data"])
+            for entry in domain_entries(self.scale)
+            if isinstance(entry, dict)
         ):
             self.scale["domain"] = {"signal": self.bulk()}
 
-    def _extent(self, purpose: str, template: str) -> str:
+    def _extent(self, purpose: str, count: Callable[[str, str], str]) -> str:
+        """`count` takes expressions for a value and for whether it is a pole, and gives one for what it counts as."""
         ends: list[str] = []
-        for number, entry in enumerate(self._entries()):
+        for number, entry in enumerate(domain_entries(self.scale)):
             if isinstance(entry, dict) and "field" in entry:
                 name, value = f"{self.scale['name']}_{purpose}_{number}", member(entry["field"])
-                counted = template.replace("POLE", self._pole(entry)).replace("VALUE", value)
+                counted = count(value, self._pole(entry))
                 measure = {"type": "extent", "field": {"expr": f"isValid({value}) ? {counted} : null"}, "signal": name}
                 self.scope.setdefault("data", []).append(
                     {"name": name, "source": entry["data"], "transform": [measure]}
                 )
                 ends += [f"{name}[0]", f"{name}[1]"]
             else:
-                ends += (
-                    f"({template})".replace("POLE", "false").replace("VALUE", f"({end})") for end in _literal(entry)
-                )
+                ends += (f"({count(f'({end})', 'false')})" for end in _literal(entry))
         return f"extent([{', '.join(ends)}])"
-
-    def _entries(self) -> Iterator[Any]:
-        domain = self.scale["domain"]
-        for entry in domain.get("fields", [domain]) if isinstance(domain, dict) else [domain]:
-            yield {"data": domain["data"], "field": entry} if isinstance(entry, str) else entry
 
     def _source(self, name: str) -> str | None:
         """The dataset of the page's from which this one derives."""
-        parents = {data["name"]: data.get("source") for scope in scopes(self.vega) for data in scope.get("data", ())}
-        while name not in self.sources and isinstance(parent := parents.get(name), str):
-            name = parent
-        return name if name in self.sources else None
+        origin: str = origin_of(self.vega, name)
+        return origin if origin in self.sources else None
 
     def _pole(self, entry: Spec) -> str:
         """Whether a point of a curve is all but on a pole: it towers over a neighbour that falls away by a power law.
@@ -108,6 +104,8 @@ class Extents:
 
 def _literal(entry: Any) -> list[str]:
     """The ends of a part of a domain that is a list of values or a signal for one."""
+    if isinstance(entry, dict) and entry["signal"].startswith("{data:"):  # how Vega-Lite writes a date
+        return [f"({entry['signal']}).data"]
     if isinstance(entry, dict):
         return [f"({entry['signal']})[0]", f"peek({entry['signal']})"]
     return [end["signal"] if isinstance(end, dict) else json.dumps(end) for end in listed(entry)]

@@ -25,7 +25,8 @@ def expose_fixed_domains(spec: Spec) -> None:
     for unit in units(spec):
         for found in (unit.encoding.get(axis, {}) for axis in "xy"):
             ends = (found.get("scale") or {}).get("domain")
-            if found.get("type") == "quantitative" and "bin" not in found and (raw := _expression(ends)):
+            is_plain = found.get("type") in ("quantitative", "temporal") and not found.keys() & {"bin", "timeUnit"}
+            if is_plain and (raw := _expression(ends)):
                 found["scale"] = {"nice": False, "zero": False, **found["scale"], "domainRaw": {"expr": raw}}
                 del found["scale"]["domain"]
 
@@ -33,8 +34,16 @@ def expose_fixed_domains(spec: Spec) -> None:
 def _expression(ends: object) -> str | None:
     """It starts with a bracket, which is how `frame` knows it from a selection's."""
     if isinstance(ends, list):
-        return f"[{','.join(end['expr'] if isinstance(end, dict) else json.dumps(end) for end in ends)}]"
+        written = [_end(end) for end in ends]
+        return f"[{','.join(written)}]" if all(written) else None
     return f"[{ends['expr']}][0]" if isinstance(ends, dict) and "expr" in ends else None
+
+
+def _end(end: object) -> str:
+    """Empty for a date given in parts, which is left to Vega-Lite."""
+    if isinstance(end, dict):
+        return str(end.get("expr", ""))
+    return f"toDate({json.dumps(end)})" if isinstance(end, str) else json.dumps(end)
 
 
 def frame(vega: Spec, sources: Collection[str]) -> None:

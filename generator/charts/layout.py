@@ -25,6 +25,7 @@ GUIDES = 56  # a guess at what an axis adds to a panel's width; drawing corrects
 _GAP = 24
 _THIN = 120  # a panel narrower than this is the margin of its neighbour
 _LETTER = 7
+_LEGEND_CHANNELS = ("color", "fill", "stroke", "shape", "strokeDash", "opacity")
 _LEAST_HEIGHT = 160
 
 Categories = Callable[[Unit, Spec], list[str]]  # the distinct values of a field at the starting state
@@ -40,7 +41,10 @@ def laid_out(spec: Spec, layout: Layout, room: float, categories: Categories) ->
     else:
         spec.pop("autosize", None)
     height = layout.height if is_panel(spec) else round(layout.height * 0.72)
-    return spec | {"config": styled(styled(spec.get("config", {}), {"view": {"continuousHeight": height}}))}
+    config: Spec = {"view": {"continuousHeight": height}}
+    if layout.abreast == 1:
+        config["legend"] = {"layout": {"top": {"direction": "vertical"}}}
+    return spec | {"config": styled(styled(spec.get("config", {}), config))}
 
 
 @dataclass(frozen=True)
@@ -88,8 +92,10 @@ class _Fitter:
 
     def _fit_guides(self, mark: Unit, width: float, room: float) -> None:
         for channel, found in mark.encoding.items():
-            if channel in ("color", "fill", "stroke", "shape", "strokeDash") and found.get("type") in DISCRETE:
+            if channel in _LEGEND_CHANNELS and found.get("type") in DISCRETE:
                 _guide(found, "legend", _legend(self.categories(mark, found), room - GUIDES))
+            elif channel in ("size", "opacity") and "field" in found:
+                _guide(found, "legend", {"columns": max(int(room // 90), 1)})
         x = mark.encoding.get("x", {})
         if x.get("type") in DISCRETE:
             names = self.categories(mark, x)
@@ -139,7 +145,8 @@ def _balanced(panels: int, most: int) -> int:
 
 
 def _legend(names: list[str], room: float) -> Spec:
-    entries = [len(name) * _LETTER + 44 for name in names]
+    # A transform may make series whose names are not known yet.
+    entries = [len(name) * _LETTER + 44 for name in names] or [130] * 8
     columns = {"columns": max(int(room // max(entries)), 1)} if sum(entries) > room else {}
     return columns | {"labelLimit": round(room - 30)}
 

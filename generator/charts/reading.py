@@ -7,7 +7,7 @@ from typing import Any
 
 from ..errors import UsageError
 from .offscale import scales_of
-from .spec import Spec, listed, rewritten, scopes, units, views
+from .spec import Spec, domain_entries, listed, origin_of, rewritten, scopes, units, views
 
 _NUMBER = re.compile(r'(?<=": )format\((datum\[("(?:[^"\\]|\\.)*")\]), ("[^"]*")\)(?=[,}])')
 _PINNED_OPACITY = 0.35
@@ -70,16 +70,13 @@ def with_stretched_pointer(vega: Spec) -> Spec:
 
 def add_pins(vega: Spec, changing: Collection[str]) -> list[str]:
     """Put a faint twin behind each mark that draws changing rows. Returns the datasets that pinning copies."""
-    parents = {data["name"]: data.get("source") for data in vega["data"]}
     copied: dict[str, None] = {}
     for scope in list(scopes(vega)):
         twins = []
         for mark in scope.get("marks", ()):
             origin = mark.get("from", {})
-            name = root = origin.get("facet", origin).get("data")
-            while isinstance(parents.get(root), str):
-                root = parents[root]
-            if root in changing and mark["type"] != "text" and mark.get("name") != "cell" and "role" not in mark:
+            name = origin.get("facet", origin).get("data")
+            if origin_of(vega, name) in changing and mark["type"] != "text" and mark.get("name") != "cell":
                 copied[name] = None
                 twins.append(_twin(mark))
         scope["marks"] = twins + scope.get("marks", [])
@@ -108,9 +105,6 @@ def _make_room(scale: Spec, copied: Collection[str]) -> None:
     domain = scale["domain"]
     if scale["type"] in ("band", "point", "ordinal") or not isinstance(domain, dict) or "signal" in domain:
         return
-    entries = [
-        {"data": domain["data"], "field": entry} if isinstance(entry, str) else entry
-        for entry in domain.get("fields", [domain])
-    ]
+    entries = domain_entries(scale)
     drawn = [entry for entry in entries if isinstance(entry, dict) and entry.get("data") in copied]
     scale["domain"] = {"fields": entries + [entry | {"data": f"pinned_{entry['data']}"} for entry in drawn]}

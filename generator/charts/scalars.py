@@ -31,6 +31,10 @@ def with_references(value: Any) -> Any:
     return value
 
 
+def is_reference(node: Any) -> bool:
+    return isinstance(node, dict) and list(node) == ["expr"] and bool(NAME.fullmatch(str(node["expr"])))
+
+
 def referred(name: str) -> Any:
     return registered(int(name.removeprefix("live_")))
 

@@ -14,7 +14,7 @@ from ..engine import start_value
 from ..errors import UsageError, did_you_mean
 from ..limits import Limits
 from .columns import Rows, rows_named
-from .scalars import NAME, TOKEN, cannot_follow, referred
+from .scalars import TOKEN, cannot_follow, is_reference, referred
 from .spec import EXPRESSION_KEYS, Spec, rewritten, views
 
 # Vega can follow a signal in these, though Vega-Lite's schema allows no expression there.
@@ -119,8 +119,8 @@ def _fault(chart: Any, spec: Spec) -> ValidationError | None:
 
 def _at_start(spec: Spec, *, everywhere: bool) -> Spec:
     def starting(node: Any, path: tuple[str, ...]) -> Any:
-        is_reference = isinstance(node, dict) and list(node) == ["expr"] and NAME.fullmatch(node["expr"])
-        if is_reference and (everywhere or _BEYOND_THE_SCHEMA.intersection(path) or path[-2:] == ("axis", "format")):
+        lenient = _BEYOND_THE_SCHEMA.intersection(path) or path[-2:] == ("axis", "format")
+        if is_reference(node) and (everywhere or lenient):
             return np.asarray(start_value(referred(node["expr"]))).tolist()
         return node
 

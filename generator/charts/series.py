@@ -9,7 +9,7 @@ from ..palette import DASHES, LIGHT, PALETTE, SHAPES, SPARE, USUAL_COLORS
 from .spec import CONCATS, Spec, Unit, children, panels, units, views
 
 _SOLID = list(DASHES[0])
-_PLAIN: dict[str, Any] = {"color": None, "stroke": None, "strokeDash": _SOLID, "shape": SHAPES[0]}
+_PLAIN: dict[str, Any] = {"color": None, "stroke": None, "strokeDash": _SOLID, "shape": SHAPES[0], "opacity": 1}
 
 
 def distinguish_series(spec: Spec) -> None:
@@ -84,8 +84,8 @@ def _join(marks: list[Unit]) -> None:
         for channel, found in encodings
         for name, look in zip(found["scale"]["domain"], cycle(found["scale"]["range"]), strict=False)
     ]
-    for channel, name, look in sorted(pairs, key=lambda pair: _may_change(pair[0], pair[2])):
-        clashes = _may_change(channel, look) and _plain(look) in looks[channel].values()
+    for channel, name, look in sorted(pairs, key=lambda pair: _may_change(pair[2])):
+        clashes = _may_change(look) and _plain(look) in looks[channel].values()
         looks[channel].setdefault(name, _another(channel, looks[channel]) if clashes else _plain(look))
     names = _names(encodings)
     for channel, found in encodings:
@@ -93,8 +93,8 @@ def _join(marks: list[Unit]) -> None:
         found["scale"] |= {"domain": names, "range": [chosen.get(name, _PLAIN[channel]) for name in names]}
 
 
-def _may_change(channel: str, look: Any) -> bool:
-    return look in SPARE.values() if channel in ("color", "stroke") else look in (_SOLID, SHAPES[0])
+def _may_change(look: Any) -> bool:
+    return look in (*SPARE.values(), _SOLID, SHAPES[0])
 
 
 def _plain(look: Any) -> Any:

@@ -96,6 +96,21 @@ def scopes(group: Spec) -> Iterator[Spec]:
             yield from scopes(mark)
 
 
+def domain_entries(scale: Spec) -> list[Any]:
+    """What a Vega scale's domain is the union of: fields of datasets, signals and lists of values."""
+    domain = scale["domain"]
+    entries = domain.get("fields", [domain]) if isinstance(domain, dict) else [domain]
+    return [{"data": domain["data"], "field": entry} if isinstance(entry, str) else entry for entry in entries]
+
+
+def origin_of(vega: Spec, dataset: Any) -> Any:
+    """The name of the Vega dataset from which this one derives in the end."""
+    parents = {data["name"]: data.get("source") for scope in scopes(vega) for data in scope.get("data", ())}
+    while isinstance(parents.get(dataset), str):
+        dataset = parents[dataset]
+    return dataset
+
+
 def rewritten(value: Any, change: Callable[[Any, tuple[str, ...]], Any], path: tuple[str, ...] = ()) -> Any:
     """A copy in which `change(node, keys above it)` has replaced every node, from the leaves up."""
     if isinstance(value, dict):

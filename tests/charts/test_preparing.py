@@ -1,6 +1,7 @@
 """What the build makes of a chart before any browser sees it."""
 
 import json
+import re
 
 import altair as alt
 import numpy as np
@@ -93,6 +94,35 @@ def test_a_column_may_have_a_dot_in_its_name(tmp_path):
     svg = figure_in(run(tmp_path, code)).drawing.pictures[0].svg
     assert ">Dr. Lee<" in svg
     assert svg.partition("mark-symbol")[2].count("<path") == 2
+
+
+@pytest.mark.parametrize("join", ["|", "&"])
+def test_joined_plots_keep_one_legend_and_fit_each_layout(tmp_path, join):
+    crowd = "plot.icon_array({'ill, with a positive test': 9, 'healthy, and negative': 91}, colors=['red', 'grey'])"
+    wide, narrow = figure_in(run(tmp_path, f"{crowd} {join} plot.tree({{'ill': 9, 'well': 91}})")).drawing.pictures
+    assert wide.svg.count("role-legend-entry") == narrow.svg.count("role-legend-entry") == 1
+    assert 600 <= wide.width <= 680
+    assert 300 <= narrow.width <= 336
+
+
+@pytest.mark.parametrize(
+    ("chart", "last", "off_scale"),
+    [
+        ("line.encode(x=alt.X('t').scale(domain=['2020-01-10T00:00', '2020-02-01T00:00']))", "01 February", True),
+        ("line.encode(x=alt.X('t').scale(domain=[date(month=1), date(month=4)]))", "01 April", False),
+        ("line + alt.Chart().mark_rule().encode(x=alt.datum(date(month=6)))", "01 June", False),
+    ],
+)
+def test_a_time_axis_takes_dates_as_its_domain_or_as_a_place(tmp_path, chart, last, off_scale):
+    code = f"""
+        days = columns(t=np.arange('2020-01', '2020-03', dtype='datetime64[D]'), y=np.arange(60))
+        line = alt.Chart(days).mark_line().encode(x='t', y='y')
+        date = lambda month: alt.DateTime(year=2020, month=month)
+        {chart}
+    """
+    drawing = figure_in(run(tmp_path, code)).drawing
+    assert re.search(f"X-axis[^>]* to \\w+, {last} 2020", drawing.pictures[0].svg)
+    assert drawing.off_scale == off_scale
 
 
 def test_an_unchanged_figure_is_not_drawn_again(tmp_path, monkeypatch):

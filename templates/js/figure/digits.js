@@ -34,7 +34,7 @@ function rounded(value, { digits, unit }) {
 export function written(value, accuracy) {
   if (!Number.isFinite(value)) return String(value);
   const number = rounded(value, accuracy);
-  return (accuracy.unit ?? 0) > 0 ? number.toExponential() : String(number);
+  return number && (accuracy.unit ?? 0) > 0 ? number.toExponential() : String(number);
 }
 
 /** For a reader. @param {number} value @param {Accuracy} accuracy */
