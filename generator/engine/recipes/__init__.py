@@ -10,11 +10,11 @@ from typing import Any
 import numpy as np
 
 from ..distributions import standard_name
-from . import densities, indexing, language, reductions, shaping
+from . import calculus, densities, indexing, language, reductions, shaping
 from .terms import Recipe, Term, array, flat, has_type, kind, recipe, registered_recipe, require
 
 _LIKE_NUMPY = "sum mean var std min max prod any all argmax argmin argsort cumsum cumprod clip round dot ravel reshape"
-_LIKE_NUMPY += " transpose take repeat nonzero searchsorted astype copy"
+_LIKE_NUMPY += " transpose take repeat nonzero searchsorted astype copy squeeze"
 
 _METHODS: dict[str, Any] = {
     **{name: registered_recipe(getattr(np, name)) for name in _LIKE_NUMPY.split()},
@@ -75,8 +75,8 @@ def rewrite(function: Callable[..., Any], args: list[Any], kwargs: dict[str, Any
         elif found in (reductions.sum_, reductions.mean, reductions.max_, reductions.min_):
             found = _SERIES_METHODS[function.__name__]
         else:
-            require(getattr(found, "func", found).__module__ != reductions.__name__)
+            require(getattr(found, "func", found).__module__ not in (reductions.__name__, calculus.__name__))
     return found and found(*args, **kwargs)
 
 
-__all__ = ["Term", "indexing", "is_known_method", "is_pure", "rewrite"]
+__all__ = ["calculus", "indexing", "is_known_method", "is_pure", "rewrite"]

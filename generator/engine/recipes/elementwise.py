@@ -130,7 +130,9 @@ def _truth(value: Any) -> Any:
 _COMPOSITES: dict[str, Any] = {
     "np.greater": lambda a, b: op("less", b, a),
     "np.greater_equal": lambda a, b: op("less_equal", b, a),
-    "np.positive": array,
+    "np.positive np.real np.conjugate": array,
+    "np.reciprocal": lambda x: 1 / x,
+    "np.copysign math.copysign": lambda x, y: where(array(y) + 1 / array(y) < 0, -1.0, 1.0) * abs(array(x)),
     "np.fabs": lambda x: abs(cast(x, "f")),
     "np.square": lambda x: power(x, 2),
     "np.float_power": lambda a, b: power(cast(a, "f"), b),

@@ -8,7 +8,7 @@ import numpy as np
 
 from .elementwise import isclose, where
 from .indexing import getitem
-from .shaping import atleast_1d, concatenate, expand_dims, full_like, linspace, reshape, size, take
+from .shaping import as_dtype, atleast_1d, concatenate, expand_dims, full_like, linspace, reshape, size, take
 from .terms import Term, array, axis_of, cast, flat, kind, length, ndim, number, op, recipe, require, shape
 
 
@@ -17,8 +17,11 @@ def _axes(a: Any, axis: Any) -> list[int]:
     return sorted(axis_of(a, item) for item in given)
 
 
-def reduce(name: str, a: Any, axis: Any = None, *, keepdims: bool = False, initial: Any = None) -> Any:
+def reduce(
+    name: str, a: Any, axis: Any = None, *, keepdims: bool = False, initial: Any = None, dtype: Any = None
+) -> Any:
     require(kind(a) != "s")
+    a = as_dtype(a, dtype)
     axes = _axes(a, axis)
     result = number(a) if name in ("add", "multiply") else array(a)
     if axis is None:
@@ -159,28 +162,6 @@ def median(a: Any, axis: Any = None) -> Any:
     return where(np.isnan(take(ordered, -1, axis)), np.nan, middle)
 
 
-def _along(a: Any, axis: Any, part: slice) -> Any:
-    return getitem(array(a), (*[slice(None)] * axis_of(a, axis), part))
-
-
-@recipe("np.diff")
-def diff(a: Any, n: int = 1, axis: Any = -1, prepend: Any = None, append: Any = None) -> Any:
-    if prepend is not None or append is not None:
-        require(ndim(a) == 1)
-        a = concatenate([part for part in (prepend, a, append) if part is not None], None)
-    for _ in range(n):
-        a = _along(a, axis, slice(1, None)) - _along(a, axis, slice(None, -1))
-    return a
-
-
-@recipe("np.trapezoid", "scipy.integrate.trapezoid")
-def trapezoid(y: Any, x: Any = None, dx: Any = 1.0, axis: Any = -1) -> Any:
-    widths = dx if x is None else diff(x, axis=axis if ndim(x) > 1 else 0)
-    for _ in range(ndim(y) - 1 - axis_of(y, axis) if ndim(widths) == 1 else 0):
-        widths = expand_dims(widths, -1)
-    return sum_(widths * (_along(y, axis, slice(1, None)) + _along(y, axis, slice(None, -1))) / 2.0, axis)
-
-
 @recipe("special.logsumexp")
 def logsumexp(a: Any, axis: Any = None, *, keepdims: bool = False) -> Any:
     peaks = [max_(cast(a, "f"), axis, keepdims=keep) for keep in (True, keepdims)]
@@ -212,6 +193,10 @@ def searchsorted(a: Any, v: Any, side: str = "left") -> Any:
     return op("searchsorted", a, v, options=(side,))
 
 
+recipe("np.digitize")(lambda x, bins, right=False: searchsorted(bins, x, "left" if right else "right"))
+recipe("np.inner")(lambda a, b: matmul(a, np.transpose(b)))
+
+
 @recipe("np.interp")
 def interp(x: Any, xp: Any, fp: Any, left: Any = None, right: Any = None) -> Any:
     result = op("interp", x, xp, fp)
@@ -239,7 +224,7 @@ def histogram(a: Any, bins: Any = 10, range: Any = None, density: Any = None, we
     places = where(inside, np.minimum(searchsorted(edges, values, "right") - 1, count - 1), 0)
     totals = op("bincount", places, where(inside, 1.0 if weights is None else flat(weights), 0.0), count)
     if density:
-        return totals / diff(edges) / sum_(totals), edges
+        return totals / (edges[1:] - edges[:-1]) / sum_(totals), edges
     return totals if weights is not None and kind(weights) == "f" else cast(totals, "i"), edges
 
 

@@ -90,6 +90,19 @@ def logspace(start: Any, stop: Any, num: Any = 50, endpoint: bool = True, base: 
     return op("power", base, linspace(start, stop, num, endpoint))
 
 
+@recipe("np.geomspace")
+def geomspace(start: Any, stop: Any, num: Any = 50) -> Any:
+    steps = op("arange", num)
+    between = logspace(np.log10(cast(start, "f")), np.log10(cast(stop, "f")), num)
+    return where(steps == 0, start, where(steps == num - 1, stop, between))
+
+
+@recipe("np.squeeze")
+def squeeze(a: Any) -> Any:
+    require(not any(isinstance(count, Term) for count in shape(a)))
+    return reshape(a, [count for count in shape(a) if count != 1])
+
+
 @recipe("np.expand_dims")
 def expand_dims(a: Any, axis: Any) -> Any:
     return op("expand", a, options=(axis_of(a, axis, added=1),))
@@ -139,6 +152,20 @@ def hstack(arrays: Any) -> Any:
 recipe("np.vstack")(lambda arrays: concatenate(list(map(atleast_2d, arrays))))
 recipe("np.append")(lambda arr, values, axis=None: concatenate([arr, values], axis))
 recipe("np.column_stack")(lambda arrays: concatenate([a if ndim(a) > 1 else expand_dims(a, 1) for a in arrays], 1))
+
+
+@recipe("np.insert")
+def insert(arr: Any, obj: Any, values: Any) -> Any:
+    require(ndim(obj) == 0 and isinstance(arr, Term))
+    return concatenate([flat(arr)[:obj], cast(values, kind(arr)), flat(arr)[obj:]], None)
+
+
+@recipe("np.pad")
+def pad(values: Any, pad_width: Any, *, constant_values: Any = 0) -> Any:
+    require(ndim(values) == 1 and ndim(constant_values) == 0)
+    before, after = pad_width if type(pad_width) is tuple else (pad_width, pad_width)
+    filler = cast(constant_values, kind(values))
+    return concatenate([full(before, filler), values, full(after, filler)])
 
 
 @recipe("np.meshgrid")

@@ -23,6 +23,10 @@ _NODES_IN_A_SHORT_FUNCTION = 500
 _ENTRIES_IN_A_SMALL_TABLE = 20_000
 
 
+class DeadEnd(BaseException):
+    """A path ended in `raise`, and is claimed never to be taken."""
+
+
 def attempt(tracer: Tracer, reach: Reach, function: Any, run: Callable[[], Any], as_table: Callable[..., Any]) -> Any:
     """The result of `run`, merged over its paths; or that of `as_table` where tracing fails or gains nothing."""
     inputs = [live._node for live in reach.lives]
@@ -48,6 +52,8 @@ def attempt(tracer: Tracer, reach: Reach, function: Any, run: Callable[[], Any],
     tracer.attempts.append(current)
     try:
         result = _Paths(tracer, current, run, snapshot).follow(())
+        if result is DeadEnd:
+            raise DeadEnd if tracer.guards else Untraceable("every branch raises", "return a value from one")
         if current.showed or not _is_one_table(tracer, result, inputs, table_size):
             return result
     except (Exception, Untraceable):
@@ -71,8 +77,11 @@ class _Paths:
         self.count += 1
         decisions = attempt.decisions = []
         attempt.forced = forced
-        with tracer.under(tracer.guards):
-            result = tracer.see(self.run())
+        try:
+            with tracer.under(tracer.guards):
+                result = tracer.see(self.run())
+        except DeadEnd:
+            result = DeadEnd
         for live in Reach(tracer, result).lives:
             node_of(tracer, live)  # raises if a view has outdated it
         tracer.raise_if_stopped()
@@ -81,7 +90,8 @@ class _Paths:
         for depth in reversed(range(len(forced), len(decisions))):
             other = self.follow([*(outcome for _, outcome in decisions[:depth]), False])
             with tracer.under([*tracer.guards, *decisions[:depth]]):
-                result = merge(tracer, Live(decisions[depth][0]), result, other)
+                ends = [end for end in (result, other) if end is not DeadEnd]
+                result = merge(tracer, Live(decisions[depth][0]), *ends) if len(ends) == 2 else (*ends, DeadEnd)[0]
         return result
 
 

@@ -1,6 +1,5 @@
 """What rewritten code calls in place of Python's own syntax. With no live value, each does just what Python does."""
 
-import operator
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -15,6 +14,7 @@ from ..nodes import Source
 from ..planning.claims import Claim
 from . import settling
 from .assignment import IndexerTarget, InnerTarget, Target, augment, augment_attribute, augment_item
+from .attempts import DeadEnd
 from .calls import attribute, call, choose
 from .live import Live
 from .operators import binary, both, compare, either, item, negate, operate
@@ -74,19 +74,30 @@ def claim(test: Any, message: Callable[[], Any]) -> None:
 
 def forbid(test: Any, error: Callable[[], Any]) -> None:
     """`if test: raise error`, which must happen at no position."""
-    if type(test) is not Live:
-        if test:
-            raise plain(error(), "an error")
-        return
-    tracer = the_tracer()
-    condition = settling.truth(tracer, test)
-    holds = tracer.where_reached(tracer.record(operator.not_, condition), True)
-    with tracer.under([*tracer.guards, (condition, True)]):
-        try:
-            raised = error()
-        except (Exception, Untraceable):  # the message matters only if the claim fails
-            raised, tracer.stopped = AssertionError(), None
-    message = raised._node if type(raised) is Live else tracer.graph.constant(raised)
+    if type(test) is Live:
+        tracer = the_tracer()
+        with tracer.under([*tracer.guards, (settling.truth(tracer, test), True)]):
+            _never_reached(tracer, error)
+    elif test:
+        abandon(error)
+
+
+def abandon(error: Callable[[], Any]) -> None:
+    """`raise error`. In a live branch, that is a claim that the branch is never taken."""
+    tracer = tracing()
+    if tracer is None or not tracer.guards or any(attempt.try_blocks for attempt in tracer.attempts):
+        raise plain(error(), "an error")
+    _never_reached(tracer, error)
+    raise DeadEnd
+
+
+def _never_reached(tracer: Tracer, error: Callable[[], Any]) -> None:
+    holds = tracer.where_reached(tracer.graph.constant(False), True)
+    try:
+        raised = error()
+    except (Exception, Untraceable):  # the message matters only if the claim fails
+        raised, tracer.stopped = AssertionError, None
+    message = raised._node if type(raised) is Live else tracer.graph.constant(raised() if callable(raised) else raised)
     tracer.claims.append(Claim(holds, message, tracer.site()))
 
 

@@ -207,6 +207,11 @@ class _Traced(_Rewriter):
             return self.generic_visit(node)
         return _statement(_hook("forbid", first, self.visit(node.test), _lambda(self.visit(first.exc))))
 
+    def visit_Raise(self, node: ast.Raise) -> ast.AST:
+        if node.exc is None or node.cause or not self.can_defer(node.exc):
+            return self.generic_visit(node)
+        return _statement(_hook("abandon", node, _lambda(self.visit(node.exc))))
+
     def visit_Try(self, node: ast.Try | ast.With) -> ast.AST:
         catches = node.handlers if isinstance(node, ast.Try) else "suppress(" in ast.unparse(node.items[0])
         self.generic_visit(node)
