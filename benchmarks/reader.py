@@ -13,10 +13,11 @@ from urllib.request import url2pathname
 
 from playwright.sync_api import Page
 
-from .bench import EXPLORABLE, INPUTS, Bench, fresh_folder, one_chapter, run
+from .bench import EXPLORABLE, INPUTS, REPOSITORY, Bench, fresh_folder, one_chapter, run
 from .report import Row, comparison
 
 _PROBE = Path(__file__).with_name("probe.js").read_text("utf-8")
+_EPIDEMIC = REPOSITORY / "tests" / "chapters" / "content" / "epidemic.md"
 _CURVES = ".mark-line.role-mark path"
 _WITH_DEADLINE = (
     "Promise.race([measured, new Promise((_, fail) => setTimeout(fail, 20000, 'the page did not respond'))])"
@@ -37,7 +38,7 @@ class _Coin:
 
 def reader(bench: Bench) -> str:
     ours = one_chapter("coin", (INPUTS / "coin.md").read_text("utf-8"))
-    epidemic = one_chapter("epidemic", (INPUTS / "epidemic.md").read_text("utf-8"))
+    epidemic = one_chapter("epidemic", _EPIDEMIC.read_text("utf-8"))
     theirs = fresh_folder("altair")
     run([*EXPLORABLE, "build"], ours)
     run([*EXPLORABLE, "build"], epidemic)
