@@ -75,7 +75,7 @@ def _differences(
         ):
             yield quote.line, f"the page would show {_brief(text)} where plain Python gives {_brief(theirs.text)}"
     for name in _differing_columns(recording.execution.quoter.exposed, plain.quoter.exposed, ours):
-        yield 1, f"`{name}` would differ from what plain Python gives"
+        yield plain.quoter.exposed_at, f"`{name}` would differ from what plain Python gives"
     remaining = list(zip(recording.tracer.rows, recording.tracer.row_sites, strict=True))
     for columns in run.rows:
         # A live DataFrame becomes columns too, which a plain one does not.

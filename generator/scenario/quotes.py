@@ -41,6 +41,7 @@ class Quoter:
         self.quotes: list[Quote] = []
         self.waiting: list[Quote] = []
         self.exposed: dict[str, Any] = {}
+        self.exposed_at = 0
         self.dragged: Any = None
 
     @contextmanager
@@ -88,6 +89,7 @@ class Quoter:
         return next(f for f in (*frames, frame) if not f.f_globals["__name__"].startswith(ours)), frame.f_lineno
 
     def expose(self, values: Mapping[str, Any]) -> None:
+        self.exposed_at = self._caller()[1]
         self.exposed |= {name: snapshot(value) for name, value in values.items()}
 
 

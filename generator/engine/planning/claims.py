@@ -14,7 +14,7 @@ from ..failures import Failure, Refusal, Site
 from ..grids import Axis, Grid
 from ..nodes import Call, Node, dials_of, upstream
 from ..templates import Template
-from ..values import portable
+from ..values import close, portable
 from .lowering import Lowering
 
 SAMPLED_POSITIONS = 2000  # for a claim over more positions than the limit
@@ -77,7 +77,7 @@ def spot_check(lowering: Lowering, roots: Sequence[Node]) -> None:
 
 
 def counterexample(lowering: Lowering, roots: Sequence[Node]) -> State | None:
-    """A state at which a sort has ties or a power turns complex, so that the browser's version is not Python's."""
+    """A state at which a sort meets ties or NaN, or a power turns complex, so that the browser would differ."""
     batches: list[tuple[Grid, list[Node]]] = []
     for node in upstream(roots):
         if isinstance(node, Call) and _may_differ(node) and isinstance(lowered := lowering.of(node), Node):
@@ -93,12 +93,16 @@ def _may_differ(node: Call) -> bool:
     target, last = getattr(node.function, "target", None), getattr(node.inputs[-1], "value", None)
     if target is power:
         return type(last) is not int and isinstance(node.inputs[0], Call)
-    return target is np.argsort or (target is call_method and getattr(node.inputs[1], "value", None) == "argsort")
+    return (
+        target is np.argsort
+        or target is sorted
+        or (target is call_method and getattr(node.inputs[1], "value", None) == "argsort")
+    )
 
 
 def _differ(original: Any, repeated: Any) -> bool:
     expected, found = portable(original), portable(repeated)
-    return expected is None or found is None or (expected.dtype.kind == "i" and not np.array_equal(expected, found))
+    return expected is None or found is None or not close(expected, found)
 
 
 def _is_risky(lowering: Lowering, node: Call) -> bool:

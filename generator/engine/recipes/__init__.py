@@ -11,7 +11,7 @@ import numpy as np
 
 from ..distributions import standard_name
 from . import calculus, densities, indexing, language, reductions, shaping
-from .terms import Recipe, Term, array, flat, has_type, kind, recipe, registered_recipe, require
+from .terms import Recipe, array, flat, has_type, kind, recipe, registered_recipe, require
 
 _LIKE_NUMPY = "sum mean var std min max prod any all argmax argmin argsort cumsum cumprod clip round dot ravel reshape"
 _LIKE_NUMPY += " transpose take repeat nonzero searchsorted astype copy squeeze"

@@ -14,7 +14,8 @@ from ..templates import select
 from ..values import SCALARS, weight
 from .live import Live, node_of
 from .mutation import may_be
-from .reach import Reach, Snapshot, attributes
+from .reach import Reach, attributes
+from .snapshots import Snapshot
 from .tabling import table_call
 from .tracer import Attempt, Tracer
 

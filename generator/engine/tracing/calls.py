@@ -24,7 +24,8 @@ from .attempts import attempt
 from .code import with_code
 from .live import Live, LiveMethod, node_of
 from .mutation import note_views
-from .reach import Reach, Snapshot
+from .reach import Reach
+from .snapshots import Snapshot
 from .tabling import table_call
 from .tracer import Tracer, tracing
 
@@ -221,10 +222,10 @@ def attribute(owner: Any, name: str) -> Any:
             return call(found.fget, owner)
         return tracer.see(getattr(owner, name))
     example = tracer.example(owner)
-    if callable(getattr(type(example), name, None)):
-        return LiveMethod(owner, name)
     if name in ("ndim", "dtype", "__class__"):
         return settling.ask_type(tracer, getattr, owner, name)
+    if callable(getattr(type(example), name, None)):
+        return LiveMethod(owner, name)
     if name in ("shape", "size"):
         return settling.ask_shape(tracer, getattr, owner, name)
     if tracer.code.owns(type(example)) and hasattr(type(example), name):

@@ -18,6 +18,7 @@ from .attempts import DeadEnd
 from .calls import attribute, call, choose
 from .live import Live
 from .operators import binary, both, compare, either, item, negate, operate
+from .reach import Reach
 from .tracer import Tracer, the_tracer, tracing
 
 __all__ = ["IndexerTarget", "InnerTarget", "Target", "attribute", "augment", "augment_attribute", "augment_item"]
@@ -50,6 +51,15 @@ def decide(live: Live) -> bool:
 
 def plain(value: Any, use: str) -> Any:
     return settling.plain(the_tracer(), value, use) if type(value) is Live else value
+
+
+def subject(value: Any) -> Any:
+    """What a `match` inspects, which would see a stand-in's type and not the value's."""
+    tracer = tracing()
+    for live in Reach(tracer, value).lives if tracer else ():
+        if live is not value:
+            raise the_tracer().stop(Untraceable("a `match` cannot inspect live values", "move it into a function"))
+    return plain(value, "the subject of a `match`")
 
 
 def elements(live: Live) -> list[Any]:

@@ -40,7 +40,7 @@ def binary(name: str, left: Any, right: Any) -> Any:
     joins_lists = name in ("Add", "Mult") and all(type(side) in (list, tuple, int) for side in (left, right))
     if joins_lists or any(map(has_own_operators, (left, right))):
         return function(left, right)
-    return operate(function, left, right)
+    return (call if type(left) is str else operate)(function, left, right)  # `%` can take a dictionary of live values
 
 
 def has_own_operators(value: Any) -> bool:

@@ -1,4 +1,4 @@
-"""Everything that a call can reach through its arguments, closures and globals, and a way to undo changes to it."""
+"""Everything that a call can reach through its arguments, closures and globals."""
 
 import random
 from collections import deque
@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ..run import DIRECT
-from ..tables.ambient import GLOBAL_GENERATORS, ambient_differs, get_ambient, set_ambient
+from ..tables.ambient import GLOBAL_GENERATORS
 from ..tables.frozen import Place
-from ..values import SCALARS, identity
+from ..values import SCALARS
 from .code import is_library, names_in
 from .live import Live, LiveMethod
 from .rewrite import HOOKS
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 GENERATORS = (np.random.Generator, np.random.RandomState, random.Random)
 _ATOMS = frozenset([bool, int, float, str, type(None), np.float64, np.int64, np.bool_])
-_CONTAINERS = (list, dict, set, deque)
+CONTAINERS = (list, dict, set, deque)
 _STATELESS = ("altair", "numpy", "scipy.stats._continuous", "scipy.stats._discrete", "scipy.stats._distn", "builtins")
 
 
@@ -69,8 +69,8 @@ class Reach:
             self.lives.append(item)
         elif type(item) is LiveMethod:
             return [item.owner]
-        elif isinstance(item, (tuple, frozenset, *_CONTAINERS)):
-            if isinstance(item, _CONTAINERS):
+        elif isinstance(item, (tuple, frozenset, *CONTAINERS)):
+            if isinstance(item, CONTAINERS):
                 self.mutables.append(item)
             contents = item.values() if isinstance(item, dict) else item
             return [type(item), *(() if _ATOMS.issuperset(map(type, contents)) else contents)]
@@ -159,75 +159,3 @@ def _library_effects(function: FunctionType) -> tuple[bool, bool]:
                     found.add(value)
                     pending.append(value)
     return any(item in DIRECT for item in found), any(DIRECT.get(item) for item in found)
-
-
-class Snapshot:
-    """The state of all that was reached, so that a trace that is given up leaves nothing behind."""
-
-    def __init__(self, reach: Reach) -> None:
-        self.tracer = tracer = reach.tracer
-        items = (*reach.mutables, *reach.places, *reach.lives)
-        self.saved = [(item, self._contents(item)) for item in items]
-        self.promoted = dict(tracer.promoted)
-        self.ambient, self.live_ambient = get_ambient(), tracer.live_ambient
-
-    def _contents(self, item: Any) -> Any:
-        if type(item) is Live:
-            return [item._node, item._outdated]
-        if isinstance(item, Place):
-            return [item.get()]
-        if isinstance(item, np.ndarray):
-            return item.copy()
-        if isinstance(item, np.random.Generator):
-            return item.bit_generator.state
-        if isinstance(item, np.random.RandomState | random.Random):
-            return item.__getstate__()
-        if isinstance(item, _CONTAINERS):
-            return dict(item) if isinstance(item, dict) else list(item)
-        return attributes(item) if self.tracer.is_transparent(item) else []
-
-    def _differs(self, item: Any, before: Any) -> bool:
-        now = self._contents(item)
-        if isinstance(item, (np.ndarray, *GENERATORS)):
-            return identity(now) != identity(before)
-        flat = [[*part, *part.values()] if isinstance(part, dict) else part for part in (now, before)]
-        return list(map(id, flat[0])) != list(map(id, flat[1]))
-
-    def changed(self) -> bool:
-        return (
-            self.tracer.live_ambient is not self.live_ambient
-            or ambient_differs(self.ambient)
-            or any(id(item) in self.tracer.promoted or self._differs(item, before) for item, before in self.saved)
-        )
-
-    def restore(self) -> list[Any]:
-        """Returns the objects that had changed."""
-        changed = [
-            item for item, before in self.saved if id(item) in self.tracer.promoted or self._differs(item, before)
-        ]
-        self.tracer.promoted, self.tracer.live_ambient = dict(self.promoted), self.live_ambient
-        set_ambient(self.ambient)
-        for item, before in self.saved:
-            if self._differs(item, before):
-                _put_back(item, before)
-        return changed
-
-
-def _put_back(item: Any, contents: Any) -> None:
-    if type(item) is Live:
-        item._node, item._outdated = contents
-    elif isinstance(item, Place):
-        item.set(contents[0])
-    elif isinstance(item, np.ndarray):
-        item[...] = contents
-    elif isinstance(item, np.random.Generator):
-        item.bit_generator.state = contents
-    elif isinstance(item, GENERATORS):
-        item.__setstate__(contents)  # type: ignore[union-attr]
-    elif isinstance(item, _CONTAINERS):
-        item.clear()
-        (item.extend if isinstance(item, list | deque) else item.update)(contents)
-    else:
-        getattr(item, "__dict__", {}).clear()
-        for name, value in contents.items():
-            object.__setattr__(item, name, value)

@@ -207,6 +207,14 @@ class _Traced(_Rewriter):
             return self.generic_visit(node)
         return _statement(_hook("forbid", first, self.visit(node.test), _lambda(self.visit(first.exc))))
 
+    def visit_Match(self, node: ast.Match) -> ast.AST:
+        structural = ast.MatchClass | ast.MatchSequence | ast.MatchMapping | ast.MatchSingleton
+        inspects = any(isinstance(part, structural) for case in node.cases for part in ast.walk(case.pattern))
+        self.generic_visit(node)
+        if inspects:
+            node.subject = _hook("subject", node, node.subject)
+        return node
+
     def visit_Raise(self, node: ast.Raise) -> ast.AST:
         if node.exc is None or node.cause or not self.can_defer(node.exc):
             return self.generic_visit(node)
