@@ -13,6 +13,7 @@ from .run import current_run
 from .tracing.calls import call
 from .tracing.live import Live, node_of
 from .tracing.tracer import tracing
+from .values import portable
 
 
 def is_live(value: object) -> bool:
@@ -41,7 +42,7 @@ def snapshot(value: Any) -> Any:
 def rows(columns: Mapping[str, Any]) -> dict[str, Any]:
     """Columns as live values or arrays, which the engine will check can be broadcast into rows at every position."""
     taken = {name: snapshot(column) for name, column in columns.items()}
-    taken = {name: column if is_live(column) else np.array(column) for name, column in taken.items()}
+    taken = {name: _drawable(column if is_live(column) else np.array(column)) for name, column in taken.items()}
     if run := current_run():
         run.rows.append(taken)
     if tracer := tracing():
@@ -49,6 +50,16 @@ def rows(columns: Mapping[str, Any]) -> dict[str, Any]:
         limit = tracer.graph.limits.figure_rows
         tracer.required.append(tracer.record(_count_rows, limit, tuple(taken), *taken.values()))
     return taken
+
+
+def _drawable(column: Any) -> Any:
+    """Whole numbers too large for the browser are drawn as floats."""
+    tracer = tracing()
+    samples = [value for _, value in tracer.graph.sampled(column._node)] if tracer and is_live(column) else [column]
+    for value in samples:
+        if portable(value) is None and all(isinstance(item, int | float) for item in np.ravel(value).tolist()):
+            return call(np.asarray, column, float) if np.asarray(value).dtype.kind in "iuO" else column
+    return column
 
 
 def _count_rows(limit: int, names: tuple[str, ...], *columns: Any) -> int:

@@ -108,3 +108,13 @@ def test_one_chapters_state_never_reaches_another():
     """
     outcome_of(chapter(messy), {"content/tools.py": "value = 2"})
     assert texts(probe, {"content/tools.py": "value = 1"}) == before
+
+
+def test_whole_numbers_too_large_for_the_browser_are_printed_exactly_and_can_be_drawn(evaluator):
+    code = """
+        n = slider(1, 70, value=3)
+        grains = [2**square for square in range(n)]
+        plot.lines(np.arange(n), {"grains": grains})
+    """
+    outcome = outcome_of(chapter(code, "{{ sum(grains) }}"))
+    assert evaluator.read(outcome.model, [outcome.values[0].slot], [{"n": 69}]) == [[str(2**70 - 1)]]
