@@ -52,11 +52,8 @@ def slider(
         format=default_format if format is None else format,
         play=_PLAY_SPEED if play is True else float(play),
     )
-    try:
-        for item in (positions[0], positions[-1]):
-            dial.text_of(item)
-    except (ValueError, TypeError) as error:
-        raise UsageError(f"the format {format!r} does not fit {item!r} ({error})", 'use one such as ".2f"') from None
+    for item in (positions[0], positions[-1]):
+        dial.text_of(item)  # raises if the format does not fit
     return _control(dial)
 
 

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from ..errors import UsageError
 from .values import is_series
 
 _SPEC = re.compile(
@@ -12,6 +13,7 @@ _SPEC = re.compile(
     r"(?P<width>[1-9][0-9]{0,2})?(?P<group>[,_])?(?:\.(?P<precision>[0-9]{1,2}))?(?P<type>[deEfFgGs%])?",
     re.DOTALL,
 )
+_HUGE = re.compile(r"[1-9]\d{3}")
 
 
 def browser_spec(spec: str) -> dict[str, Any] | None:
@@ -29,6 +31,8 @@ def spec_text(parts: dict[str, Any]) -> str:
 
 
 def show_item(value: Any, spec: str) -> str:
+    if _HUGE.search(spec):
+        raise UsageError(f"the format `{spec[:40]}` asks for a thousand characters or more", "use one such as `.3f`")
     if isinstance(value, np.ndarray | np.number | np.bool_ | np.str_):
         value = value.item()
     if isinstance(value, float):
@@ -36,8 +40,12 @@ def show_item(value: Any, spec: str) -> str:
             return "undefined"
         if abs(value) == float("inf"):
             return "∞" if value > 0 else "-∞"
-        return format(value, spec or ".6g")
-    return format(value, spec)
+        spec = spec or ".6g"
+    try:
+        return format(value, spec)
+    except (ValueError, TypeError):
+        fix = "use one such as `.3f`, `,.0f` or `.1%`, as in an f-string"
+        raise UsageError(f"the format `{spec}` does not fit the {type(value).__name__} {value!r:.40}", fix) from None
 
 
 def show_each(values: Any, spec: str) -> Any:

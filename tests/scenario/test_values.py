@@ -3,9 +3,15 @@
 import json
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
-from explorable.scenario.results import Figure, Panel, Table
+from explorable.cache import Cache
+from explorable.errors import BuildError
+from explorable.scenario import run_script
+from explorable.scenario.results import Block, Expression, Figure, Panel, RunOptions, Script, Table
 from support.models import chapter, outcome_of
+from support.projects import write_project
 
 
 def texts(markdown, files=None):
@@ -118,3 +124,20 @@ def test_whole_numbers_too_large_for_the_browser_are_printed_exactly_and_can_be_
     """
     outcome = outcome_of(chapter(code, "{{ sum(grains) }}"))
     assert evaluator.read(outcome.model, [outcome.values[0].slot], [{"n": 69}]) == [[str(2**70 - 1)]]
+
+
+PIECES = [*"xn1.,:!{}()[]'\"\\ +-%#0<>=_fgdesr\n\0é", "9999", "if", "else", "lambda", "yield", ":="]
+
+
+@settings(max_examples=300)
+@given(st.lists(st.sampled_from(PIECES), max_size=6).map("".join), st.sampled_from(["", "x:", "n:", "'a':"]))
+def test_any_expression_and_spec_gives_a_value_or_a_problem_at_its_line(tmp_path_factory, source, start):
+    project = write_project(tmp_path_factory.getbasetemp(), {"content/a.md": ""})
+    blocks = (Block(2, "n = slider(0, 3)\nx = n / 3"),)
+    script = Script(project, "content/a.md", blocks, (Expression(7, start + source, 1),))
+    try:
+        (value,) = run_script(script, RunOptions(Cache(project / "cache"))).values
+    except BuildError as error:
+        assert [problem.line for problem in error.problems] == [7]
+    else:
+        assert len(value.text) < 10_000

@@ -15,6 +15,7 @@ from .tracer import Tracer
 
 _MOST_DECISIONS = 8  # on one path through a function
 _LONGEST_TRACED_LOOP = 64
+_FIXES = {"a dictionary key": "use a fixed name, and put the value in a title or caption"}
 _CHOOSERS = ("select", "getitem", "getattr", "same", "min", "max", "power")
 
 
@@ -41,7 +42,7 @@ def plain(tracer: Tracer, live: Live, use: str) -> Any:
     raise tracer.stop(
         Untraceable(
             f"a value that follows {_names(node)} is needed here as {use}, which cannot change",
-            "use a fixed value, or move the code into a function that takes the control and returns numbers",
+            _FIXES.get(use, "use a fixed value, or move the code into a function that takes the control"),
         )
     )
 
