@@ -78,8 +78,9 @@ def _key(press: Press, manuscript: Manuscript) -> str:
 
 
 def _cached(press: Press, manuscript: Manuscript, unchanged: Callable[[str, str], bool]) -> Article | None:
-    article: Article | None = press.cache.get(_key(press, manuscript))
+    article: Article | None = press.recall(manuscript.file, _key(press, manuscript))
     if article is None or not all(starmap(unchanged, article.page.outcome.inputs.items())):
+        press.forget(manuscript.file)  # its successor will have the same key
         return None
     return replace(article, script=replace(article.script, project=press.project))  # the project may have moved
 

@@ -50,7 +50,7 @@ def _in_parts(articles: Sequence[Article]) -> list[Entry]:
 def _page(press: Press, article: Article, entries: Sequence[Entry], index: int, links: Links) -> Rendered:
     around, labels = navigation(entries, index), links.labels(article)
     key = digest("page", press.key, article.stamp, repr((entries[index], around, labels)))
-    rendered: Rendered | None = press.cache.get(key)
+    rendered: Rendered | None = press.recall(article.url, key)
     if rendered is None:
         body = replace(article.page.body, html=fill_references(article.page.body.html, labels.get))
         rendered = press.theme.page(replace(article.page, entry=entries[index], body=body), around)

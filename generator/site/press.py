@@ -22,6 +22,17 @@ class Press:
         published = replace(settings, css=_site_paths(settings.css), scripts=_site_paths(settings.scripts))
         self.theme = Theme(published, project, self.cache)
         self.key = digest(environment_digest(), self.theme.fingerprint, repr(settings))
+        self._recent: dict[str, tuple[str, Any]] = {}
+
+    def recall(self, place: str, key: str) -> Any:
+        """A cache entry. The latest for each place stays in memory, so a preview reads only what has changed."""
+        known, value = self._recent.get(place, ("", None))
+        if known != key or value is None:
+            self._recent[place] = key, (value := self.cache.get(key))
+        return value
+
+    def forget(self, place: str) -> None:
+        self._recent.pop(place, None)
 
     @cached_property
     def typesetter(self) -> "text.Typesetter":
