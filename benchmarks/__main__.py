@@ -21,7 +21,8 @@ def machine(bench: Bench) -> str:
     memory = psutil.virtual_memory().total / 1e9
     return (
         f"Measured on {platform.system()} {platform.machine()} with {os.cpu_count()} cores and {memory:.0f} GB, "
-        f"Python {platform.python_version()} and Chromium {bench.browser.version}.\nPeers: {peers}."
+        f"Python {platform.python_version()} and Chromium {bench.browser.version}.\nPeers: {peers}.\n"
+        f"The load average at the start was {psutil.getloadavg()[0]:.1f}."
     )
 
 

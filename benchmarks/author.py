@@ -7,7 +7,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
-from http.client import HTTPConnection
+from http.client import HTTPConnection, HTTPResponse
 from pathlib import Path
 from uuid import uuid4
 
@@ -120,13 +120,22 @@ def _serving(project: Path) -> Iterator[int]:
 
 
 def _save(port: int, chapter: Path, pattern: str, replacement: str) -> float:
-    """Seconds until the preview answers with the edited page."""
+    """Seconds until the preview has announced a change and answered with the edited page, as a browser would ask."""
     time.sleep(0.3)
-    started, word = time.perf_counter(), _replace(chapter, pattern, replacement)
-    while time.perf_counter() - started < 60:
-        connection = HTTPConnection("127.0.0.1", port)
-        connection.request("GET", f"/{chapter.stem}.html")
-        if word.encode() in connection.getresponse().read():
-            return time.perf_counter() - started
-        time.sleep(0.01)
+    with _get(port, "/.preview/events") as events:
+        announcements = (line for line in events if line.startswith(b"data:"))
+        next(announcements)  # the state before the edit
+        started, word = time.perf_counter(), _replace(chapter, pattern, replacement)
+        for _ in announcements:
+            with _get(port, f"/{chapter.stem}.html") as page:
+                if word.encode() in page.read():
+                    return time.perf_counter() - started
+            if time.perf_counter() - started > 60:
+                break
     raise RuntimeError(f"the preview never showed the edit to {chapter.name}")
+
+
+def _get(port: int, path: str) -> HTTPResponse:
+    connection = HTTPConnection("127.0.0.1", port, timeout=60)
+    connection.request("GET", path)
+    return connection.getresponse()
