@@ -50,7 +50,8 @@ def main(names: tuple[str, ...], quick: bool, write: bool) -> None:
 def _publish(name: str, markdown: str) -> None:
     page = REPOSITORY / "docs" / "performance.md"
     place = re.compile(rf"(?<=<!-- {name} -->\n).*?(?=<!-- end -->)", re.DOTALL)
-    page.write_text(place.sub(lambda _: f"\n{markdown}\n\n", page.read_text("utf-8")), "utf-8", newline="\n")
+    text = place.sub(lambda _: f"\n{markdown}\n\n", page.read_text("utf-8"), count=1)
+    page.write_text(text, "utf-8", newline="\n")
 
 
 main()

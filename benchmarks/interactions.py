@@ -60,12 +60,12 @@ _KINDS: dict[str, tuple[str, Callable[[Locator, int], None]]] = {
 }
 
 
-def work_page(bench: Bench, file: Path, most: int = 100) -> tuple[float, list[Timing]]:
+def work_page(bench: Bench, file: Path, most: int) -> tuple[float, list[Timing]]:
     """Milliseconds until the page is live, and the timings of at most so many controls of each kind."""
     with new_page(bench, _STOPWATCH) as page:
         page.goto(file.as_uri(), wait_until="domcontentloaded")
         ready = page.evaluate("async () => (await window.explorable?.ready, performance.now())")
-        return ready, list(_timings(page, file.stem, 2 if bench.quick else 6, most))
+        return ready, list(_timings(page, file.stem, 2 if bench.quick else 4, most))
 
 
 def _timings(page: Page, name: str, moves: int, most: int) -> Iterator[Timing]:

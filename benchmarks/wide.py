@@ -4,6 +4,8 @@ import shutil
 import statistics
 from pathlib import Path
 
+from explorable.site.addresses import site_path
+
 from .author import BUILD, edit_and_build
 from .bench import EXPLORABLE, REPOSITORY, Bench, fresh_folder, one_chapter, run, run_watching_memory
 from .corpus import write_book
@@ -43,11 +45,12 @@ def course(bench: Bench) -> str:
         Row("The exported file, gzipped", "kB", kilobytes(project / "course.html")),
     ]
     chapters, timings = [], []
-    for source in sorted((project / "content").glob("[0-9]*.md")):
-        file = project / "site" / f"{source.stem.partition('-')[2]}.html"
-        ready, found = work_page(bench, file)
-        timings += found
-        chapters.append([file.stem, amount(kilobytes(file), "kB"), amount(ready, "ms"), *_spread(found)])
+    for source in sorted((project / "content").rglob("*.md")):
+        file = project / "site" / site_path(source.relative_to(project).as_posix())
+        ready, found = work_page(bench, file, most=8)
+        if found:
+            timings += found
+            chapters.append([file.stem, amount(kilobytes(file), "kB"), amount(ready, "ms"), *_spread(found)])
     kinds = [
         [kind, *_spread([timing for timing in timings if timing.kind == kind])]
         for kind in dict.fromkeys(timing.kind for timing in timings)
