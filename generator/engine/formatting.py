@@ -13,6 +13,7 @@ _SPEC = re.compile(
     r"(?P<width>[1-9][0-9]{0,2})?(?P<group>[,_])?(?:\.(?P<precision>[0-9]{1,2}))?(?P<type>[deEfFgGs%])?",
     re.DOTALL,
 )
+_MOST_ITEMS = 1000
 _HUGE = re.compile(r"[1-9]\d{3}")
 
 
@@ -57,6 +58,8 @@ def show_each(values: Any, spec: str) -> Any:
 def show(value: Any, spec: str) -> str:
     """A live value in a sentence. A sequence reads as a list with commas."""
     if isinstance(value, list | tuple | range) or is_series(value) or (isinstance(value, np.ndarray) and value.ndim):
+        if (count := getattr(value, "size", len(value))) > _MOST_ITEMS:
+            raise UsageError(f"this would put {count:,} numbers in a sentence", "show a few of them, or draw them")
         return ", ".join(show(item, spec) for item in value)
     return show_item(value, spec)
 

@@ -10,6 +10,7 @@ import numpy as np
 from ..limits import Limits
 from .dials import Dial, State, describe_state
 from .failures import Failure, Refusal, Site
+from .foresight import foreseen_size
 from .nodes import Call, Constant, Function, Node, Source, dials_of, first_failure, upstream
 from .values import SCALARS, Array, fresh, identity, weight
 
@@ -115,15 +116,19 @@ class Graph:
         if isinstance(node, Source):
             return node.dial.value_at(state.get(node.dial, node.dial.start))
         assert isinstance(node, Call)
+        self._check_size(node, state, foreseen_size(getattr(node.function, "target", None), arguments))
         (value,) = node.function.map([[item] for item in arguments], node.site, bool(first_failure(arguments)))
-        if isinstance(value, np.ndarray | range) and (size := _size(value)) > self.limits.array_size:
+        self._check_size(node, state, value.size if isinstance(value, np.ndarray) else 0)
+        return value
+
+    def _check_size(self, node: Node, state: State, size: float) -> None:
+        if size > self.limits.array_size:
             raise Refusal(
-                f"this array has {size:,} elements at {describe_state(state, node.dials)}, "
+                f"this array has {size:,.0f} elements at {describe_state(state, node.dials)}, "
                 f"over the limit of {self.limits.array_size:,}",
                 "make it smaller, or raise `array_size` under [limits] in site.toml",
                 site=node.site,
             )
-        return value
 
     def sampled(self, node: Node) -> Iterator[tuple[State, Any]]:
         """The node's value at each distinct sample state where it has one."""
@@ -140,7 +145,8 @@ class Graph:
 
     def example(self, node: Node) -> Any:
         """A value of the node, at the start if possible; a Failure if no sample state has one."""
-        return next((value for _, value in self.sampled(node)), self.value(node, {}))
+        start = self.value(node, {})
+        return start if type(start) is not Failure else next((value for _, value in self.sampled(node)), start)
 
     def weights(self, node: Node) -> list[int]:
         """How many numbers the node holds at each sample state."""
@@ -167,7 +173,3 @@ class Graph:
         if type(value) is Failure:
             raise value.refusal(describe_state(state, node.dials))
         return value
-
-
-def _size(value: Any) -> int:
-    return len(value) if isinstance(value, range) else int(value.size)

@@ -27,7 +27,11 @@ def identity(value: Any) -> Hashable:
     if isinstance(value, SCALARS):
         return type(value).__name__, repr(value)
     if type(value) is np.ndarray and value.dtype != object:
-        return value.dtype.str, value.shape, hashlib.sha256(value.tobytes()).digest()
+        return (
+            value.dtype.str,
+            value.shape,
+            hashlib.sha256(np.ascontiguousarray(value).reshape(-1).view(np.uint8).data).digest(),
+        )
     if type(value) in (list, tuple) and len(value) < 50:
         return type(value).__name__, *map(identity, value)
     try:

@@ -50,3 +50,12 @@ def test_a_limit_names_the_line_the_control_and_itself_and_can_be_raised(limit):
     assert f"raise `{limit}` under [limits]" in message
     assert any(mention in message for mention in ("`n`", "n=", "(n)"))
     assert outcome_of(markdown).values[0].slot is not None
+
+
+@pytest.mark.parametrize(
+    "array", ["np.ones((n + 1, 10**11))", "np.arange(10**12 * n)", "np.arange(10**6)[:, None] * (np.arange(10**6) + n)"]
+)
+def test_an_array_too_large_to_allocate_is_refused_by_its_size(array):
+    message = refusal_of(chapter(N + f"y = ({array}).sum()", "{{ y }}"))
+    assert message.startswith("content/a.md:3: this array has ")
+    assert "00,000,000,000 elements at n=3" in message

@@ -32,7 +32,11 @@ _PYTHON_CONTAINERS = (list, tuple, dict)
 
 def operate(function: Callable[..., Any], *operands: Any) -> Any:
     tracer = tracing()
-    return call(function, *operands) if tracer and any(map(tracer.holds_live, operands)) else function(*operands)
+    if tracer is None or not any(map(tracer.holds_live, operands)):
+        return function(*operands)
+    if all(isinstance(tracer.example(operand), int | float) for operand in operands):
+        return Live(tracer.record(function, *operands))  # long loops are made of these
+    return call(function, *operands)
 
 
 def binary(name: str, left: Any, right: Any) -> Any:
