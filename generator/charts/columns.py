@@ -2,12 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from datetime import date
 from importlib.util import find_spec
 from typing import Any
 
 import numpy as np
 
-from ..engine import active, call, direct, register, registered, rows, start_value
+from ..engine import active, call, direct, is_live, register, registered, rows, start_value
 from ..errors import UsageError
 from .records import records
 
@@ -65,6 +66,15 @@ def of_frame(frame: Any) -> Any:
     return _named(Rows(parts, parts, dates))
 
 
+def of_records(records: Sequence[Part]) -> Any:
+    """Chart data from a dict for each row."""
+    parts = tuple(
+        {name: cell if is_live(cell) else np.array(cell) for name, cell in row.items() if cell is not None}
+        for row in records
+    )
+    return _named(Rows(parts, parts))
+
+
 def _named(data: Rows) -> Any:
     import altair as alt
 
@@ -89,7 +99,11 @@ def _with_dates_as_text(parts: Sequence[Part]) -> tuple[tuple[Part, ...], frozen
 
 
 def _holds_dates(column: Any) -> bool:
-    return getattr(getattr(start_value(column), "dtype", None), "kind", "") == "M"
+    cells = start_value(column)
+    kind = getattr(getattr(cells, "dtype", None), "kind", "O")
+    if kind == "O" and np.iterable(cells):
+        cells = start_value(next(iter(cells), None))
+    return kind == "M" or isinstance(cells, date)
 
 
 def _iso(dates: Any) -> Any:

@@ -11,6 +11,7 @@ from .draft import Draft
 from .framing import expose_fixed_domains, frame
 from .reading import add_pins, ask_for_tooltips, defer_tooltips, describe_marks, takes_pointer, with_stretched_pointer
 from .scalars import cannot_follow, is_reference
+from .series import fold_legends
 from .spec import Spec, rewritten
 from .start import Start
 from .style import keep_labels_inside, round_shades, themed
@@ -31,6 +32,7 @@ def compile_layout(spec: Spec, draft: Draft, start: Start) -> Spec:
     if takes_pointer(spec):
         vega = with_stretched_pointer(vega)
     keep_labels_inside(vega)
+    fold_legends(vega)
     round_shades(vega)
     defer_tooltips(vega)
     if "[object Object]" in str(vega):
@@ -46,6 +48,8 @@ def render(vega: Spec, start: Start) -> str:
     # An error as Vega runs is only logged, and leaves the picture without so much as an empty mark.
     if "role-mark" not in svg and "role-scope" not in svg:
         raise UsageError("Vega failed as it drew this chart", "check the chart's expressions and transforms")
+    if "[object Object]" in svg:
+        raise cannot_follow("one of this chart's texts")
     return svg
 
 

@@ -58,7 +58,7 @@ def _read_by(transform: Any) -> Iterator[str]:
     elif isinstance(transform, dict):
         for key, value in transform.items():
             if key in _READS:
-                yield from (field for field in listed(value) if isinstance(field, str))
+                yield from (field for field in listed(value) if field and isinstance(field, str))
             elif key != "from":
                 yield from _read_by(value)
 

@@ -61,6 +61,11 @@ def frame(vega: Spec, sources: Collection[str]) -> None:
             elif raw in (None, _FREE) or raw.startswith("["):
                 _frame_axis(scope, scale, extents)
                 framed[scale["name"]] = scale["type"] == "log"
+            elif isinstance(scale["domain"], dict) and "signal" not in scale["domain"]:
+                zoomed = scale.pop("domainRaw")  # a reader's zoom, which overrides the frame
+                _frame_axis(scope, scale, extents)
+                scale["domainRaw"] = zoomed
+                framed[scale["name"]] = scale["type"] == "log"
     mark_edges(vega, framed)
     hide_unplaceable(vega, framed)
 

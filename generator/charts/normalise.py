@@ -1,13 +1,17 @@
 """One way to write what Vega-Lite allows in several, so that later steps meet fewer cases."""
 
+import json
+import re
 from typing import Any
 
 from ..engine import start_value
 from .scalars import NAME, referred
-from .spec import Spec, children, listed, panels, rewritten, units, views
+from .spec import Spec, Unit, children, listed, panels, rewritten, units, views
 
 _FACET_CHANNELS = ("row", "column", "facet")
 _OF_THE_PANEL = ("mark", "encoding", "width", "height", "view", "projection", "name")
+_ONE_ROW = "one_row"
+_READS_ROWS = re.compile(r'"(field|aggregate|params?|content)":|\bdatum[.\[]')
 
 
 def normalise(spec: Spec) -> None:
@@ -19,6 +23,8 @@ def normalise(spec: Spec) -> None:
                 _follow_field(unit.view, definition)
                 _move_live_title(channel, definition)
                 _follow_format(definition)
+        if _ignores_its_rows(unit):
+            unit.view["data"], spec["datasets"][_ONE_ROW] = {"name": _ONE_ROW}, [{}]
     for panel in panels(spec):
         _type_live_datums([unit.encoding for unit in units(panel)])
     for view in views(spec):
@@ -40,6 +46,12 @@ def _normalise(view: Spec, shared: Spec) -> None:
         view["encoding"] = rewritten({key: own for key, own in encoding.items() if own}, lambda node, _: node)
     for child in children(view):
         _normalise(child, encoding)
+
+
+def _ignores_its_rows(unit: Unit) -> bool:
+    """A rule or a label at a given place would be drawn once for each row of its neighbours' data, or not at all."""
+    is_annotation = unit.mark["type"] in ("rule", "text", "rect") and not unit.transforms and not unit.facets
+    return is_annotation and "data" not in unit.view and not _READS_ROWS.search(json.dumps(unit.view))
 
 
 def _lift_facet(view: Spec) -> None:

@@ -5,6 +5,7 @@ from typing import Any
 
 from ..engine import is_live, register, registered, start_value
 from ..errors import UsageError
+from .predicates import allow_plain_booleans
 
 # Altair takes a param where it takes a number, but many of its arguments must be strings. Live text travels as a token.
 TOKEN = re.compile("⟦(live_[0-9]+)⟧")
@@ -16,6 +17,7 @@ def reference(value: Any) -> Any:
 
     # A reference is not valid everywhere that a figure can use it, so only the whole chart is validated.
     alt.utils.schemapi.disable_debug_mode()
+    allow_plain_booleans()
     name = f"live_{register(value)}"
     return f"⟦{name}⟧" if isinstance(start_value(value), str) else alt.Parameter(name, param_type="variable")
 
@@ -37,6 +39,13 @@ def is_reference(node: Any) -> bool:
 
 def referred(name: str) -> Any:
     return registered(int(name.removeprefix("live_")))
+
+
+def referent(node: Any) -> Any:
+    """The live value that a part of a spec stands for, or else that part."""
+    if is_reference(node):
+        return referred(node["expr"])
+    return referred(token[1]) if isinstance(node, str) and (token := TOKEN.fullmatch(node)) else node
 
 
 def cannot_follow(what: str) -> UsageError:

@@ -10,11 +10,12 @@ import numpy as np
 from altair.utils.schemapi import SchemaValidationError, debug_mode
 from jsonschema import ValidationError
 
-from ..engine import start_value
+from ..engine import call, start_value
 from ..errors import UsageError, did_you_mean
 from ..limits import Limits
-from .columns import Rows, rows_named
-from .scalars import TOKEN, cannot_follow, is_reference, referred
+from .columns import Rows, of_records, rows_named
+from .expressions import as_expression
+from .scalars import TOKEN, cannot_follow, is_reference, reference, referent, referred
 from .spec import EXPRESSION_KEYS, Spec, rewritten, views
 
 # Vega can follow a signal in these, though Vega-Lite's schema allows no expression there.
@@ -35,6 +36,7 @@ def serialise(chart: Any, limits: Limits) -> Spec:
     for data in (view.get("data") or {} for view in views(spec)):
         if "values" in data:
             datasets[data.setdefault("name", f"inline_{len(datasets)}")] = data.pop("values")
+    _lift_live_records(spec, datasets)
     for values in datasets.values():
         if isinstance(values, list) and len(values) > limits.figure_rows:
             raise UsageError(
@@ -43,7 +45,19 @@ def serialise(chart: Any, limits: Limits) -> Spec:
             )
     spec = rewritten(spec, _resolve_tokens)
     _validate(chart, spec)
+    spec = rewritten(spec, _join_lines)
     return {**spec, "datasets": json.loads(json.dumps(datasets, default=str), parse_constant=lambda _: None)}
+
+
+def _lift_live_records(spec: Spec, datasets: Spec) -> None:
+    """A list of dicts with live values in it becomes rows that the page fills."""
+    for name, values in list(datasets.items()):
+        records = values if isinstance(values, list) and all(isinstance(row, dict) for row in values) else []
+        if any(referent(cell) is not cell for row in records for cell in row.values()):
+            lifted = of_records([{key: referent(cell) for key, cell in row.items()} for row in datasets.pop(name)])
+            for view in views(spec):
+                if (view.get("data") or {}).get("name") == name:
+                    view["data"] = lifted.to_dict()
 
 
 def _infer_types(node: Any, rows: Rows | None) -> None:
@@ -82,16 +96,26 @@ def _resolve_tokens(node: Any, path: tuple[str, ...]) -> Any:
     if not isinstance(node, str) or not TOKEN.search(node):
         return node
     whole = TOKEN.fullmatch(node)
+    if path[-1] in EXPRESSION_KEYS and whole:
+        return as_expression(referred(whole[1]))
     if path[-1] in EXPRESSION_KEYS:
         node = re.sub(f"['\"]{TOKEN.pattern}['\"]", r"\1", node)
     elif whole:
         return {"expr": whole[1]}
     if TOKEN.search(node):
         raise UsageError(
-            "the text of a Vega expression cannot follow a control",
+            f"the chart's `{'.'.join(path)}` cannot follow a control",
             "build it from `alt.datum` and the live value itself",
-            'transform_filter(alt.datum.x < limit)    # not f"datum.x < {limit}"',
+            "transform_filter(alt.datum.x < limit)",
         )
+    return node
+
+
+def _join_lines(node: Any, path: tuple[str, ...]) -> Any:
+    """Vega takes an expression for all the lines of a text, but not for one of them."""
+    is_text = isinstance(node, list) and path[-1] in ("title", "subtitle", "text")
+    if is_text and any(map(is_reference, node)):
+        return reference(call(np.array, list(map(referent, node)))).to_dict()
     return node
 
 
@@ -119,7 +143,7 @@ def _fault(chart: Any, spec: Spec) -> ValidationError | None:
 
 def _at_start(spec: Spec, *, everywhere: bool) -> Spec:
     def starting(node: Any, path: tuple[str, ...]) -> Any:
-        lenient = _BEYOND_THE_SCHEMA.intersection(path) or path[-2:] == ("axis", "format")
+        lenient = _BEYOND_THE_SCHEMA.intersection(path) or path[-2:] in (("axis", "format"), ("axis", "values"))
         if is_reference(node) and (everywhere or lenient):
             return np.asarray(start_value(referred(node["expr"]))).tolist()
         return node

@@ -6,17 +6,18 @@ from itertools import cycle
 from typing import Any
 
 from ..palette import DASHES, LIGHT, PALETTE, SHAPES, SPARE, USUAL_COLORS
-from .spec import CONCATS, Spec, Unit, children, panels, units, views
+from .spec import CONCATS, Spec, Unit, children, domain_entries, panels, scopes, units, views
 
 _SOLID = list(DASHES[0])
 _PLAIN: dict[str, Any] = {"color": None, "stroke": None, "strokeDash": _SOLID, "shape": SHAPES[0], "opacity": 1}
 
 
 def distinguish_series(spec: Spec) -> None:
-    """Lines told apart by colour alone also get a dash each, and points a shape."""
+    """Lines told apart by colour alone also get a dash each, and points without such lines a shape."""
+    lines = [unit.encoding.get("color", {}).get("field") for unit in units(spec) if unit.mark["type"] == "line"]
     for unit in units(spec):
         color, kind = unit.encoding.get("color", {}), unit.mark["type"]
-        channel = {"line": "strokeDash", "point": "shape"}.get(kind)
+        channel = {"line": "strokeDash", "point": None if color.get("field") in lines else "shape"}.get(kind)
         if not channel or channel in unit.encoding or channel in unit.mark or color.get("type") != "nominal":
             continue
         if "field" in color and (scale := color.get("scale", {})) is not None and unit.mark.get("tooltip", True):
@@ -38,6 +39,31 @@ def join_legends(spec: Spec) -> None:
             if len(set(lists)) > 1:
                 for channel in _PLAIN:
                     view.setdefault("resolve", {}).setdefault("scale", {}).setdefault(channel, "independent")
+
+
+def fold_legends(vega: Spec) -> None:
+    """Vega-Lite gives dashes or shapes a legend of their own when other layers add to the colours' domain."""
+    for scope in scopes(vega):
+        scales = {scale["name"]: scale for scale in scope.get("scales", ())}
+        keys = [
+            (legend, channel, scales[legend[channel]])
+            for legend in scope.get("legends", ())
+            for channel in ("fill", "stroke", "strokeDash", "shape")
+            if legend.get(channel) in scales and scales[legend[channel]]["type"] == "ordinal"
+        ]
+        colors = [(legend, scale) for legend, channel, scale in keys if channel in ("fill", "stroke")]
+        for legend, channel, scale in keys:
+            if legend.keys() & {"fill", "stroke", "size", "opacity"} or not (fields := _fields(scale)):
+                continue
+            for host, color in colors:
+                if channel not in host and fields <= _fields(color) and legend in scope["legends"]:
+                    host[channel], scale["domain"] = scale["name"], color["domain"]
+                    scope["legends"].remove(legend)
+
+
+def _fields(scale: Spec) -> set[tuple[str, str]]:
+    entries = (entry for entry in domain_entries(scale) if isinstance(entry, dict) and "field" in entry)
+    return {(entry["data"], entry["field"]) for entry in entries}
 
 
 def _draw_line_keys(marks: list[Unit]) -> None:

@@ -1,6 +1,7 @@
 """How a chart looks unless its author says otherwise, and how its colours follow the page."""
 
 import re
+from collections.abc import Iterator
 from typing import Any
 
 from ..palette import LIGHT, PALETTE, SHAPES
@@ -55,6 +56,22 @@ _VARIABLES = (
     | {"gray": "grey"}
 )
 
+# Named colours that would vanish on a dark page, and what stands for them there.
+_ON_DARK = {
+    "navy": "#8c9cf5",
+    "darkblue": "#8595ff",
+    "mediumblue": "#7a8aff",
+    "midnightblue": "#9aa2dd",
+    "darkslateblue": "#a59bdb",
+    "indigo": "#b784ea",
+    "darkmagenta": "#d97ad9",
+    "maroon": "#d98585",
+    "darkred": "#e87c7c",
+    "darkgreen": "#5cb85c",
+    "darkslategray": "#8fb3b3",
+    "darkslategrey": "#8fb3b3",
+}
+
 
 def styled(config: Spec, defaults: Spec = _CONFIG) -> Spec:
     """An author's configuration, over the defaults."""
@@ -102,16 +119,31 @@ def themed(vega: Spec) -> Spec:
             return node | {"range": rewritten(node["range"], lambda color, _: _variable(color))}
         return node
 
+    given = [mark["encode"] for mark in _cell_labels(vega)]
     vega = dict(rewritten(vega, convert))
+    for mark, encode in zip(_cell_labels(vega), given, strict=True):
+        mark["encode"] = encode
     for color in live:
         color["signal"] = f"theme_colors[{color['signal']}] || ({color['signal']})"
     if live:
-        vega["signals"].insert(0, {"name": "theme_colors", "value": {name: _variable(name) for name in _VARIABLES}})
+        colors = {name: _variable(name) for name in _VARIABLES | _ON_DARK}
+        vega["signals"].insert(0, {"name": "theme_colors", "value": colors})
     return vega
+
+
+def _cell_labels(vega: Spec) -> Iterator[Spec]:
+    """Text on a heat map keeps its colours, as the cells under it do."""
+    blended = {scale["name"] for scope in scopes(vega) for scale in scope.get("scales", ()) if "interpolate" in scale}
+    for marks in (scope.get("marks", ()) for scope in scopes(vega)):
+        cells = (mark for mark in marks if mark["type"] == "rect" and "rect" in listed(mark.get("style")))
+        if any(fill.get("scale") in blended for mark in cells for fill in listed(mark["encode"]["update"].get("fill"))):
+            yield from (mark for mark in marks if mark["type"] == "text")
 
 
 def _variable(color: Any) -> Any:
     if not isinstance(color, str):
         return color
+    if color.lower() in _ON_DARK:
+        return f"light-dark({color}, {_ON_DARK[color.lower()]})"
     name = _VARIABLES.get(color.lower(), "ink" if _NEARLY_BLACK.fullmatch(color) else None)
     return f"var(--{name})" if name else color

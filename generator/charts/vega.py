@@ -21,8 +21,12 @@ _PACKAGES = {
 _COMMON = ("transforms", "view-transforms", "encode")
 _BUNDLES = {"vega": _COMMON, "vega-full": (*_COMMON, "geo", "regression", "voronoi")}
 
-# Vega refers to a gradient by the page's whole address, which goes stale as the controls are written into it.
-_PAGE_ADDRESS = re.compile(r"\((\w+)=window\.location\)\.hash\?\1\.href\.slice\(0,-\1\.hash\.length\):\1\.href")
+_PATCHES = {
+    # Vega refers to a gradient by the page's whole address, which goes stale as the controls are written into it.
+    r"\((\w+)=window\.location\)\.hash\?\1\.href\.slice\(0,-\1\.hash\.length\):\1\.href": '""',
+    # When a group's rows change, Vega renews only the first that it needs of its extremes, quartiles and interval.
+    r"this\._get=null": "this._get=this._ext=this._q=this._ci=null",
+}
 
 VEGA_SCRIPTS = tuple(_BUNDLES)
 RARE_TRANSFORMS = frozenset({"geojson", "geopoint", "geoshape", "graticule", "loess", "regression", "voronoi"})
@@ -31,12 +35,14 @@ RARE_TRANSFORMS = frozenset({"geojson", "geopoint", "geoshape", "graticule", "lo
 def vega_bundle(cache: Cache, name: str = "vega") -> str:
     """A classic script whose element gets `exports`. "vega-full" adds maps, regressions and nearest-point selection."""
     entry = _entry(_BUNDLES[name])
-    key = digest("vega", entry, _PAGE_ADDRESS.pattern, version("vl-convert-python"))
+    key = digest("vega", entry, str(_PATCHES), version("vl-convert-python"))
     script: str | None = cache.get(key)
     if script is None:
         import vl_convert
 
-        script = _PAGE_ADDRESS.sub('""', vl_convert.javascript_bundle(entry))
+        script = vl_convert.javascript_bundle(entry)
+        for fault, mended in _PATCHES.items():
+            script = re.sub(fault, mended, script)
         # Unwrapped, the bundle's thousands of top-level names would become globals.
         cache.put(key, script := f'(()=>{{"use strict";{script}\n}})();')
     return script

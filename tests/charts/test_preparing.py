@@ -2,6 +2,7 @@
 
 import json
 import re
+import sys
 
 import altair as alt
 import numpy as np
@@ -65,7 +66,9 @@ def test_a_column_is_as_precise_as_its_use_demands(make, precision):
         ("alt.Chart(alt.Data(values=[{'day': 1}])).mark_point().encode(x='dya:Q')", "did you mean `day`?"),
         ("alt.Chart('cars.json').mark_point().encode(x='a:Q')", "cannot load `cars.json`"),
         ("base.mark_image(url='dog.png').encode(x='x')", "cannot load images"),
-        ("base.encode(x='x').transform_filter(f'datum.x < {k}')", "build it from `alt.datum`"),
+        ("base.encode(x='x').transform_filter(f'datum.x {\"<\" if k > 1 else \">\"} 2')", "from `alt.datum`"),
+        ("base.encode(x='x').transform_filter(f'datum.x < {k:.0%}')", "only a number, quoted text or a field's name"),
+        ("base.encode(x='x').transform_filter(f'datum.hieght < {k}')", "no column `hieght`"),
         ("base.encode(x='x').properties(width=100 * k)", "cannot follow a control"),
         ("base.encode(x=alt.X('x').scale(type='log' if k > 1 else 'linear'))", "cannot follow a control"),
         ("base.encode(x=alt.X('x').scale(type='logg'))", "'logg' is an invalid value for `type`"),
@@ -165,3 +168,10 @@ def test_each_colour_meets_wcag_aa_on_its_background(name):
     light, dark = PALETTE[name]
     assert luminance("#ffffff") / luminance(light) >= 4.5
     assert luminance(dark) / luminance("#16181d") >= 4.5
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces a limit on address space")
+def test_drawing_under_a_limit_on_address_space_is_refused_at_its_line(tmp_path, monkeypatch):
+    monkeypatch.setattr("resource.getrlimit", lambda _: (2**31, 2**31))
+    with pytest.raises(BuildError, match=r"content/a\.md:4: .* lift `ulimit -v`"):
+        run(tmp_path, SETUP + "base.encode(x='x', y='height')")

@@ -44,5 +44,7 @@ export function placement(view) {
 /** Text with each CSS variable replaced by its present value, for a canvas or a file. @param {string} text @param {Element} element */
 export function withColours(text, element) {
   const style = getComputedStyle(element);
-  return text.replace(/(?<=")var\((--[a-z]+)\)(?=")/g, (_, name) => style.getPropertyValue(name).trim());
+  return text
+    .replace(/(?<=")var\((--[a-z]+)\)(?=")/g, (_, name) => style.getPropertyValue(name).trim())
+    .replace(/(?<=")light-dark\((\w+), (#\w+)\)(?=")/g, style.colorScheme === "dark" ? "$2" : "$1");
 }
