@@ -45,6 +45,10 @@ def note(found: Reads) -> None:
         watcher.update(found | watcher)
 
 
+def so_far() -> Reads:
+    return dict(_watchers[0])
+
+
 def note_named(constants: Iterable[object]) -> None:
     """Libraries for some formats open files from C, unseen. Count such a file as read if the code names it."""
     paths = [Path(name).absolute() for name in constants if type(name) is str and _OPENED_FROM_C.fullmatch(name)]

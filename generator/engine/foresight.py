@@ -26,5 +26,5 @@ def foreseen_size(function: Any, arguments: Sequence[Any]) -> float:
         return prod(array.size for array in arrays)
     if arrays and (name in _BROADCASTING or (isinstance(function, np.ufunc) and function.signature is None)):
         lengths = zip(*((*array.shape[::-1], *[1] * 8) for array in arrays), strict=False)
-        return prod(map(max, lengths))
+        return prod(int(max(along)) for along in lengths)
     return 0

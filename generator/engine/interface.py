@@ -48,7 +48,9 @@ def rows(columns: Mapping[str, Any]) -> dict[str, Any]:
     if tracer := tracing():
         tracer.row_sites.append(tracer.site())
         limit = tracer.graph.limits.figure_rows
-        tracer.required.append(tracer.record(_count_rows, limit, tuple(taken), *taken.values()))
+        # Of a fixed column only the shape is recorded, so that the graph outlives a change to a series' name.
+        shaped = [column if is_live(column) else np.zeros(column.shape, bool) for column in taken.values()]
+        tracer.required.append(tracer.record(_count_rows, limit, tuple(taken), *shaped))
     return taken
 
 

@@ -17,9 +17,9 @@ from ..engine import Precision, Replay, is_live
 from ..engine.dials import Dial, State, corner_states, random_states
 from ..engine.failures import Site
 from ..engine.graph import Graph
-from ..engine.nodes import Node, Source
-from ..engine.planning.claims import check_claims
-from ..engine.planning.plan import Plan, plan, size_tables
+from ..engine.nodes import Node, Source, upstream
+from ..engine.planning.plan import Demands, Plan
+from ..engine.planning.reuse import checked_plan
 from ..engine.tables.store import Store
 from ..engine.tracing.tracer import Tracer
 from ..engine.values import SCALARS, portable
@@ -46,7 +46,7 @@ def build_outcome(script: Script, options: RunOptions) -> Outcome:
 
 
 def check_outcome(script: Script, options: RunOptions) -> int:
-    with _Chapter(script, options).built() as (chapter, outcome):
+    with reads.watching(), _Chapter(script, options).built() as (chapter, outcome):
         graph = chapter.tracer.graph
         slots = {node: (slot, precision) for (node, precision), slot in chapter.slots.items()}
         replay = Replay(outcome.model) if outcome.model else None
@@ -136,16 +136,19 @@ class _Chapter:
         tracer, quoter = self.tracer, self.recording.execution.quoter
         quoted = {name for quote in quoter.quotes for name in self.compiled.expression(quote.source, quote.line).names}
         names = {name: tracer.see(value) for name, value in quoter.namespace.items() if not name.startswith("_")}
-        variables = {
+        nodes = {
             name: showing.node(value)
             for name, value in names.items()
             if (not value._outdated if is_live(value) else _is_small_and_plain(value) and portable(value) is not None)
         }
         with self.reporting():
             exposed = {name: showing.ship(value, "exact") for name, value in quoter.exposed.items()}
-            size_tables(tracer.lowering, [node for node, _ in showing.slots] + tracer.required)
-            planned = plan(tracer.lowering, list(showing.slots), tracer.required, variables, sorted(quoted), exposed)
-            broken = check_claims(tracer.lowering.domains, tracer.claims)
+            used = set(upstream(node for node, _ in showing.slots))
+            variables = {name: node for name, node in nodes.items() if node in used or name in quoted}
+            demands = Demands(
+                list(showing.slots), tracer.required, tracer.claims, variables, frozenset(quoted), exposed
+            )
+            planned, broken = checked_plan(tracer.lowering, tracer.store, demands)
         self.problems += [problem_from(self.compiled, refusal, self._first_line()) for refusal in broken]
         self._raise_problems()
         return planned

@@ -137,3 +137,14 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_model(tmp_path):
         killer.join()
     assert killed
     assert outcome.model == alone.model
+
+
+def test_a_kept_plan_follows_its_files_its_controls_and_the_lines_of_its_tables(project):
+    first, _ = project.build()
+    project.write({"a.md": chapter("# a remark\n" + CODE, "{{ y }}")})
+    moved, _ = project.build()
+    assert (moved.model, moved.tables[0].offset) == (first.model, first.tables[0].offset + 2)
+    project.write({"scale.txt": "3"})
+    assert project.build()[0].model != first.model
+    project.write({"a.md": chapter(CODE.replace("slider(1, 200)", "slider(1, 100)"), "{{ y }}")})
+    assert project.build()[0].tables[0].entries == 100

@@ -10,7 +10,7 @@ from ..failures import Failure, Refusal, Site
 from ..graph import Graph
 from ..nodes import Call, Node, upstream
 from ..values import Array, kind_of, portable
-from .claims import check_values, counterexample, shared_grids, spot_check
+from .claims import Claim, check_values, counterexample, shared_grids, spot_check
 from .cut import Cut, Cutter, Need
 from .lowering import Lowering
 from .program import Program
@@ -34,27 +34,27 @@ class Plan:
     tables: tuple[Tabled, ...]
 
 
-def size_tables(lowering: Lowering, roots: Sequence[Node]) -> None:
-    """Refuse a table that is too large, before any is computed."""
-    for node in upstream(roots):
+@dataclass(frozen=True)
+class Demands:
+    slots: Sequence[Need]  # what the page shows
+    required: Sequence[Node]  # what must have a value, shown or not
+    claims: Sequence[Claim]
+    variables: Mapping[str, Node]  # for the page's scripts, where they are cheap to add or quoted in the text
+    quoted: frozenset[str]
+    exposed: Mapping[str, int]  # slots that the author has named
+
+    @property
+    def roots(self) -> list[Node]:
+        return [node for node, _ in self.slots]
+
+
+def plan(lowering: Lowering, demands: Demands) -> Plan:
+    graph, slots, roots, required = lowering.graph, demands.slots, demands.roots, demands.required
+    for node in upstream([*roots, *required]):  # every table is sized before any is computed
         if isinstance(node, Call) and node.function.costly:
             grid_or_refusal(lowering.domains, node)
-
-
-def plan(
-    lowering: Lowering,
-    slots: Sequence[Need],
-    required: Sequence[Node],
-    variables: Mapping[str, Node],
-    quoted: Sequence[str],
-    exposed: Mapping[str, int],
-) -> Plan:
-    """The page shows `slots`. Its scripts can read the `variables` that are cheap to add or `quoted` in the text."""
-    graph = lowering.graph
-    roots = [node for node, _ in slots]
     _try_samples(lowering, roots)
-    used = set(upstream(roots))
-    offered = {name: node for name, node in variables.items() if node in used or name in quoted}
+    used, offered = set(upstream(roots)), demands.variables
     while state := counterexample(lowering, roots):
         lowering.learn(state)
     while True:
@@ -63,7 +63,7 @@ def plan(
         for need in slots:
             if not cutter.can_have(need):
                 raise _cannot_show(lowering, need[0], cutter)
-        scalars = [node for name in quoted if (node := offered.get(name)) and max(graph.weights(node)) == 1]
+        scalars = [node for name, node in offered.items() if name in demands.quoted and max(graph.weights(node)) == 1]
         promised: list[Need] = [(node, "exact") for node in scalars if cutter.can_have((node, "exact"))]
         cut = cutter.cut([*slots, *promised], list(offered.values()))
         check_bytes(graph, list(cut.sizes.items()))
@@ -75,7 +75,7 @@ def plan(
     program = Program(lowering, cut, entries)
     named = {name: node for name, node in offered.items() if cut.precision.get(node) == "exact"}
     numbers = {name: len(roots) + index for index, name in enumerate(named)}
-    model = program.as_json([*roots, *named.values()], {**numbers, **exposed})
+    model = program.as_json([*roots, *named.values()], {**numbers, **demands.exposed})
     return Plan(model, _report(lowering, cut, program))
 
 

@@ -77,16 +77,29 @@ class Program:
 
     def as_json(self, slots: Sequence[Node], variables: Mapping[str, int]) -> str:
         model = {
-            "controls": list(map(_control, self.dials)),
+            "controls": list(map(describe_control, self.dials)),
             "steps": self.steps,
             "slots": [self.step_of[node] for node in slots],
             "loose": {slot: found for slot, node in enumerate(slots) if (found := self._loosest[node]) != "exact"},
             "variables": variables,
         }
-        return json.dumps(model, separators=(",", ":"), ensure_ascii=False, allow_nan=False)
+        return _compact(model)
 
 
-def _control(dial: Dial) -> dict[str, Any]:
+def with_labels(text: str, labels: Mapping[int, str]) -> str:
+    """The model with these slots set to fixed strings."""
+    model = json.loads(text)
+    for slot, label in labels.items():
+        model["slots"][slot] = len(model["steps"])
+        model["steps"].append(["constant", [], ["s", label]])
+    return _compact(model)
+
+
+def _compact(model: dict[str, Any]) -> str:
+    return json.dumps(model, separators=(",", ":"), ensure_ascii=False, allow_nan=False)
+
+
+def describe_control(dial: Dial) -> dict[str, Any]:
     described: dict[str, Any] = {"name": dial.name, "kind": dial.kind, "start": dial.start}
     if dial.kind in ("outcomes", "curve"):
         return {**described, "bounds": dial.bounds, "values": list(dial.values)}
