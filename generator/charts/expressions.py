@@ -58,7 +58,7 @@ def _is_number(piece: Live) -> bool:
     if _made_by(piece._node) != "format":
         return False
     value, spec = (part.value if isinstance(part, Constant) else Live(part) for part in piece._node.inputs)
-    is_plain = not is_live(spec) and re.fullmatch(r"\+?(\.[0-9]+)?[defg]?", spec)
+    is_plain = isinstance(spec, str) and re.fullmatch(r"\+?(\.[0-9]+)?[defg]?", spec)
     return bool(is_plain) and np.asarray(start_value(value)).dtype.kind in "iuf"
 
 
