@@ -12,7 +12,7 @@ QUIET = ["--disable-background-networking", "--disable-component-update", "--dis
 
 
 def system_chromium():
-    names = ["chromium", "chromium-browser", "google-chrome", "chrome"]
+    names = ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome", "chrome"]
     return os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, names)), None)
 
 
@@ -26,7 +26,7 @@ def ensure_chromium():
             return
     if shutil.which("apt-get") and os.geteuid() == 0:
         subprocess.run(["apt-get", "update", "-qq"], check=False)
-        subprocess.run(["apt-get", "install", "-y", "-qq", "chromium"], check=False)
+        subprocess.run(["apt-get", "install", "-y", "-qq", "chromium-headless-shell"], check=False)
     if not system_chromium():
         subprocess.run([sys.executable, "-m", "playwright", "install", "chromium"], check=True)
 
