@@ -1,10 +1,10 @@
 """The Vega that pages load, bundled from the copy inside vl-convert."""
 
 import re
-from importlib.metadata import version
 from importlib.resources import files
 
 from ..cache import Cache, digest
+from ..scenario import environment_digest
 
 # vl-convert resolves these addresses from its own store, so nothing is fetched. The versions are those of 1.9.
 _PACKAGES = {
@@ -34,13 +34,12 @@ RARE_TRANSFORMS = frozenset({"geojson", "geopoint", "geoshape", "graticule", "lo
 
 def vega_bundle(cache: Cache, name: str = "vega") -> str:
     """A classic script whose element gets `exports`. "vega-full" adds maps, regressions and nearest-point selection."""
-    entry = _entry(_BUNDLES[name])
-    key = digest("vega", entry, str(_PATCHES), version("vl-convert-python"))
+    key = digest("vega", name, environment_digest())
     script: str | None = cache.get(key)
     if script is None:
         import vl_convert
 
-        script = vl_convert.javascript_bundle(entry)
+        script = vl_convert.javascript_bundle(_entry(_BUNDLES[name]))
         for fault, mended in _PATCHES.items():
             script = re.sub(fault, mended, script)
         # Unwrapped, the bundle's thousands of top-level names would become globals.

@@ -66,6 +66,9 @@ def either(first: Any, second: Callable[[], Any]) -> Any:
 
 def compare(names: tuple[str, ...], left: Any, right: Any, *later: Callable[[], Any]) -> Any:
     result = _compare(names[0], left, right)
+    if later and type(result) is Live:
+        # `low < x < high` is mostly a claim, and proving its first half constant would only do that work twice.
+        the_tracer().settled.setdefault(settling.truth(the_tracer(), result), [])
     return both(result, partial(_compare_next, names[1:], right, *later)) if later else result
 
 
