@@ -10,6 +10,7 @@ import psutil
 from .author import author
 from .bench import REPOSITORY, WORK, Bench
 from .reader import reader
+from .scaling import scaling
 from .wide import books, course, figures
 
 
@@ -26,7 +27,7 @@ def machine(bench: Bench) -> str:
     )
 
 
-MEASUREMENTS = {measure.__name__: measure for measure in (machine, reader, author, course, figures, books)}
+MEASUREMENTS = {measure.__name__: measure for measure in (machine, reader, author, course, figures, books, scaling)}
 
 
 @click.command()

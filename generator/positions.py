@@ -22,7 +22,9 @@ def default_step(lo: Number, hi: Number, value: Number | None) -> Number:
     steps = [Decimal(digit).scaleb(exponent - finer) for finer in range(3) for digit in ("1", "0.5")]
     offsets = [_decimal(number) - _decimal(lo) for number in (hi, lo if value is None else value)]
     step = next((step for step in steps if not any(offset % step for offset in offsets)), None)
-    return (hi - lo) / 100 if step is None else int(step) if whole and step >= 1 else float(step)
+    if step is None:
+        return 1 if whole else (hi - lo) / 100
+    return int(step) if whole and step >= 1 else float(step)
 
 
 def even_positions(lo: Number, hi: Number, step: Number) -> list[Number]:

@@ -33,6 +33,7 @@ _ENVIRONMENT = re.compile(
 _EQUATION = re.compile(r"\\(?:begin|end) *\{equation\*?\}")
 _OPERATOR = re.compile(rf"\\DeclareMathOperator(\*?) *\{{?(\\[A-Za-z]+)\}}? *{_GROUP}")
 _NEW_COMMAND = re.compile(r"\\(?:re)?newcommand\*? *(?:\{(\\[A-Za-z]+)\}|(\\[A-Za-z]+))")
+_DEFINITION = re.compile(rf"\\(?:def|(?:re)?newcommand\*?) *\{{?(\\[A-Za-z]++)\}}?[#\[\]0-9 ]*+{_GROUP}")
 _LIMITS = re.compile(rf"\\mathop *{_GROUP} *\\limits")
 _COLOUR = re.compile(rf"(\\(?:text)?color *\{{)({'|'.join(TEX_COLOURS)})\}}")
 _ROW_GAP = re.compile(r"\\\\\[ *-?[0-9.]+ *[a-z]{2} *\]")
@@ -54,6 +55,9 @@ def fault(tex: str, display: bool) -> tuple[str, str] | None:
     """What is wrong with TeX that math-core would crash on, hang on, or silently cut short."""
     if len(tex) > _LONGEST:
         return f"this formula has more than {_LONGEST:,} characters", "split it into several"
+    for name, body in _DEFINITION.findall(tex):
+        if name in _TOKEN.findall(body):
+            return f"`{name}` is defined in terms of itself", "give the new command another name"
     brackets, left_open = [0], 0  # open brackets in each open group, and those that ended groups left open
     for token in _TOKEN.finditer(tex):
         if token[0][0] == "%":

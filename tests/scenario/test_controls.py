@@ -20,6 +20,8 @@ def view_of(call):
     [
         ("slider(0, 1, step=0.01)", [i / 100 for i in range(101)]),
         ("slider(0, 1)", [i / 100 for i in range(101)]),
+        ("slider(0, 100_000)", list(range(0, 100_001, 1000))),
+        ("slider(1, 20_000)", list(range(1, 20_001))),
         ("slider(1, 7, step=2)", [1, 3, 5, 7]),
         ("slider(0, 1, step=0.3)", [0.0, 0.3, 0.6, 0.9]),
         ("slider(0, 1, step=1 / 3)", [0.0, 1 / 3, 2 / 3, 1.0]),

@@ -84,6 +84,7 @@ def test_display_maths_in_a_quote_and_in_a_sentence():
         ("a $95%$ interval", "1: `%` hides the rest of its line in maths"),
         ("$a \\label{b}$", "1: only a `$$` formula in the text can have a number"),
         ("$\\eqref{b}$", "1: no equation in this chapter has the label `b`"),
+        (r"$\def\a#1{\a{#1#1}}\a x$", "1: `\\a` is defined in terms of itself"),
         ("$" + "(" * 60 + "x$", "1: this formula leaves more than 12 brackets open"),
         ("$" + "\\sqrt" * 100_000 + " x$", "1: this formula has more than 10,000 characters"),
     ],
