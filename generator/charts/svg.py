@@ -14,6 +14,7 @@ _GEOMETRY = ("d", "transform", "x", "y", "x2", "y2", "width", "height")
 _SHADES = ("opacity", "fill-opacity")
 _INHERITED = ("fill", "stroke", "stroke-width", "fill-opacity", "font-size", "text-anchor", "pointer-events")
 _DECIMAL = re.compile(r"-?[0-9]*\.[0-9]+(?:e-?[0-9]+)?")
+_REFERENCE = re.compile(r'( id="|="url\(#)([^"()<>]+)(?=[^<>]*>)')
 _XLINK = "{http://www.w3.org/1999/xlink}href"
 
 
@@ -35,7 +36,11 @@ def tidy(svg: str) -> Tidied:
     for group in root.iter("g"):
         if len(group) > _CROWD:
             _thin(group)
-    text = re.sub(r'(<[^<>]*(?: id="|="url\(#))', rf"\1{ID}", tostring(root, encoding="unicode"))
+    # Vega numbers clips and gradients across all that the process has drawn, so they are numbered afresh.
+    numbers: dict[str, int] = {}
+    text = _REFERENCE.sub(
+        lambda found: f"{found[1]}{ID}{numbers.setdefault(found[2], len(numbers))}", tostring(root, encoding="unicode")
+    )
     return Tidied(text, width, height, items)
 
 

@@ -21,10 +21,11 @@ Progress = Callable[[str, int, int], None]  # what, how many are done, how many 
 Result = TypeVar("Result")
 _Replies = SimpleQueue[tuple[int, str, Any]]  # the call's index, the kind of reply, its value
 
-# Results must not depend on the locale, the order of a set, or how many threads shared a sum.
+# Results must not depend on the locale, the time zone, the order of a set, or how many threads shared a sum.
 _ENVIRONMENT = {
     "PYTHONUTF8": "1",
     "PYTHONHASHSEED": "0",
+    "TZ": "UTC",
     **dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"], "1"),
 }
 

@@ -175,3 +175,17 @@ def test_drawing_under_a_limit_on_address_space_is_refused_at_its_line(tmp_path,
     monkeypatch.setattr("resource.getrlimit", lambda _: (2**31, 2**31))
     with pytest.raises(BuildError, match=r"content/a\.md:4: .* lift `ulimit -v`"):
         run(tmp_path, SETUP + "base.encode(x='x', y='height')")
+
+
+def test_a_drawing_does_not_depend_on_what_the_process_drew_before(tmp_path):
+    code = """
+        x = np.arange(3)
+        lines = plot.lines(x, {"a": x * slider(1, 3), "b": -x})
+        lines & alt.Chart(columns(x=x)).mark_rect().encode(x="x:O", color="x:Q")
+    """
+    drawings = []
+    for name in ("first", "second"):
+        (tmp_path / name).mkdir()
+        drawings.append(figure_in(run(tmp_path / name, code)).drawing)
+    assert "url(#" in str(drawings[0])
+    assert drawings[0] == drawings[1]

@@ -121,3 +121,15 @@ def test_four_long_sliders_are_refused_before_any_table_is_computed(tmp_path):
     )
     assert "use coarser steps" in message
     assert len(counter.read_text()) < 30
+
+
+def test_a_loop_too_long_to_trace_over_too_many_positions_is_refused_as_a_table():
+    code = """
+        a, b, c, d = slider(0, 1), slider(0, 1), slider(0, 1), slider(0, 1)
+        def settle(x):
+            for _ in range(5000):
+                x = (x * b + c) * d
+            return x
+    """
+    message = refusal_of(chapter(code, "{{ settle(a) }}"), graph_size=2000)
+    assert "`settle` would have to be precomputed 104,060,401 times" in message

@@ -50,6 +50,7 @@ def attempt(tracer: Tracer, reach: Reach, function: Any, run: Callable[[], Any],
 
     current = Attempt(function, len(tracer.guards), len(tracer.graph.nodes), budget)
     snapshot, claims, required = Snapshot(reach), len(tracer.claims), len(tracer.required)
+    abandoned = tracer.abandoned
     tracer.attempts.append(current)
     try:
         result = _Paths(tracer, current, run, snapshot).follow(())
@@ -63,6 +64,7 @@ def attempt(tracer: Tracer, reach: Reach, function: Any, run: Callable[[], Any],
     finally:
         tracer.attempts.pop()
     tracer.stopped = None
+    tracer.abandoned = abandoned + len(tracer.graph.nodes) - current.first_node
     del tracer.claims[claims:], tracer.required[required:]
     return as_table(changes=snapshot.restore())
 

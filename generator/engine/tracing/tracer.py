@@ -52,6 +52,7 @@ class Tracer(Run):
         self.row_sites: list[Site] = []
         self.guards: list[Guard] = []
         self.attempts: list[Attempt] = []
+        self.abandoned = 0  # nodes made by attempts that became tables
         self.try_blocks = 0
         self.promoted: dict[int, tuple[Any, Live]] = {}  # plain objects whose contents have become live
         self.live_ambient: Live | None = None
@@ -149,9 +150,10 @@ class Tracer(Run):
             what = "numpy cannot be set to raise errors around a live value"
             raise self.stop(Untraceable(what, "move the `np.errstate` and the `try` into a function"))
         size = len(self.graph.nodes)
-        if any(not attempt.budget(size - attempt.first_node) for attempt in self.attempts):
+        is_full = size - self.abandoned > self.graph.limits.graph_size
+        if any(is_full or not attempt.budget(size - attempt.first_node) for attempt in self.attempts):
             raise self.stop(Untraceable("this loop is too long to repeat in the browser", "move it into a function"))
-        if size > self.graph.limits.graph_size:
+        if is_full:
             names = ", ".join(sorted({dial.name for node in inputs for dial in node.dials}))
             raise self.stop(
                 Refusal(
