@@ -4,7 +4,7 @@ import shutil
 import statistics
 from pathlib import Path
 
-from explorable.site.addresses import site_path
+from explorable.build.addresses import site_path
 
 from .author import BUILD, edit_and_build
 from .bench import EXPLORABLE, REPOSITORY, Bench, fresh_folder, one_chapter, run, run_watching_memory

@@ -10,9 +10,9 @@ if TYPE_CHECKING:
     import numpy as np
 
     from . import bayes, plot
-    from .charts.columns import columns
     from .controls import choice, curve, outcomes, seeds, slider, toggle
     from .displays import drag, expose, figure, guess, table
+    from .figures.columns import columns
 
 __all__ = [
     "alt",
@@ -35,7 +35,7 @@ __all__ = [
 
 _MODULES = {"alt": "altair", "np": "numpy", "bayes": ".bayes", "plot": ".plot"}
 _FUNCTIONS = {
-    "columns": ".charts.columns",
+    "columns": ".figures.columns",
     **dict.fromkeys(["choice", "curve", "outcomes", "seeds", "slider", "toggle"], ".controls"),
     **dict.fromkeys(["drag", "expose", "figure", "guess", "table"], ".displays"),
 }

@@ -4,8 +4,8 @@ import io
 import os
 import sys
 
-from .commands.cli import cli
-from .site.garbage import collect_less_often
+from .build.garbage import collect_less_often
+from .cli.cli import cli
 
 
 def main() -> None:

@@ -4,8 +4,8 @@ from typing import Any, Literal, TypedDict
 
 import altair as alt
 
-from ..charts.scalars import with_references
 from ..errors import UsageError, did_you_mean
+from ..figures.scalars import with_references
 
 # A scale that follows its data at every move, instead of holding still during a drag.
 free = alt.Scale(domainRaw=alt.ExprRef("null"))

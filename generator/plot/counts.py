@@ -5,9 +5,9 @@ from typing import Any, Literal, Unpack
 import altair as alt
 import numpy as np
 
-from ..charts.columns import stacked
-from ..charts.scalars import with_references
 from ..engine import call, direct, start_value
+from ..figures.columns import stacked
+from ..figures.scalars import with_references
 from .axes import Axes, finish, floor, position
 from .channels import channels
 from .series import Colors, by_series, name_column, named, numbers, paint

@@ -5,8 +5,8 @@ from typing import Any, Unpack
 import altair as alt
 import numpy as np
 
-from ..charts.columns import stacked
 from ..engine import call, direct, start_value
+from ..figures.columns import stacked
 from .axes import Axes, finish, position
 from .channels import channels
 from .series import Colors, by_series, dashes_for, name_column, named, numbers

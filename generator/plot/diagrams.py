@@ -6,12 +6,12 @@ from typing import Any
 import altair as alt
 import numpy as np
 
-from ..charts.columns import stacked
-from ..charts.scalars import with_references
 from ..controls import Format
 from ..displays import as_text
 from ..engine import call, direct, start_value
 from ..errors import UsageError
+from ..figures.columns import stacked
+from ..figures.scalars import with_references
 from ..palette import SHAPES
 from .axes import Axes, finish
 from .channels import channels

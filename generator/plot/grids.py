@@ -5,9 +5,9 @@ from typing import Any, Literal, Unpack
 import altair as alt
 import numpy as np
 
-from ..charts.columns import stacked
 from ..engine import direct, start_value
 from ..errors import UsageError
+from ..figures.columns import stacked
 from .axes import Axes, finish, position
 from .channels import channels
 from .series import numbers, paint

@@ -4,9 +4,9 @@ from typing import Any, Literal, Unpack
 
 import altair as alt
 
-from ..charts.columns import stacked
 from ..engine import direct
 from ..errors import UsageError
+from ..figures.columns import stacked
 from ..palette import SHAPES
 from .axes import Axes, finish, position
 from .channels import channels

@@ -8,10 +8,10 @@ from typing import Any
 import altair as alt
 import numpy as np
 
-from ..charts.labels import readable
-from ..charts.scalars import with_references
 from ..engine import call, is_live, start_value
 from ..errors import UsageError, did_you_mean
+from ..figures.labels import readable
+from ..figures.scalars import with_references
 from ..palette import DASHES, LIGHT, PALETTE, SPARE, USUAL_COLORS
 
 Colors = str | Sequence[str] | Mapping[str, str] | None

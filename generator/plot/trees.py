@@ -8,11 +8,11 @@ from typing import Any
 import altair as alt
 import numpy as np
 
-from ..charts.columns import stacked
 from ..controls import Format
 from ..displays import as_text
 from ..engine import direct
 from ..errors import UsageError, did_you_mean
+from ..figures.columns import stacked
 from .axes import Axes, finish
 from .channels import channels
 from .diagrams import bare

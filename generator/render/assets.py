@@ -7,9 +7,9 @@ from mimetypes import guess_type
 from pathlib import Path
 
 from ..cache import Cache, digest
-from ..charts.vega import VEGA_SCRIPTS, vega_bundle
-from ..scenario import environment_digest
-from ..text import math_font
+from ..figures.vega import VEGA_SCRIPTS, vega_bundle
+from ..markdown import math_font
+from ..versions import environment_digest
 from .bundle import bundle_script, bundle_styles
 from .colours import colour_variables
 from .pages import Needs

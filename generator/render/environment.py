@@ -15,7 +15,7 @@ from jinja2.bccache import Bucket
 
 from ..cache import Cache, digest
 from ..errors import BuildError, did_you_mean
-from ..scenario import environment_digest
+from ..versions import environment_digest
 from .sources import ORIGINAL, Sources, problem
 
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from ..scenario.results import Outcome
-    from ..text import Body
+    from ..markdown import Body
+    from ..model import Outcome
 
 # A page lists at most this many chapters, so its size does not grow with the site.
 NEARBY = 25

@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING
 
 from markupsafe import Markup
 
-from ..scenario.results import Figure, Guess, Outcome, Panel, Prose, Table, Value
-from ..text import plain_text
+from ..markdown import plain_text
+from ..model import Figure, Guess, Outcome, Panel, Prose, Table, Value
 from .environment import Templates
 
 if TYPE_CHECKING:
-    from ..text import Typesetter
+    from ..markdown import Typesetter
 
 _TEMPLATES = {Figure: "figure.html", Table: "table.html", Guess: "guess.html", Panel: "panel.html"}
 

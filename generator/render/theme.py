@@ -12,10 +12,10 @@ from urllib.parse import quote
 from markupsafe import Markup
 
 from ..cache import Cache
-from ..charts.vega import VEGA_SCRIPTS, vega_licences
-from ..scenario.results import Figure, Outcome, Table
+from ..figures.vega import VEGA_SCRIPTS, vega_licences
+from ..markdown import math_characters, math_font_licence
+from ..model import Figure, Outcome, Table
 from ..settings import Settings
-from ..text import math_characters, math_font_licence
 from .assets import MATH_STYLES, Assets, data_uri, media_type
 from .book import book_file
 from .environment import Templates
@@ -26,7 +26,7 @@ from .sources import Sources
 from .words import fill, site_words
 
 if TYPE_CHECKING:
-    from ..text import Typesetter
+    from ..markdown import Typesetter
 
 _LEADING_HEADING = re.compile(r"\s*(<h1\b.*?</h1>)", re.DOTALL)
 

@@ -1,9 +1,9 @@
 """Running a chapter's Python. Nothing heavy is imported until a scenario really has to run."""
 
 from ..cache import digest
+from ..model import Outcome, RunOptions, Script
 from ..reads import inputs_unchanged
-from .environment import environment_digest
-from .results import Outcome, RunOptions, Script
+from ..versions import environment_digest
 
 __all__ = ["cached_outcome", "check_script", "environment_digest", "inputs_unchanged", "run_script"]
 
@@ -38,4 +38,6 @@ def check_script(script: Script, options: RunOptions) -> int:
 def _key(script: Script, options: RunOptions) -> str:
     blocks = [block.code for block in script.blocks]
     expressions = [(expression.blocks_above, expression.source) for expression in script.expressions]
-    return digest("outcome", environment_digest(), script.file, repr((blocks, expressions, options.limits)))
+    return digest(
+        "outcome", environment_digest(), script.file, repr((blocks, expressions, options.limits, options.public))
+    )

@@ -11,7 +11,7 @@ from typing import Any
 
 from ..engine.tracing.code import Code, Twins, names_in
 from ..errors import BuildError, Problem, UsageError
-from .results import Block, Script
+from ..model import Block, Script
 
 _COLONS_TRIED = 50
 _UNREADABLE = (SyntaxError, ValueError, RecursionError, MemoryError)

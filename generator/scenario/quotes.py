@@ -14,7 +14,7 @@ from ..engine.nodes import Call, Constant
 from ..engine.tracing.code import install_hooks
 from ..engine.tracing.tracer import tracing
 from ..errors import UsageError
-from ..text import find_expressions
+from ..markdown import find_expressions
 from .compiling import Compiled
 
 

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ..charts.bridge import is_chart
 from ..displays import FigureRequest, GuessRequest, TableRequest, as_text, table
 from ..engine import Precision, controls_of, is_live, start_value
 from ..engine.dials import Dial
@@ -16,11 +15,12 @@ from ..engine.operations import operand
 from ..engine.planning.cut import Need
 from ..engine.tracing.tracer import Tracer
 from ..errors import UsageError
+from ..figures.bridge import is_chart
+from ..model import Column, ControlView, Figure, Guess, Panel, Prose, Shown, Table, Value
 from .quotes import Quote, Quoted
-from .results import Column, ControlView, Figure, Guess, Panel, Prose, Shown, Table, Value
 
 if TYPE_CHECKING:
-    from ..charts.draft import Draft
+    from ..figures.draft import Draft
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class UndrawnFigure:
     description: Prose | None
 
     def drawn(self, showing: "Showing") -> Figure:
-        from ..charts.draw import draw
+        from ..figures.draw import draw
 
         drawing = draw(self.draft, showing.read, showing.tracer.store.cache)
         return Figure(drawing, self.controls, self.caption, self.request.name, self.description, self.request.width)
@@ -107,7 +107,7 @@ class Showing:
         return None
 
     def _figure(self, line: int, request: FigureRequest) -> UndrawnFigure:
-        from ..charts.prepare import prepare
+        from ..figures.prepare import prepare
 
         if is_live(request.chart) and is_chart(start_value(request.chart)):
             raise UsageError(

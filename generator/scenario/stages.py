@@ -12,7 +12,6 @@ from typing import Any
 import numpy as np
 
 from .. import reads
-from ..charts.bridge import intercept
 from ..engine import Precision, Replay, is_live
 from ..engine.dials import Dial, State, corner_states, random_states
 from ..engine.failures import Site
@@ -24,13 +23,14 @@ from ..engine.tables.store import Store
 from ..engine.tracing.tracer import Tracer
 from ..engine.values import SCALARS, portable
 from ..errors import BuildError, Problem
+from ..figures.bridge import intercept
+from ..model import Outcome, Panel, RunOptions, Script, Shown, TableReport, Value
+from ..versions import environment_digest
 from .agreement import Recording, compare_with_plain
 from .compiling import Compiled
-from .environment import environment_digest
 from .execution import MISHAPS, Execution
 from .isolation import ModuleGuard, isolated, library_settings_restored
 from .problems import problem_from
-from .results import Outcome, Panel, RunOptions, Script, Shown, TableReport, Value
 from .showing import Showing, UndrawnFigure
 
 _CHECKED_CORNERS, _CHECKED_AT_RANDOM = 32, 12

@@ -10,8 +10,8 @@ import numpy as np
 import pytest
 
 from explorable.cache import Cache
+from explorable.model import RunOptions
 from explorable.scenario import run_script
-from explorable.scenario.results import RunOptions
 from support.figures import Seen, move
 from support.models import plain_python, script_in, states_of, values_at
 from support.projects import build_site

@@ -9,8 +9,8 @@ import pytest
 from distributed import Client, LocalCluster
 
 from explorable.cache import Cache
+from explorable.model import RunOptions
 from explorable.scenario import cached_outcome, check_script, run_script
-from explorable.scenario.results import RunOptions
 from support.models import chapter, script_in
 from support.projects import write_project
 

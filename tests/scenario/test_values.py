@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 from explorable.cache import Cache
 from explorable.errors import BuildError
+from explorable.model import Block, Expression, Figure, Panel, RunOptions, Script, Table
 from explorable.scenario import run_script
-from explorable.scenario.results import Block, Expression, Figure, Panel, RunOptions, Script, Table
 from support.models import chapter, outcome_of
 from support.projects import write_project
 

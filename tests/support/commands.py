@@ -11,7 +11,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 from click.testing import CliRunner
 
-from explorable.commands.cli import cli
+from explorable.cli.cli import cli
 
 from .projects import write_project
 

@@ -6,8 +6,8 @@ from textwrap import dedent
 import numpy as np
 
 from explorable.cache import Cache
+from explorable.model import Block, Figure, RunOptions, Script
 from explorable.scenario import run_script
-from explorable.scenario.results import Block, Figure, RunOptions, Script
 
 _SHOWN = "(figure) => [...figure.querySelectorAll('.chart-picture')].find((each) => each.offsetWidth)"
 

@@ -14,9 +14,9 @@ import explorable
 from explorable.cache import Cache
 from explorable.errors import BuildError
 from explorable.limits import Limits
+from explorable.markdown import read_chapter
+from explorable.model import RunOptions
 from explorable.scenario import run_script
-from explorable.scenario.results import RunOptions
-from explorable.text import read_chapter
 from support.projects import REPOSITORY, write_project
 
 

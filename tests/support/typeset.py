@@ -7,8 +7,8 @@ import pytest
 
 from explorable.errors import BuildError
 from explorable.limits import Limits
-from explorable.scenario.results import Outcome, Value
-from explorable.text import Typesetter, read_chapter
+from explorable.markdown import Typesetter, read_chapter
+from explorable.model import Outcome, Value
 
 WORDS = tomllib.loads((Path(__file__).parents[2] / "templates" / "words.toml").read_text(encoding="utf-8"))
 TYPESETTER = Typesetter({}, WORDS)

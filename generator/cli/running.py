@@ -1,0 +1,21 @@
+"""Setting up a command's workers and its display of progress."""
+
+import os
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from ..build.run import Run
+from ..build.workers import Workers
+from .progress import showing_progress
+
+
+def start_workers(jobs: int | None) -> Workers:
+    allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return Workers(jobs or allowed or 1)
+
+
+@contextmanager
+def running(project: Path, jobs: int | None, scheduler: str | None) -> Iterator[Run]:
+    with closing(start_workers(jobs)) as workers, showing_progress() as progress:
+        yield Run(project, workers, scheduler, progress)

@@ -1,0 +1,137 @@
+"""`explorable serve`: rebuild in memory on each change, and tell the open pages."""
+
+import threading
+import time
+import traceback
+from contextlib import closing, suppress
+from pathlib import Path
+
+import click
+
+from ..build.output import Files
+from ..build.pipeline import make_site
+from ..build.run import Run, project_cache
+from ..build.scenarios import rehearse
+from ..build.sources import is_inside
+from ..build.workers import Interrupted, Workers
+from ..errors import BuildError, Problem
+from ..render.theme import Theme
+from ..settings import Settings
+from .build import report_printed
+from .progress import showing_progress
+from .running import start_workers
+from .server import HOST, PreviewServer, Report
+from .terminal import counted, report_problems, say
+from .watching import Watcher, file_status
+
+_USUAL_PORT = 8000
+# How long a build may go on once an edit has overtaken it. Stopping it costs the workers' imports.
+_PATIENCE_SECONDS = 2
+_REMIND_AFTER_SECONDS = 30
+# Only an edit to these stops a build. Other files may be the running scenario's own output.
+_SOURCES = (".md", ".py", ".toml")
+
+
+def serve(project: Path, port: int | None, jobs: int | None, scheduler: str | None) -> None:
+    with _listen(port) as server, closing(start_workers(jobs)) as workers, suppress(KeyboardInterrupt):
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        say(f"Previewing at http://{HOST}:{server.server_port}/ (Ctrl-C stops it)")
+        _Preview(project, server, workers, scheduler).keep_up()
+
+
+def _listen(port: int | None) -> PreviewServer:
+    try:
+        return PreviewServer(_USUAL_PORT if port is None else port)
+    except OSError as error:
+        if port is None:
+            return PreviewServer(0)
+        raise click.ClickException(f"cannot listen on port {port} ({error.strerror}); choose another") from error
+
+
+class _Preview:
+    def __init__(self, project: Path, server: PreviewServer, workers: Workers, scheduler: str | None) -> None:
+        self._project, self._server, self._workers, self._scheduler = project, server, workers, scheduler
+        # From the plain theme, since it has to work while the project's own settings and templates do not.
+        self._script = Theme(Settings(), Path(__file__).parent, project_cache(project)).script("preview")
+        self._files: Files = {}
+        self._reports: list[Report] = []
+        self._stale = threading.Event()
+        self._stamp: object = None
+        self._builds_begun = 0
+        self._watcher = Watcher(project, self._notice)
+
+    def keep_up(self) -> None:
+        with closing(self._watcher):
+            while True:
+                self._stale.clear()
+                self._builds_begun += 1
+                self._rebuild()
+                while not self._stale.wait(1):  # on Windows, Ctrl-C cannot end an endless wait
+                    pass
+
+    def _notice(self, files: set[Path]) -> None:
+        if any(file.suffix.lower() in _SOURCES for file in files):
+            threading.Thread(target=self._stop_overtaken, args=(self._builds_begun,), daemon=True).start()
+        self._stale.set()
+
+    def _stop_overtaken(self, build: int) -> None:
+        while True:
+            time.sleep(_PATIENCE_SECONDS)
+            if build != self._builds_begun:
+                return
+            self._workers.interrupt()
+
+    def _rebuild(self) -> None:
+        started = time.perf_counter()
+        try:
+            summary, reports = self._build(), []
+        except Interrupted:
+            return
+        except BuildError as error:
+            summary, reports = "", [self._report(problem) for problem in error.problems]
+            if reports != self._reports:
+                report_problems(error.problems)
+        except Exception:  # such as a file that went while it was being read
+            summary, reports = "", [Report(traceback.format_exc())]
+            say(reports[0].message, err=True)
+
+        stamp = self._files, [file_status(content) for content in self._files.values() if isinstance(content, Path)]
+        changed, self._stamp = stamp != self._stamp, stamp
+        self._server.publish(self._files, self._script, reports, reload=changed)
+        if summary and (changed or self._reports):
+            say(f"{summary} in {time.perf_counter() - started:.2f} s.", colour="green")
+        self._reports = reports
+
+    def _build(self) -> str:
+        with showing_progress() as progress:
+            run = Run(self._project, self._workers, self._scheduler, progress, drafts=True)
+            reminder = threading.Timer(_REMIND_AFTER_SECONDS, self._remind, [run])
+            reminder.start()
+            try:
+                site = make_site(run)
+            finally:
+                reminder.cancel()
+                reminder.join()
+        # A chapter with a problem keeps its last good page, and that page its assets.
+        self._files = {**self._files, **site.files} if run.problems else site.files
+        for article in site.articles:
+            self._watcher.follow(self._project / name for name in (article.file, *article.page.outcome.inputs))
+        if any(article.script.blocks for article in site.articles):
+            self._workers.stand_by(rehearse)
+        report_printed(run, site)
+        run.stop_on_problems()
+        return f"Built {counted(len(site.articles), 'page')} ({len(run.seconds):,} changed)"
+
+    def _remind(self, run: Run) -> None:
+        """Say what holds a build up. If it is the first, this also answers the requests that wait for it."""
+        if waiting := [file for file, ended in run.ran.copy().items() if not ended]:
+            message = f"Still waiting for the Python of {', '.join(waiting[:5])}. If it cannot end, mend it and save."
+            say(message, err=True)
+            self._server.publish(self._files, self._script, [Report(message)], reload=False)
+
+    def _report(self, problem: Problem) -> Report:
+        lines = []
+        if is_inside(self._project, problem.file):
+            with suppress(OSError):
+                lines = (self._project / problem.file).read_text(encoding="utf-8-sig", errors="replace").split("\n")
+        return Report(str(problem), problem.line, "".join(lines[problem.line - 1 : problem.line])[:500])

@@ -1,0 +1,92 @@
+"""Compiles a draft to Vega in each layout, and draws its starting state."""
+
+import json
+from collections.abc import Callable
+from functools import cache as memoised
+
+from ..cache import Cache, digest
+from ..versions import environment_digest
+from .compiler import compile_layout, render, with_signals
+from .draft import Draft
+from .drawing import Drawing, Picture
+from .layout import GUIDES, LAYOUTS, Layout, laid_out
+from .offscale import OFF_SCALE
+from .reading import takes_pointer
+from .spec import Spec, compact, scopes
+from .start import Start
+from .summary import headings, summarise
+from .svg import Tidied, tidy
+from .vega import RARE_TRANSFORMS
+
+_CLOSE_ENOUGH = 8  # pixels
+
+
+def draw(draft: Draft, read: Callable[[int], object], cache: Cache) -> Drawing:
+    """`read` gives a slot's value at the starting state."""
+    start = Start.of(draft, read)
+    key = digest("drawing", environment_digest(), json.dumps([draft, start.rows, start.signals], default=vars))
+    drawing: Drawing | None = cache.get(key)
+    if drawing is None:
+        cache.put(key, drawing := _draw(draft, start))
+    return drawing
+
+
+def _draw(draft: Draft, start: Start) -> Drawing:
+    layouts, pictures = zip(*(_fitted(draft, start, layout) for layout in LAYOUTS), strict=True)
+    needs_all = any(_needs_full_vega(layout["spec"]) for layout in layouts)
+    vega = "vega-full" if needs_all else "vega"
+    shared = {
+        "sources": {name: vars(source) for name, source in draft.sources.items()},
+        "scalars": draft.scalars,
+        "controls": draft.controls,
+    }
+    script = shared | {
+        "tables": draft.tables,
+        "params": list(draft.params),
+        "drag": draft.drag,
+        "datasets": start.datasets,
+        "headings": headings(draft.spec),
+        "selects": takes_pointer(draft.spec),
+        "vega": vega,
+        "layouts": {picture.layout: layout for picture, layout in zip(pictures, layouts, strict=True)},
+    }
+    spec = with_signals(laid_out(draft.spec, LAYOUTS[0], LAYOUTS[0].width, start.categories))
+    return Drawing(
+        pictures=pictures,
+        script=compact(script).replace("<", "\\u003c"),
+        scripts=(vega, "live", "tools"),
+        recipe=compact(shared | {"spec": spec | {"datasets": start.datasets}, "depends": draft.depends}),
+        summary=summarise(draft.spec, start),
+        off_scale=f"role-{OFF_SCALE}" in pictures[0].svg,
+        drag="".join(sorted(draft.drag)),
+        pin=draft.pin,
+    )
+
+
+def _fitted(draft: Draft, start: Start, layout: Layout) -> tuple[Spec, Picture]:
+    """Only drawing tells how much room the axes take, so a chart that misses the width is drawn again."""
+
+    @memoised
+    def attempt(spec: str) -> tuple[Spec, Tidied]:
+        compiled = compile_layout(json.loads(spec), draft, start)
+        return compiled, tidy(render(compiled["spec"], start))
+
+    def at(room: int) -> tuple[Spec, Tidied]:
+        return attempt(compact(laid_out(draft.spec, layout, room, start.categories)))
+
+    room = layout.width
+    compiled, drawn = at(room)
+    for _ in range(2):
+        miss = layout.width - drawn.width
+        room = min(max(room + miss, layout.width // 2), layout.width + GUIDES)
+        if abs(miss) <= _CLOSE_ENOUGH or abs(layout.width - at(room)[1].width) >= abs(miss):
+            break
+        compiled, drawn = at(room)
+    share = 1 if drawn.width >= layout.width - _CLOSE_ENOUGH else round(drawn.width / layout.width, 4)
+    return compiled | {"items": drawn.items}, Picture(layout.name, drawn.svg, drawn.width, drawn.height, share)
+
+
+def _needs_full_vega(vega: Spec) -> bool:
+    holders = [holder for scope in scopes(vega) for key in ("data", "marks") for holder in scope.get(key, ())]
+    used = {transform["type"] for holder in holders for transform in holder.get("transform", ())}
+    return "projections" in vega or bool(used & RARE_TRANSFORMS)

@@ -1,0 +1,134 @@
+"""A figure as a Vega-Lite spec that needs nothing else: every state's rows, filtered by bound params."""
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import product
+from math import prod
+from typing import Any
+
+import numpy as np
+
+from ..engine import Replay
+from ..errors import UsageError, did_you_mean
+from ..limits import Limits
+from ..model import ControlView, Figure, Outcome
+from .draft import Slots
+from .labels import readable
+from .records import Record, expression, records
+from .spec import Spec, views
+
+
+def standalone_spec(figure: Figure, outcome: Outcome, vary: Sequence[str] | None, limits: Limits) -> Spec:
+    """Controls that are not in `vary` stay at their starting values. None varies all that can be listed."""
+    recipe = json.loads(figure.drawing.recipe)
+    spec: Spec = recipe["spec"]
+    used = {name: outcome.controls[name] for name in recipe["controls"]}
+    states = _States(_varied(used, vary), recipe["depends"], Replay(outcome.model) if outcome.model else None)
+    parts = [part for source in recipe["sources"].values() for part in source["parts"]]
+    estimate = sum(states.count(part) * len(states.rows(part, {})) for part in parts)
+    _check_size(estimate + sum(states.count({name: slot}) for name, slot in recipe["scalars"].items()), states, limits)
+
+    total = 0
+    for name, source in recipe["sources"].items():
+        rows = spec["datasets"][name] = []
+        for part in source["parts"]:
+            for state in states.of(part):
+                rows += (made := states.rows(part, state))
+                _check_size(total := total + len(made), states, limits)
+        followed = dict.fromkeys(control for part in source["parts"] for control in states.followed(part))
+        _filter(spec, name, list(followed))
+    params = [param for name, view in used.items() for param in _params(view, varies=name in states.varied)]
+    params += ({"name": name, "expr": states.lookup(slot)} for name, slot in recipe["scalars"].items())
+    return spec | {"params": params + spec.get("params", [])}
+
+
+@dataclass(frozen=True)
+class _States:
+    varied: Mapping[str, ControlView]
+    depends: Mapping[str, list[str]]  # the controls of each slot
+    replay: Any
+
+    def followed(self, slots: Slots) -> list[str]:
+        return [name for name in self.varied if any(name in self.depends[str(slot)] for slot in slots.values())]
+
+    def count(self, slots: Slots) -> int:
+        return prod(len(self.varied[name].values) for name in self.followed(slots))
+
+    def of(self, slots: Slots) -> Iterator[dict[str, int]]:
+        names = self.followed(slots)
+        for positions in product(*(range(len(self.varied[name].values)) for name in names)):
+            yield dict(zip(names, positions, strict=True))
+
+    def rows(self, part: Slots, state: Mapping[str, int]) -> list[Record]:
+        columns = {column: self.replay.read(slot, state) for column, slot in part.items()}
+        return records([columns | {_position(name): at for name, at in state.items()}], unreal=lambda _: None)
+
+    def lookup(self, slot: int) -> str:
+        """An expression for a value in the current state."""
+        values = [np.asarray(self.replay.read(slot, state)).tolist() for state in self.of({"": slot})]
+        index = "0"
+        for name in self.followed({"": slot}):
+            index = f"({index}) * {len(self.varied[name].values)} + {_position(name)}"
+        return f"{expression(values)}[{index}]"
+
+
+def _varied(used: Mapping[str, ControlView], vary: Sequence[str] | None) -> dict[str, ControlView]:
+    listable = {name: view for name, view in used.items() if isinstance(view.start, int)}
+    for name in vary or ():
+        if name not in listable:
+            choices = f"choose from {', '.join(listable)}" if listable else "it has none to vary"
+            what = f"`{name}` has too many states to list" if name in used else f"this figure has no control `{name}`"
+            raise UsageError(what, did_you_mean(name, listable, choices))
+    return {name: view for name, view in listable.items() if vary is None or name in vary}
+
+
+def _check_size(rows: int, states: _States, limits: Limits) -> None:
+    if rows > limits.export_rows:
+        sizes = ", ".join(f"`{name}` ({len(view.values):,} positions)" for name, view in states.varied.items())
+        raise UsageError(
+            f"this figure would take {rows:,} rows, over the limit of {limits.export_rows:,}",
+            f"say with --vary which controls to vary, of {sizes}; or raise `export_rows` under [limits] in site.toml",
+        )
+
+
+def _position(name: str) -> str:
+    return f"position_{name}"
+
+
+def _filter(spec: Spec, dataset: str, names: list[str]) -> None:
+    """A row has a position only for the controls that it follows."""
+    lookups = [step["from"] for view in views(spec) for step in view.get("transform", ()) if "lookup" in step]
+    if names and any(lookup.get("data") == {"name": dataset} for lookup in lookups):
+        raise UsageError("a lookup in rows that follow a control cannot be exported", "join the columns in numpy")
+    tests = [f"(!isValid(datum.{key}) || datum.{key} === {key})" for key in map(_position, names)]
+    for view in views(spec):
+        if tests and (view.get("data") or {}).get("name") == dataset:
+            view["transform"] = [{"filter": " && ".join(tests)}, *view.get("transform", ())]
+
+
+def _params(view: ControlView, *, varies: bool) -> list[Spec]:
+    if not isinstance(view.start, int):
+        return []
+    name, values = f"control_{view.name}", list(view.values)
+    value: Spec = {"name": name, "value": values[view.start]}
+    if not varies:
+        return [value]
+    position = f"indexof({expression(values)}, {name})"
+    bind: Spec = {"input": "select", "options": values, "labels": [readable(str(option)) for option in values]}
+    if view.kind == "toggle":
+        bind = {"input": "checkbox"}
+    elif view.kind != "choice" and (step := _even_step(values)):
+        bind = {"input": "range", "min": values[0], "max": values[-1], "step": step}
+        position = f"round(({name} - {values[0]!r}) / {step!r})"
+    return [
+        value | {"bind": bind | {"name": f"{readable(view.label)} "}},
+        {"name": _position(view.name), "expr": position},
+    ]
+
+
+def _even_step(values: list[Any]) -> float | None:
+    if len(values) < 2 or not all(isinstance(value, int | float) for value in values):
+        return None
+    step = float(f"{(values[-1] - values[0]) / (len(values) - 1):.12g}")
+    return step if step > 0 and np.allclose(np.diff(values), step, rtol=1e-6, atol=0) else None

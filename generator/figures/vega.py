@@ -1,0 +1,64 @@
+"""The Vega that pages load, bundled from the copy inside vl-convert."""
+
+import re
+from importlib.resources import files
+
+from ..cache import Cache, digest
+from ..versions import environment_digest
+
+# vl-convert resolves these addresses from its own store, so nothing is fetched. The versions are those of 1.9.
+_PACKAGES = {
+    "view": "6.1.0",
+    "parser": "7.1.0",
+    "dataflow": "6.1.0",
+    "transforms": "5.1.0",
+    "view-transforms": "5.1.0",
+    "encode": "5.1.0",
+    "geo": "5.1.0",
+    "regression": "2.1.0",
+    "voronoi": "5.1.0",
+}
+_COMMON = ("transforms", "view-transforms", "encode")
+_BUNDLES = {"vega": _COMMON, "vega-full": (*_COMMON, "geo", "regression", "voronoi")}
+
+_PATCHES = {
+    # Vega refers to a gradient by the page's whole address, which goes stale as the controls are written into it.
+    r"\((\w+)=window\.location\)\.hash\?\1\.href\.slice\(0,-\1\.hash\.length\):\1\.href": '""',
+    # When a group's rows change, Vega renews only the first that it needs of its extremes, quartiles and interval.
+    r"this\._get=null": "this._get=this._ext=this._q=this._ci=null",
+}
+
+VEGA_SCRIPTS = tuple(_BUNDLES)
+RARE_TRANSFORMS = frozenset({"geojson", "geopoint", "geoshape", "graticule", "loess", "regression", "voronoi"})
+
+
+def vega_bundle(cache: Cache, name: str = "vega") -> str:
+    """A classic script whose element gets `exports`. "vega-full" adds maps, regressions and nearest-point selection."""
+    key = digest("vega", name, environment_digest())
+    script: str | None = cache.get(key)
+    if script is None:
+        import vl_convert
+
+        script = vl_convert.javascript_bundle(_entry(_BUNDLES[name]))
+        for fault, mended in _PATCHES.items():
+            script = re.sub(fault, mended, script)
+        # Unwrapped, the bundle's thousands of top-level names would become globals.
+        cache.put(key, script := f'(()=>{{"use strict";{script}\n}})();')
+    return script
+
+
+def vega_licences() -> str:
+    return files(__package__).joinpath("vega-licences.txt").read_text(encoding="utf-8")
+
+
+def _entry(transforms: tuple[str, ...]) -> str:
+    imports = {"view": "{View}", "parser": "{parse}", "dataflow": "{changeset, transforms}"}
+    imports |= {package: f"* as t{number}" for number, package in enumerate(transforms)}
+    return (
+        "".join(
+            f'import {names} from "https://cdn.jsdelivr.net/npm/vega-{package}@{_PACKAGES[package]}/+esm";'
+            for package, names in imports.items()
+        )
+        + f"Object.assign(transforms, {', '.join(f't{number}' for number in range(len(transforms)))});"
+        + "document.currentScript.exports = {View, parse, changeset};"
+    )

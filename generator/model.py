@@ -1,0 +1,140 @@
+"""The plain data that goes into and comes out of running a chapter's Python."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal
+
+from .cache import Cache
+from .limits import Limits
+
+if TYPE_CHECKING:
+    from .figures.drawing import Drawing
+
+Option = bool | int | float | str
+
+
+@dataclass(frozen=True)
+class Block:
+    line: int  # of the first line of code
+    code: str
+
+
+@dataclass(frozen=True)
+class Expression:
+    line: int
+    source: str  # all that stands between the braces, format spec included
+    blocks_above: int
+
+
+@dataclass(frozen=True)
+class Script:
+    project: Path  # absolute
+    file: str  # relative to the project: "content/a/02-coin.md"
+    blocks: tuple[Block, ...]
+    expressions: tuple[Expression, ...]
+
+
+@dataclass(frozen=True)
+class RunOptions:
+    cache: Cache
+    limits: Limits = field(default_factory=Limits)
+    jobs: int = 1
+    scheduler: str | None = None
+    public: tuple[str, ...] = ()  # globs, from content/, of the data files that a page may hold; "**" for all
+    progress: Callable[[str, int, int], None] | None = None  # (what, calls done, calls in all)
+
+
+@dataclass(frozen=True)
+class Value:
+    """A value in the text."""
+
+    text: str  # at the starting state
+    slot: int | None = None  # where the page's model holds its text; None if it never changes
+    width: int = 0  # characters in the longest text seen, for a number; 0 for wording
+    control: str | None = None  # the slider that dragging it moves
+
+
+@dataclass(frozen=True)
+class Prose:
+    """Markdown from a scenario, with the values of its expressions in order."""
+
+    markdown: str
+    values: tuple[Value, ...] = ()
+
+
+@dataclass(frozen=True)
+class ControlView:
+    name: str
+    kind: Literal["slider", "choice", "toggle", "seeds", "outcomes", "curve"]
+    label: str  # text, with optional $maths$
+    values: tuple[Option, ...]  # by position; for outcomes the names of 0 and 1; for a curve its x
+    start: int | tuple[float, ...]  # a position, or the array itself
+    text: str  # the starting value as shown
+    width: int = 0  # characters in the longest value
+    play: float = 0  # positions a second; 0 for no play button
+    bounds: tuple[float, float] = (0, 0)  # outcomes: least and most items; curve: lowest and highest y
+
+
+@dataclass(frozen=True)
+class Panel:
+    controls: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Figure:
+    drawing: "Drawing"
+    controls: tuple[str, ...]
+    caption: Prose | None = None
+    name: str | None = None  # for cross-references
+    description: Prose | None = None  # the author's text alternative
+    width: Literal["text", "wide"] = "wide"
+
+
+@dataclass(frozen=True)
+class Column:
+    heading: str  # text, with optional $maths$
+    cells: tuple[str, ...]  # at the starting state
+    slot: int | None  # where the model holds its cells, as strings; None if the table never changes
+    numeric: bool
+
+
+@dataclass(frozen=True)
+class Table:
+    columns: tuple[Column, ...]
+    controls: tuple[str, ...]
+    caption: Prose | None = None
+
+
+@dataclass(frozen=True)
+class Guess:
+    control: str  # a slider or a choice, whose label is the question
+    guess: Value
+    answer: Value
+    explanation: Prose | None = None
+
+
+Shown = Panel | Figure | Table | Guess
+
+
+@dataclass(frozen=True)
+class TableReport:
+    block: int  # index into the script's blocks; -1 for a value in the text
+    offset: int  # lines below the block's first
+    call: str
+    controls: tuple[str, ...]
+    entries: int
+    size: int  # bytes, compressed
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """All that a page needs from its Python. It holds no line numbers, so it outlives edits to the prose."""
+
+    values: tuple[Value, ...] = ()  # one for each of the script's expressions
+    shown: tuple[tuple[Shown, ...], ...] = ()  # one tuple for each block
+    controls: Mapping[str, ControlView] = field(default_factory=dict)
+    model: str = ""  # JSON for the browser's evaluator; empty if nothing needs it
+    tables: tuple[TableReport, ...] = ()
+    printed: str = ""  # what the scenarios wrote to standard output
+    inputs: Mapping[str, str] = field(default_factory=dict)  # what was read, with digests; see inputs_unchanged

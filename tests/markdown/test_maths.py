@@ -1,0 +1,184 @@
+import re
+from io import BytesIO
+
+import pytest
+from fontTools.ttLib import TTFont
+from math_core import LatexToMathML
+
+from explorable.cache import Cache
+from explorable.markdown import Typesetter, macro_faults, math_font, math_font_licence, plain_text
+from explorable.model import Value
+from explorable.palette import PALETTE
+from support.typeset import TYPESETTER, WORDS, html, problems, read, typeset
+
+
+def mathml(tex, display=False):
+    return LatexToMathML().convert_with_local_state(tex, displaystyle=display)
+
+
+def outline(text):
+    """The paragraph as plain text, with each formula in square brackets."""
+    return plain_text(html(text).replace("<math", "[<math").replace("</math>", "</math>]"))
+
+
+@pytest.mark.parametrize(
+    ("text", "shown"),
+    [
+        (
+            "A swab costs $8 and a scan $95, or $5-$10 with prior $p$ and factor $2k$.",
+            "A swab costs $8 and a scan $95, or $5-$10 with prior [p] and factor [2k].",
+        ),
+        ("It costs $5 ($p$ is small), or $5/$n$ each", "It costs $5 ([p] is small), or $5/[n] each"),
+        ("From 5$-6$, or 5$\\times$10$^3$, $p = ${{ p }}", "From 5$-6$, or 5[×]10[³], [p=]p"),
+        ("Cost ($) and price ($)", "Cost ($) and price ($)"),
+        ("Pay 5 $ or 6 $, or 7$ or 8$.", "Pay 5 $ or 6 $, or 7$ or 8$."),
+        ("From ${{ a }}-${{ b }} or **${{ c }}** with **$p$**", "From $a-$b or $c with [p]"),
+        ("US$5 and `$x$` and \\$y\\$", "US$5 and $x$ and $y$"),
+        ("The $n$th, $a$$b$ and $1 - p$", "The [n]th, [a][b] and [1−p]"),
+        ("Padded $ \\alpha $, over $a +\nb$ lines, and $`c`$", "Padded [α], over [a+b] lines, and [c]"),
+        ("$5 at [a shop](https://example.org/$a) with $b$", "$5 at a shop with [b]"),
+        ("$\\$5 + x$", "[$5+x]"),
+    ],
+)
+def test_prices_stay_text(text, shown):
+    assert outline(text) == shown
+
+
+@pytest.mark.parametrize(
+    "tex", [r"\hat{p}_{1} + a*b*c + \{H\}", r"\frac{{a+b}}{2}", r"{{a+b}\over 2}", r"a<b>c", r"[a](b)", r"\|x\|_1"]
+)
+def test_tex_arrives_unchanged(tex):
+    assert html(f"_${tex}$_") == f"<p><em>{mathml(tex)}</em></p>"
+    assert read(f"${tex}$").script.expressions == ()
+
+
+def test_bars_do_not_split_a_cell():
+    page = html("a | b\n--|--\n$P(H|E)$ | {{ x | y }}\n$5 | $10")
+    assert re.findall("<td>(.*?)</td>", page) == [
+        mathml("P(H|E)"),
+        '<span class="live" data-slot="0">x | y</span>',
+        "$5",
+        "$10",
+    ]
+
+
+@pytest.mark.parametrize(
+    "text", ["Before\n$$\na\n- b\n=\nc\n$$\nafter", "Before\n$$a - b = c$$ after", "Before\n```math\na-b=c\n```\nafter"]
+)
+def test_display_maths_between_lines_of_text(text):
+    assert html(text) == f'<p>Before</p>\n<div class="equation">{mathml("a-b=c", True)}</div>\n<p>after</p>'
+
+
+def test_display_maths_in_a_quote_and_in_a_sentence():
+    assert mathml("a+b", True) in html("> $$\n> a\n> + b\n> $$")
+    assert html("So $$a$$ holds") == f'<p>So <span class="equation">{mathml("a", True)}</span> holds</p>'
+
+
+@pytest.mark.parametrize(
+    ("text", "start"),
+    [
+        ("A\nb $\\alhpa$", "2: in maths, unknown command `\\alhpa`"),
+        ("$$\nθθθθθθθθ \\val{a +\nb} % c\n\\alhpa\nx\n$$", "4: in maths, unknown command `\\alhpa`"),
+        ("a | b\n--|--\n1 | 2\n$\\frac{1}$ | 2", "4: in maths, expected argument but reached end of input"),
+        ("---\ntitle: $\\alhpa$\n---", "2: in maths, unknown command `\\alhpa`"),
+        ("a $95%$ interval", "1: `%` hides the rest of its line in maths"),
+        ("$a \\label{b}$", "1: only a `$$` formula in the text can have a number"),
+        ("$\\eqref{b}$", "1: no equation in this chapter has the label `b`"),
+        (r"$\def\a#1{\a{#1#1}}\a x$", "1: `\\a` is defined in terms of itself"),
+        ("$" + "(" * 60 + "x$", "1: this formula leaves more than 12 brackets open"),
+        ("$" + "\\sqrt" * 100_000 + " x$", "1: this formula has more than 10,000 characters"),
+    ],
+    ids=lambda value: value[:30],
+)
+def test_bad_tex_is_an_error_at_its_line(text, start):
+    [problem] = problems(text)
+    assert problem.startswith(f"content/a.md:{start}; ")
+
+
+@pytest.mark.parametrize(
+    ("tex", "same"),
+    [
+        (r"\begin{split}a&=b\\&=c\end{split}", r"\begin{aligned}a&=b\\&=c\end{aligned}"),
+        (r"\begin{align}a&=b\\[2pt]&=c\end{align}", r"\begin{aligned}a&=b\\&=c\end{aligned}"),
+        (r"\begin{alignat*}{2}a&=b\end{alignat*}", r"\begin{aligned}a&=b\end{aligned}"),
+        (r"a&=b\\&=c", r"\begin{aligned}a&=b\\&=c\end{aligned}"),
+        (r"a\\b", r"\begin{gathered}a\\b\end{gathered}"),
+        (r"\begin{equation}\begin{split}a&=b\end{split}\end{equation}", r"\begin{aligned}a&=b\end{aligned}"),
+        (r"\DeclareMathOperator{\Var}{Var} \Var(X)", r"\operatorname{Var}(X)"),
+        (r"\DeclareMathOperator*{\argmax}{arg\,max} \argmax_x", r"\operatorname*{arg\,max}_x"),
+        (r"\text{if $x$ is_odd} \mbox{a} \mathbbm{1}", r"\text{if }x\text{ is\_odd} \text{a} \mathbb{1}"),
+    ],
+)
+def test_tex_that_math_core_lacks(tex, same):
+    assert html(f"$${tex}$$") == f'<div class="equation">{mathml(same, True)}</div>'
+
+
+def test_definitions_last_for_their_chapter_only():
+    assert html(r"$$\newcommand{\odds}[1]{O(#1)}$$" + "\n\n" + r"$\odds{H}$") == f"<p>{mathml('O(H)')}</p>"
+    assert "unknown command `\\odds`" in problems(r"$\odds{H}$")[0]
+
+
+def test_macros_of_the_site():
+    typesetter = Typesetter({"prior": r"\textcolor{gold}{#1}", "P": r"\prior{P}"}, WORDS)
+    assert '<mrow style="color:var(--gold);"><mi>P</mi>' in html(r"$\P$", typesetter=typesetter)
+    assert list(macro_faults({"a": r"\b", "b": "x", "c": r"\alhpa"})) == [("c", "unknown command `\\alhpa`")]
+
+
+@pytest.mark.parametrize("name", PALETTE)
+def test_palette_colours_follow_the_theme(name):
+    assert html(rf"$\textcolor{{{name}}}{{x}} {{\color{{{name}}} y}}$").count(f"color:var(--{name})") == 2
+
+
+def test_live_values_in_maths():
+    text = r"$\frac\val{a:.1%}2 + \text{in \val{d['}']} s} + \val{c}^2$"
+    assert [expression.source for expression in read(text).script.expressions] == ["a:.1%", "d['}']", "c"]
+    page = html(text, values=(Value("5.0%", 7, 4), Value("<b>", 8), Value("3")))
+    assert '<mfrac><mn class="live" data-slot="7">5.0%</mn><mn>2</mn></mfrac>' in page
+    assert '<mn class="live" data-slot="8">&lt;b&gt;</mn>' in page
+    assert "<msup><mn>3</mn><mn>2</mn></msup>" in page
+
+
+def test_only_labelled_equations_are_numbered():
+    body = typeset("See [](#b), $\\eqref{a}$\n\n$$x \\label{a}$$\n\n$$y$$\n\n$$z \\tag{*}$$\n\n$$w\n\\label{b}$$")
+    assert re.findall(r'equation-number">(.*?)<', body.html) == ["(1)", "(*)", "(2)"]
+    assert body.labels == {"a": "Equation 1", "b": "Equation 2"}
+    assert f'<div class="equation" id="a">{mathml("x", True)}<span' in body.html
+    assert body.html.startswith('<p>See <a href="#b">Equation 2</a>, <math><mtext>(1)</mtext></math></p>')
+
+
+def test_rows_are_numbered_one_by_one():
+    body = typeset(r"$$\begin{align} a &= b \label{p} \\ &= c \\ &= d \label{q} \end{align}$$")
+    assert re.findall(r"<mtext>(.*?)<", body.html) == ["(1)", "(2)"]
+    assert body.anchors == {"p", "q"}
+
+
+@pytest.mark.parametrize(
+    ("tex", "text"),
+    [
+        (r"\frac{1}{2}", "1/2"),
+        (r"x_1^{n+1}", "x₁^(n+1)"),
+        (r"\sqrt{a+b} < \hat p", "√(a+b)<p\u0302"),
+        (r"\log x", "log x"),
+        (r"P(H \mid E)", "P(H∣E)"),
+    ],
+)
+def test_formulas_read_as_plain_text(tex, text):
+    assert TYPESETTER.plain(f"${tex}$") == text
+
+
+def test_the_font_holds_what_the_formulas_need(tmp_path):
+    characters = typeset(r"Ж $$\int \theta h' \left\{ x \right\} \mathbb{R}$$").math_characters
+    data = math_font(characters, Cache(tmp_path / "a"))
+    font = TTFont(BytesIO(data))
+    letters = {chr(code) for code in font.getBestCmap()}
+    assert set("∫𝜃𝑥ℎ′ℝ0123456789∞") <= letters
+    assert not set("Ж∮") & letters
+    assert font.getBestCmap()[ord("{")] in font["MATH"].table.MathVariants.VertGlyphCoverage.glyphs
+    assert font.flavor == "woff2"
+    assert len(data) < 40_000
+    assert data == math_font(sorted(characters), Cache(tmp_path / "b"))
+    assert "SIL OPEN FONT LICENSE" in math_font_licence()
+
+
+def test_a_page_without_maths_needs_no_font():
+    assert not typeset("It costs $5.").math_characters
