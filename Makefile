@@ -20,6 +20,7 @@ lint: .venv/installed-dev node_modules/installed
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy generator
+	$(BIN)/lint-imports --no-cache
 	npx eslint
 	npx tsc
 	npx prettier --check templates/js templates/css

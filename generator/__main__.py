@@ -4,8 +4,8 @@ import io
 import os
 import sys
 
-from .build.garbage import collect_less_often
 from .cli.cli import cli
+from .processes import collect_less_often
 
 
 def main() -> None:

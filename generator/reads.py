@@ -1,5 +1,6 @@
 """Noticing which files a scenario reads, so that a cached result is dropped when one of them changes."""
 
+import glob
 import hashlib
 import os
 import re
@@ -61,6 +62,12 @@ def from_project(project: Path, found: Reads) -> Reads:
     return {
         (p.relative_to(project) if p.is_relative_to(project) else p).as_posix(): known for p, known in paths.items()
     }
+
+
+def matching_files(pattern: str, folder: Path) -> Iterator[Path]:
+    """The files that a glob names, starting from the folder."""
+    names = glob.iglob(pattern, root_dir=folder, recursive=True, include_hidden=True)  # noqa: PTH207 (may be absolute)
+    return (folder / name for name in names if (folder / name).is_file())
 
 
 def inputs_unchanged(project: Path, inputs: Mapping[str, str]) -> bool:

@@ -2,13 +2,14 @@
 
 import re
 import tomllib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any
 
 from .errors import BuildError, Problem, did_you_mean
 from .limits import Limits
+from .reads import matching_files
 
 SETTINGS_FILE = "content/site.toml"
 
@@ -19,7 +20,7 @@ _FORMS = {
     "language": (r"[A-Za-z]{2,3}(-[A-Za-z0-9]{2,8})*", 'write a language tag, such as "en" or "pt-BR"'),
 }
 _TEXTS = ("title", "author", "language", "url", "repository", "description")
-_FILE_LISTS = ("css", "scripts")
+_FILE_LISTS = ("css", "scripts", "public")
 _TABLES = ("macros", "words", "limits")
 _LIMITS = tuple(limit.name for limit in fields(Limits))
 _HEADER_OR_KEY = re.compile(r"\s*(?:\[+(?P<table>[^\]]*)\]|(?P<key>[^=#]*)=)")
@@ -40,6 +41,7 @@ class Settings:
     words: Mapping[str, str] = field(default_factory=dict)
     css: tuple[str, ...] = ()  # as typed, relative to content/
     scripts: tuple[str, ...] = ()
+    public: tuple[str, ...] = ()  # globs, from content/, of the data files that a page may hold
     limits: Limits = field(default_factory=Limits)
     lines: Mapping[Key, int] = field(default_factory=dict, compare=False, repr=False)
 
@@ -67,7 +69,8 @@ def read_settings(project: Path) -> Settings:
         raise BuildError(Problem(SETTINGS_FILE, 1, "lists are nested too deeply", "use one flat list")) from None
 
     located = Settings(lines=dict(_key_lines(text)))
-    if problems := sorted(located.problem(*fault) for fault in _faults(values)):
+    faults = list(_faults(values)) or _unmatched(values.get("public", ()), (project / SETTINGS_FILE).parent)
+    if problems := sorted(located.problem(*fault) for fault in faults):
         raise BuildError(*problems)
     texts = {name: values[name] for name in _TEXTS if name in values}
     if texts.get("url"):
@@ -78,6 +81,7 @@ def read_settings(project: Path) -> Settings:
         words=values.get("words", {}),
         css=tuple(values.get("css", ())),
         scripts=tuple(values.get("scripts", ())),
+        public=tuple(values.get("public", ())),
         limits=Limits(**values.get("limits", {})),
         lines=located.lines,
     )
@@ -131,6 +135,17 @@ def _faults(values: dict[str, Any]) -> Iterator[Fault]:
             known = _TEXTS + _FILE_LISTS + _TABLES
             fix = did_you_mean(name.lower(), known, f"the settings are {', '.join(known)}")
             yield (name,), f"there is no setting `{name}`", "put it under [limits]" if name in _LIMITS else fix
+
+
+def _unmatched(patterns: Sequence[str], content: Path) -> Iterator[Fault]:
+    for pattern in patterns:
+        if not any(matching_files(pattern, content)):
+            if pattern and (content / pattern).is_dir():
+                fix = f'to name every file in that folder, write "{pattern.rstrip("/")}/**"'
+            else:
+                files = (path.relative_to(content).as_posix() for path in matching_files("**", content))
+                fix = did_you_mean(pattern, files, "give the file's path from content/, or remove it")
+            yield ("public",), f"`{pattern}` matches no file", fix
 
 
 def _table_faults(table: str, entries: dict[str, Any]) -> Iterator[Fault]:

@@ -9,15 +9,15 @@ from itertools import starmap
 
 from ..cache import digest
 from ..errors import BuildError
-from ..markdown import Chapter, read_chapter
-from ..model import Outcome, RunOptions, Script
+from ..markdown import Chapter, Link, read_chapter
+from ..markdown.pieces import Piece, Target
+from ..model import Outcome, Script, Value
+from ..processes import Crash, Progress
 from ..render import Entry, Page
 from ..scenario import cached_outcome, inputs_unchanged
 from .addresses import href, site_path
-from .manuscripts import Manuscript
-from .press import Press
-from .run import Run
-from .workers import Crash, Progress
+from .chapters import ChapterFile
+from .context import BuildContext, BuildRun
 
 # Less text than this is typeset sooner than workers can start.
 _WORTH_WORKERS_BYTES = 600_000
@@ -43,13 +43,15 @@ class Article:
 _Result = Article | Script | BuildError
 
 
-def make_articles(run: Run, press: Press, manuscripts: list[Manuscript]) -> tuple[dict[str, Article], list[Script]]:
+def make_articles(
+    run: BuildRun, context: BuildContext, chapters: list[ChapterFile]
+) -> tuple[dict[str, Article], list[Script]]:
     """The articles that can be had without running any Python, by file, and the scripts that the rest wait for."""
     # Many chapters may read one large file, and it is enough to look at it once.
-    unchanged = cache(lambda name, known: inputs_unchanged(press.project, {name: known}))
-    results: dict[str, _Result | None] = {each.file: _cached(press, each, unchanged) for each in manuscripts}
-    stale = [manuscript for manuscript in manuscripts if results[manuscript.file] is None]
-    for file, result, seconds in _prepare_all(run, press, stale):
+    unchanged = cache(lambda name, known: inputs_unchanged(context.project, {name: known}))
+    results: dict[str, _Result | None] = {each.file: _cached(context, each, unchanged) for each in chapters}
+    stale = [source for source in chapters if results[source.file] is None]
+    for file, result, seconds in _prepare_all(run, context, stale):
         results[file] = result
         run.spent(file, seconds)
         if isinstance(result, BuildError):
@@ -58,9 +60,9 @@ def make_articles(run: Run, press: Press, manuscripts: list[Manuscript]) -> tupl
     return articles, [result for result in results.values() if isinstance(result, Script)]
 
 
-def typeset(press: Press, chapter: Chapter, outcome: Outcome, link: Callable[[str], str]) -> Page:
-    typesetter, front = press.typesetter, chapter.front
-    body = typesetter.body(chapter, outcome, press.theme.shower(outcome, typesetter), link)
+def typeset(context: BuildContext, chapter: Chapter, outcome: Outcome, link: Callable[[str], str]) -> Page:
+    typesetter, front = context.typesetter, chapter.front
+    body = typesetter.body(chapter, outcome, context.theme.shower(outcome, typesetter), link)
     entry = Entry(
         url=site_path(chapter.file),
         title=typesetter.plain(chapter.title),
@@ -73,30 +75,51 @@ def typeset(press: Press, chapter: Chapter, outcome: Outcome, link: Callable[[st
     return Page(entry, body, outcome, front.author, front.date)
 
 
-def _key(press: Press, manuscript: Manuscript) -> str:
-    return digest("article", press.key, manuscript.file, manuscript.data)
+def check_failed_chapter(run: BuildRun, context: BuildContext, source: ChapterFile) -> list[Link]:
+    """Note the problems of the chapter's text, whatever its Python would give, and return its links."""
+    try:
+        chapter = read_chapter(run.project, source.file, source.data, context.settings.limits)
+    except BuildError:
+        return []  # already noted
+    chapter = replace(chapter, pieces=tuple(map(_without_controls, chapter.pieces)))
+    blank = Outcome((Value(""),) * len(chapter.script.expressions), ((),) * len(chapter.script.blocks))
+    try:
+        typeset(context, chapter, blank, link=str)
+    except BuildError as error:
+        run.problems.extend(error.problems)
+    return [Link(piece.address, piece.line) for piece in chapter.pieces if isinstance(piece, Target)]
 
 
-def _cached(press: Press, manuscript: Manuscript, unchanged: Callable[[str, str], bool]) -> Article | None:
-    article: Article | None = press.recall(manuscript.file, _key(press, manuscript))
+def _without_controls(piece: Piece) -> Piece:
+    return replace(piece, address="#") if isinstance(piece, Target) and piece.address.startswith("set:") else piece
+
+
+def _key(context: BuildContext, source: ChapterFile) -> str:
+    return digest("article", context.key, source.file, source.data)
+
+
+def _cached(context: BuildContext, source: ChapterFile, unchanged: Callable[[str, str], bool]) -> Article | None:
+    article: Article | None = context.recall(source.file, _key(context, source))
     if article is None or not all(starmap(unchanged, article.page.outcome.inputs.items())):
-        press.forget(manuscript.file)  # its successor will have the same key
+        context.forget(source.file)  # its successor will have the same key
         return None
-    return replace(article, script=replace(article.script, project=press.project))  # the project may have moved
+    return replace(article, script=replace(article.script, project=context.project))  # the project may have moved
 
 
-def _prepare_all(run: Run, press: Press, manuscripts: list[Manuscript]) -> Iterator[tuple[str, _Result, float]]:
-    batches = [manuscripts[start : start + _BATCH] for start in range(0, len(manuscripts), _BATCH)]
+def _prepare_all(
+    run: BuildRun, context: BuildContext, chapters: list[ChapterFile]
+) -> Iterator[tuple[str, _Result, float]]:
+    batches = [chapters[start : start + _BATCH] for start in range(0, len(chapters), _BATCH)]
 
     def progress(what: str, done: int, _: int) -> None:
-        run.progress(what, min(done * _BATCH, len(manuscripts)), len(manuscripts))
+        run.progress(what, min(done * _BATCH, len(chapters)), len(chapters))
 
-    if run.workers.count == 1 or sum(len(manuscript.data) for manuscript in manuscripts) < _WORTH_WORKERS_BYTES:
+    if run.workers.count == 1 or sum(len(source.data) for source in chapters) < _WORTH_WORKERS_BYTES:
         for done, batch in enumerate(batches, 1):
-            yield from _prepare_batch(run.progress, press, batch)
+            yield from _prepare_batch(run.progress, context, batch)
             progress("Typesetting", done, len(batches))
         return
-    calls = [(press, batch) for batch in batches]
+    calls = [(context, batch) for batch in batches]
     for index, results in run.workers.map(_prepare_batch, calls, progress, "Typesetting"):
         if isinstance(results, BuildError):
             raise results
@@ -105,24 +128,24 @@ def _prepare_all(run: Run, press: Press, manuscripts: list[Manuscript]) -> Itera
         yield from results
 
 
-def _prepare_batch(_: Progress, press: Press, manuscripts: list[Manuscript]) -> list[tuple[str, _Result, float]]:
+def _prepare_batch(_: Progress, context: BuildContext, chapters: list[ChapterFile]) -> list[tuple[str, _Result, float]]:
     results: list[tuple[str, _Result, float]] = []
-    for manuscript in manuscripts:
+    for source in chapters:
         started = time.perf_counter()
         try:
-            result: _Result = _prepare(press, manuscript)
+            result: _Result = _prepare(context, source)
         except BuildError as error:
             result = error
-        results.append((manuscript.file, result, time.perf_counter() - started))
+        results.append((source.file, result, time.perf_counter() - started))
     return results
 
 
-def _prepare(press: Press, manuscript: Manuscript) -> Article | Script:
-    chapter = read_chapter(press.project, manuscript.file, manuscript.data, press.settings.limits)
+def _prepare(context: BuildContext, source: ChapterFile) -> Article | Script:
+    chapter = read_chapter(context.project, source.file, source.data, context.settings.limits)
     script = chapter.script
-    if not (outcome := manuscript.outcome or cached_outcome(script, RunOptions(press.cache, press.settings.limits))):
+    if not (outcome := source.outcome or cached_outcome(script, context.run_options)):
         return script
-    page = typeset(press, chapter, outcome, partial(href, file=chapter.file))
+    page = typeset(context, chapter, outcome, partial(href, file=chapter.file))
     article = Article(script, page, digest(pickle.dumps(page)))
-    press.cache.put(_key(press, manuscript), article)
+    context.cache.put(_key(context, source), article)
     return article

@@ -1,7 +1,9 @@
 """Following links: where each leads, which files that publishes, and what is broken."""
 
+import posixpath
 import re
 from collections.abc import Collection, Mapping, Sequence
+from difflib import SequenceMatcher, get_close_matches
 from functools import partial
 from pathlib import Path
 from unicodedata import normalize
@@ -9,20 +11,20 @@ from unicodedata import normalize
 from ..errors import Problem, did_you_mean
 from ..markdown import Link
 from ..settings import SETTINGS_FILE, Settings
-from .addresses import Target, href, resolve, site_path
+from .addresses import Target, href, is_chapter, relative, resolve, site_path, without_number
 from .articles import Article
-from .run import Run
+from .context import BuildRun
 from .sources import Sources, is_inside
 from .stylesheets import is_stylesheet, rewrite_references
-from .suggestions import likely_target
 
 _THIS_MACHINE = re.compile(r"file:|[A-Za-z]:(?:[\\/]|%5C)", re.IGNORECASE)
+_DOMAIN = re.compile(r"www\..+|.+\.(?:com|org|net|edu|gov|io)")
 # Each suggestion compares against every file, so there is a bound on how many are sought.
 _MOST_SUGGESTIONS = 50
 
 
 class Links:
-    def __init__(self, run: Run, sources: Sources, wanted: Collection[str], articles: Sequence[Article]) -> None:
+    def __init__(self, run: BuildRun, sources: Sources, wanted: Collection[str], articles: Sequence[Article]) -> None:
         """`wanted` are the chapters that belong in the site. Those with a problem have no article."""
         self._run = run
         self._articles = {article.url: article for article in articles}
@@ -120,5 +122,28 @@ class Links:
     def _suggestion(self, file: str, target: Target, otherwise: str) -> str:
         if len(self._run.problems) >= _MOST_SUGGESTIONS:
             return otherwise
-        likely = likely_target(target.file, file, [*self._chapters.values(), *self._others.values()])
+        likely = _likely_target(target.file, file, [*self._chapters.values(), *self._others.values()])
         return f"did you mean `{likely}{target.fragment}`?" if likely else otherwise
+
+
+def _likely_target(missing: str, file: str, existing: Sequence[str]) -> str | None:
+    """What to write in `file` in place of a link to `missing`."""
+    typed = relative(missing, file)
+    if _DOMAIN.fullmatch(typed.partition("/")[0]):
+        return f"https://{typed}"
+    missing = missing.replace("\\", "/")
+    to_page = posixpath.splitext(missing)[1].lower() in (".md", ".html", "")
+    by_name: dict[str, list[str]] = {}
+    for candidate in existing:
+        if is_chapter(candidate) == to_page:
+            by_name.setdefault(_name(candidate), []).append(candidate)
+    if not (close := get_close_matches(_name(missing), by_name, n=1)):
+        return None
+    return relative(max(by_name[close[0]], key=lambda found: SequenceMatcher(a=missing, b=found).ratio()), file)
+
+
+def _name(file: str) -> str:
+    """What is left without the folder, number, suffix and case. An index goes by its folder."""
+    *_, folder, name = f"/{file}".casefold().split("/")
+    stem = without_number(posixpath.splitext(name)[0])
+    return without_number(folder) if stem == "index" else stem

@@ -19,7 +19,7 @@ from .sources import is_inside
 
 Files = Mapping[str, bytes | Path]  # by path in the site: the content, or a file to copy
 
-_BOOKKEEPING = ".explorable"
+_METADATA_FOLDER = ".explorable"
 
 
 class OutputError(Exception):
@@ -37,19 +37,19 @@ def check_destination(project: Path, destination: Path) -> None:
 
 def write_site(files: Files, folder: Path) -> None:
     """`folder` must be resolved."""
-    books = folder / _BOOKKEEPING
-    record, staging, lock = books / "files.json", books / "staging", books / "lock"
+    metadata = folder / _METADATA_FOLDER
+    record, staging, lock = metadata / "files.json", metadata / "staging", metadata / "lock"
     _refuse_links(folder, [path.relative_to(folder).as_posix() for path in (record, staging, lock)])
     if clashes := files.keys() & _with_folders([path.rpartition("/")[0] for path in files]):
         raise OutputError(f"{min(clashes)} would be both a file and a folder of the site; rename one of them")
-    books.mkdir(parents=True, exist_ok=True)
+    metadata.mkdir(parents=True, exist_ok=True)
     with FileLock(lock):
         _refuse_links(folder, list(files))
         owned = _read_record(record)
         wanted = {path: _checksum(content) for path, content in files.items()}
         found = {path: _checksum(folder / path) for path in wanted if (folder / path).is_file()}
         changed = [path for path in wanted if found.get(path) != wanted[path]]
-        _refuse_strangers(folder, changed, owned)
+        _refuse_foreign_files(folder, changed, owned)
         changed.sort(key=lambda path: (path in found, path.endswith(".html")))
 
         shutil.rmtree(staging, ignore_errors=True)
@@ -93,7 +93,7 @@ def _refuse_links(folder: Path, paths: list[str]) -> None:
             raise OutputError(f"{folder / path} is a link, and the build does not write through links; remove it")
 
 
-def _refuse_strangers(folder: Path, changed: list[str], owned: Mapping[str, list[str]]) -> None:
+def _refuse_foreign_files(folder: Path, changed: list[str], owned: Mapping[str, list[str]]) -> None:
     files = set(changed)
     for path in sorted(_with_folders(changed)):
         if (folder / path).is_dir():

@@ -6,25 +6,24 @@ from dataclasses import replace
 
 from ..cache import Cache, digest
 from ..markdown import fill_references, math_font
+from ..processes import Progress
 from ..render import Entry, Rendered, navigation
 from .addresses import CONTENT, HOME, without_number
 from .articles import Article
+from .context import BuildContext, BuildRun
 from .links import Links
-from .press import Press
-from .run import Run
-from .workers import Progress
 
 
-def render_site(run: Run, press: Press, articles: Sequence[Article], links: Links) -> dict[str, bytes]:
+def render_site(run: BuildRun, context: BuildContext, articles: Sequence[Article], links: Links) -> dict[str, bytes]:
     # The font takes as long as hundreds of pages, so a worker that is there anyway puts it in the cache meanwhile.
     characters = frozenset[str]().union(*(article.page.body.math_characters for article in articles))
-    calls = [(characters, press.cache)] if characters and run.workers.started else []
+    calls = [(characters, context.cache)] if characters and run.workers.started else []
     font = run.workers.map(_make_font, calls, run.progress, "Making the font")
     entries = _in_parts(articles)
-    pages = [_page(press, article, entries, index, links) for index, article in enumerate(articles)]
+    pages = [_page(context, article, entries, index, links) for index, article in enumerate(articles)]
     files = {article.url: page.html.encode() for article, page in zip(articles, pages, strict=True)}
     list(font)
-    return files | press.theme.shared(entries, pages)
+    return files | context.theme.shared(entries, pages)
 
 
 def _make_font(_: Progress, characters: frozenset[str], cache: Cache) -> None:
@@ -47,12 +46,12 @@ def _in_parts(articles: Sequence[Article]) -> list[Entry]:
     return entries
 
 
-def _page(press: Press, article: Article, entries: Sequence[Entry], index: int, links: Links) -> Rendered:
+def _page(context: BuildContext, article: Article, entries: Sequence[Entry], index: int, links: Links) -> Rendered:
     around, labels = navigation(entries, index), links.labels(article)
-    key = digest("page", press.key, article.stamp, repr((entries[index], around, labels)))
-    rendered: Rendered | None = press.recall(article.url, key)
+    key = digest("page", context.key, article.stamp, repr((entries[index], around, labels)))
+    rendered: Rendered | None = context.recall(article.url, key)
     if rendered is None:
         body = replace(article.page.body, html=fill_references(article.page.body.html, labels.get))
-        rendered = press.theme.page(replace(article.page, entry=entries[index], body=body), around)
-        press.cache.put(key, rendered)
+        rendered = context.theme.page(replace(article.page, entry=entries[index], body=body), around)
+        context.cache.put(key, rendered)
     return rendered

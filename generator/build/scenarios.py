@@ -1,50 +1,79 @@
 """Running chapters' Python, always in worker processes, so that no scenario can end the build's own."""
 
+import re
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TypeVar
 
+from ..cache import Cache, digest
 from ..errors import BuildError, Problem
+from ..figures.vega import vega_bundle
 from ..model import Block, Outcome, RunOptions, Script
+from ..processes import Crash, Progress, Workers
 from ..scenario import check_script, run_script
+from ..versions import environment_digest
 from .addresses import CONTENT
-from .press import Press
-from .run import Run, project_cache
-from .warming import warming
-from .workers import Crash, Progress
+from .context import BuildContext, BuildRun, project_cache
 
 Result = TypeVar("Result")
 
+_DRAWS = re.compile(r"\b(?:plot\.|alt\.|bayes\.|figure\()")
 
-def run_scenarios(run: Run, press: Press, scripts: Sequence[Script]) -> dict[str, Outcome]:
+
+def run_scenarios(run: BuildRun, context: BuildContext, scripts: Sequence[Script]) -> dict[str, Outcome]:
     """Outcomes by file, for the scripts that had no problem."""
-    with warming(run, press.cache, scripts):
-        return _in_workers(run, press, run_script, scripts, "Running chapters")
+    with _bundling_vega(run, context.cache, scripts):
+        return _in_workers(run, context, run_script, scripts, "Running chapters")
 
 
-def check_scenarios(run: Run, press: Press, scripts: Sequence[Script]) -> dict[str, int]:
+def check_scenarios(run: BuildRun, context: BuildContext, scripts: Sequence[Script]) -> dict[str, int]:
     """By file, the number of positions at which the page agrees with plain Python."""
-    return _in_workers(run, press, check_script, scripts, "Checking chapters")
+    return _in_workers(run, context, check_script, scripts, "Checking chapters")
 
 
-def rehearse(_: Progress) -> None:
+def warm_up(_: Progress) -> None:
     """Run a throwaway chapter, so that a worker has its libraries loaded before an author waits for it."""
     block = Block(1, "from scipy import stats\nplot.lines(np.arange(2), {'y': np.arange(2)})\n")
     with TemporaryDirectory() as folder:
         project = Path(folder).resolve()
         (project / CONTENT).mkdir()
-        run_script(Script(project, f"{CONTENT}/rehearsal.md", (block,), ()), RunOptions(project_cache(project)))
+        run_script(Script(project, f"{CONTENT}/warm_up.md", (block,), ()), RunOptions(project_cache(project)))
+
+
+@contextmanager
+def _bundling_vega(run: BuildRun, cache: Cache, scripts: Sequence[Script]) -> Iterator[None]:
+    """Put Vega's bundle into an empty cache while scenarios run. A failure is met again where the bundle is needed."""
+    key = digest("bundled", environment_digest())
+    draws = any(_DRAWS.search(block.code) for script in scripts for block in script.blocks)
+    if not draws or run.workers.count == 1 or cache.get(key):
+        yield
+        return
+    with closing(Workers(1)) as spare:
+        bundling = spare.map(_bundle_vega, [(cache, key)], run.progress, "Bundling Vega")
+        yield
+        if not run.problems:
+            list(bundling)
+
+
+def _bundle_vega(_: Progress, cache: Cache, key: str) -> None:
+    vega_bundle(cache)
+    cache.put(key, True)
 
 
 def _in_workers(
-    run: Run, press: Press, task: Callable[[Script, RunOptions], Result], scripts: Sequence[Script], what: str
+    run: BuildRun,
+    context: BuildContext,
+    task: Callable[[Script, RunOptions], Result],
+    scripts: Sequence[Script],
+    what: str,
 ) -> dict[str, Result]:
     # Cores go to chapters first. Those left over go to the chapters' tables.
     jobs = max(1, run.workers.count // max(1, len(scripts)))
-    options = RunOptions(press.cache, press.settings.limits, jobs, run.scheduler)
+    options = replace(context.run_options, jobs=jobs, scheduler=run.scheduler)
     calls = [(task, script, options) for script in scripts]
     run.ran.update((script.file, False) for script in scripts)
     results = {}

@@ -8,15 +8,13 @@ from urllib.parse import quote, unquote
 
 from ..markdown import fill_references, read_chapter
 from ..render.assets import data_uri, media_type
-from ..settings import read_settings
 from .addresses import CONTENT, HOME, resolve, site_path
 from .articles import typeset
+from .chapters import read_chapter_files
+from .context import BuildRun, load_context
 from .links import Links
-from .manuscripts import read_manuscripts
 from .output import Files
 from .pipeline import Site, run_and_typeset
-from .press import open_press
-from .run import Run
 from .sources import find_sources
 from .stylesheets import is_stylesheet, rewrite_references
 
@@ -25,22 +23,24 @@ _LINK_TO_DATA = re.compile(r'(<a\b[^<>]*?\bhref="data:[^";,]*;name=([^";]*)[^"]*
 
 
 def book_file(site: Site) -> str:
-    return site.press.theme.book_file(_self_contained(site.files))
+    return site.context.theme.book_file(_self_contained(site.files))
 
 
-def chapter_file(run: Run, file: str) -> str:
+def chapter_file(run: BuildRun, file: str) -> str:
     """Only this chapter runs, and those that its empty links take their text from."""
     sources = find_sources(run.project)
-    press = open_press(run.project, read_settings(run.project))
-    manuscripts = {manuscript.file: manuscript for manuscript in read_manuscripts(run, sources.chapters)}
-    articles = run_and_typeset(run, press, [manuscripts[file]])
+    context = load_context(run)
+    chapters = {source.file: source for source in read_chapter_files(run, sources.chapters)}
+    articles = run_and_typeset(run, context, [chapters[file]])
     run.stop_on_problems()
     article = articles[0]
     targets = (resolve(link.target, file) for link in article.page.body.links if link.needs_label)
     quoted = {site_path(target.file) for target in targets if target and target.in_content}
-    articles += run_and_typeset(run, press, [each for each in manuscripts.values() if site_path(each.file) in quoted])
-    links = Links(run, sources, manuscripts, articles)
-    links.follow_all(press.settings, {file: article.page.body.links}, generated=[HOME, "contents.html", "licences.txt"])
+    articles += run_and_typeset(run, context, [each for each in chapters.values() if site_path(each.file) in quoted])
+    links = Links(run, sources, chapters, articles)
+    links.follow_all(
+        context.settings, {file: article.page.body.links}, generated=[HOME, "contents.html", "licences.txt"]
+    )
     run.stop_on_problems()
     files = _self_contained(links.files)
 
@@ -53,14 +53,14 @@ def chapter_file(run: Run, file: str) -> str:
         if path in files:
             name = quote(path.rpartition("/")[2])
             return data_uri(f"{media_type(path)};name={name}", files[path]) + target.fragment
-        return press.settings.url + quote(path) + target.query + target.fragment if press.settings.url else _NOWHERE
+        return context.settings.url + quote(path) + target.query + target.fragment if context.settings.url else _NOWHERE
 
-    chapter = read_chapter(run.project, file, manuscripts[file].data, press.settings.limits)
-    page = typeset(press, chapter, article.page.outcome, address)
+    chapter = read_chapter(run.project, file, chapters[file].data, context.settings.limits)
+    page = typeset(context, chapter, article.page.outcome, address)
     html = fill_references(page.body.html, links.labels(article).get).replace(f' href="{_NOWHERE}"', "")
     # Browsers will not go to a data: address, but they will save one.
     html = _LINK_TO_DATA.sub(lambda link: f'{link[1]} download="{escape(unquote(link[2]))}"', html)
-    return press.theme.chapter_file(replace(page, body=replace(page.body, html=html)), files)
+    return context.theme.chapter_file(replace(page, body=replace(page.body, html=html)), files)
 
 
 def _self_contained(files: Files) -> dict[str, bytes]:

@@ -4,9 +4,9 @@ import gzip
 import time
 from pathlib import Path
 
+from ..build.context import BuildRun
 from ..build.output import OutputError, check_destination, write_site
 from ..build.pipeline import Site, make_site
-from ..build.run import Run
 from ..build.sources import is_inside
 from .running import running
 from .terminal import counted, print_table, say, size
@@ -14,13 +14,15 @@ from .terminal import counted, print_table, say, size
 _ROWS = 15
 
 
-def build(project: Path, output: Path | None, verbose: bool, jobs: int | None, scheduler: str | None) -> None:
+def build(
+    project: Path, output: Path | None, verbose: bool, jobs: int | None, scheduler: str | None, public_data: bool
+) -> None:
     started = time.perf_counter()
     if output is None and not is_inside(project, "site"):
         raise OutputError(f"{project / 'site'} is a link out of the project; to write there, name the folder with -o")
     folder = (output or project / "site").resolve()
     check_destination(project, folder)
-    with running(project, jobs, scheduler) as run:
+    with running(project, jobs, scheduler, public_data) as run:
         site = make_site(run)
     report_printed(run, site, everything=verbose)
     run.stop_on_problems()
@@ -32,13 +34,13 @@ def build(project: Path, output: Path | None, verbose: bool, jobs: int | None, s
     say(f"Built {counted(len(site.articles), 'page')} into {folder} in {time.perf_counter() - started:.1f} s.")
 
 
-def report_printed(run: Run, site: Site, everything: bool = False) -> None:
+def report_printed(run: BuildRun, site: Site, everything: bool = False) -> None:
     for article in site.articles:
         if article.page.outcome.printed and (everything or article.file in run.ran):
             say(f"{article.file} printed:\n{article.page.outcome.printed.rstrip()}\n")
 
 
-def _report_pages(run: Run, site: Site, everything: bool) -> None:
+def _report_pages(run: BuildRun, site: Site, everything: bool) -> None:
     pages = {article.file: data for article in site.articles if isinstance(data := site.files[article.url], bytes)}
     listed = set(pages if everything else sorted(pages, key=lambda file: -len(pages[file]))[:_ROWS])
     rows = [

@@ -8,11 +8,11 @@ from .running import running
 from .terminal import counted, print_table, say
 
 
-def check(project: Path, jobs: int | None, scheduler: str | None) -> None:
-    with running(project, jobs, scheduler) as run:
+def check(project: Path, jobs: int | None, scheduler: str | None, public_data: bool) -> None:
+    with running(project, jobs, scheduler, public_data) as run:
         site = make_site(run)
         scripts = [article.script for article in site.articles if article.page.outcome.controls]
-        positions = check_scenarios(run, site.press, scripts)
+        positions = check_scenarios(run, site.context, scripts)
     run.stop_on_problems()
     if positions:
         rows = [(script.file, f"{positions[script.file]:,}") for script in scripts]

@@ -45,6 +45,7 @@ def _project(_: click.Context, __: click.Parameter, folder: Path) -> Path:
 def _building(command: Callable[..., None]) -> Callable[..., None]:
     """The argument and options of every command that runs a project."""
     for decorate in (
+        click.option("--public-data", is_flag=True, help="Let pages hold the rows of every data file."),
         click.option("--scheduler", metavar="ADDRESS", help="Compute tables on this Dask cluster."),
         click.option(
             "-j", "--jobs", type=click.IntRange(1), metavar="N", help="Processes to use.  [default: all cores]"

@@ -7,16 +7,14 @@ from pathlib import Path
 import click
 
 from ..build.addresses import CONTENT, site_path, without_number
-from ..build.manuscripts import read_manuscripts
+from ..build.chapters import read_chapter_files
+from ..build.context import BuildRun, load_context
 from ..build.output import check_destination
 from ..build.pipeline import make_site, run_and_typeset
-from ..build.press import open_press
-from ..build.run import Run
 from ..build.single_file import book_file, chapter_file
 from ..build.sources import find_sources
 from ..errors import UsageError, did_you_mean
 from ..model import Figure
-from ..settings import read_settings
 from .running import running
 from .terminal import counted, say, size
 
@@ -29,6 +27,7 @@ def export(
     vary: tuple[str, ...],
     jobs: int | None,
     scheduler: str | None,
+    public_data: bool,
 ) -> None:
     if figure and not chapter:
         raise click.UsageError("--figure needs --chapter, since figures are numbered within a chapter")
@@ -40,7 +39,7 @@ def export(
     output = output.parent.resolve() / output.name
     check_destination(project, output)
 
-    with running(project, jobs, scheduler) as run:
+    with running(project, jobs, scheduler, public_data) as run:
         if chapter and figure:
             names = [name for group in vary for name in group.replace(",", " ").split()] if vary else None
             text = _figure_spec(run, _find_chapter(run, chapter), figure, names)
@@ -54,9 +53,9 @@ def export(
     say(f"Wrote {output} ({size(len(data))}).")
 
 
-def _find_chapter(run: Run, name: str) -> str:
+def _find_chapter(run: BuildRun, name: str) -> str:
     """A chapter goes by its file or its address, with or without the folders, the number and the suffix."""
-    published = [manuscript.file for manuscript in read_manuscripts(run, find_sources(run.project).chapters)]
+    published = [source.file for source in read_chapter_files(run, find_sources(run.project).chapters)]
     run.stop_on_problems()
     files = {site_path(file).removesuffix(".html"): file for file in published}
     typed = Path(name).as_posix().removeprefix(f"{CONTENT}/").removesuffix(".md").removesuffix(".html")
@@ -71,18 +70,18 @@ def _find_chapter(run: Run, name: str) -> str:
     return files[matches[0]]
 
 
-def _figure_spec(run: Run, file: str, number: int, vary: list[str] | None) -> str:
+def _figure_spec(run: BuildRun, file: str, number: int, vary: list[str] | None) -> str:
     from ..figures.export import standalone_spec
 
-    press = open_press(run.project, read_settings(run.project))
-    articles = run_and_typeset(run, press, read_manuscripts(run, [file]))
+    context = load_context(run)
+    articles = run_and_typeset(run, context, read_chapter_files(run, [file]))
     run.stop_on_problems()
     outcome = articles[0].page.outcome
     figures = [item for block in outcome.shown for item in block if isinstance(item, Figure)]
     if number > len(figures):
         raise click.ClickException(f"there is no figure {number}; {file} has {counted(len(figures), 'figure')}")
     try:
-        spec = standalone_spec(figures[number - 1], outcome, vary, press.settings.limits)
+        spec = standalone_spec(figures[number - 1], outcome, vary, context.settings.limits)
     except UsageError as error:
         raise click.ClickException(f"{file}, figure {number}: {error}\n{error.detail}".rstrip()) from error
     return json.dumps(spec, ensure_ascii=False, allow_nan=False, separators=(",", ":")) + "\n"

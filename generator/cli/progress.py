@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from datetime import timedelta
 from typing import TYPE_CHECKING
 
-from ..build.workers import Progress
+from ..processes import Progress
 from .terminal import printable, say
 
 if TYPE_CHECKING:

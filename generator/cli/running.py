@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from ..build.run import Run
-from ..build.workers import Workers
+from ..build.context import BuildRun
+from ..processes import Workers
 from .progress import showing_progress
 
 
@@ -16,6 +16,6 @@ def start_workers(jobs: int | None) -> Workers:
 
 
 @contextmanager
-def running(project: Path, jobs: int | None, scheduler: str | None) -> Iterator[Run]:
+def running(project: Path, jobs: int | None, scheduler: str | None, public_data: bool) -> Iterator[BuildRun]:
     with closing(start_workers(jobs)) as workers, showing_progress() as progress:
-        yield Run(project, workers, scheduler, progress)
+        yield BuildRun(project, workers, scheduler, progress, public_data=public_data)

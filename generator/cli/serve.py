@@ -8,13 +8,13 @@ from pathlib import Path
 
 import click
 
+from ..build.context import BuildRun, project_cache
 from ..build.output import Files
 from ..build.pipeline import make_site
-from ..build.run import Run, project_cache
-from ..build.scenarios import rehearse
+from ..build.scenarios import warm_up
 from ..build.sources import is_inside
-from ..build.workers import Interrupted, Workers
 from ..errors import BuildError, Problem
+from ..processes import Interrupted, Workers
 from ..render.theme import Theme
 from ..settings import Settings
 from .build import report_printed
@@ -32,11 +32,11 @@ _REMIND_AFTER_SECONDS = 30
 _SOURCES = (".md", ".py", ".toml")
 
 
-def serve(project: Path, port: int | None, jobs: int | None, scheduler: str | None) -> None:
+def serve(project: Path, port: int | None, jobs: int | None, scheduler: str | None, public_data: bool) -> None:
     with _listen(port) as server, closing(start_workers(jobs)) as workers, suppress(KeyboardInterrupt):
         threading.Thread(target=server.serve_forever, daemon=True).start()
         say(f"Previewing at http://{HOST}:{server.server_port}/ (Ctrl-C stops it)")
-        _Preview(project, server, workers, scheduler).keep_up()
+        _Preview(project, server, workers, scheduler, public_data).keep_up()
 
 
 def _listen(port: int | None) -> PreviewServer:
@@ -49,8 +49,11 @@ def _listen(port: int | None) -> PreviewServer:
 
 
 class _Preview:
-    def __init__(self, project: Path, server: PreviewServer, workers: Workers, scheduler: str | None) -> None:
-        self._project, self._server, self._workers, self._scheduler = project, server, workers, scheduler
+    def __init__(
+        self, project: Path, server: PreviewServer, workers: Workers, scheduler: str | None, public_data: bool
+    ) -> None:
+        self._project, self._server, self._workers = project, server, workers
+        self._scheduler, self._public_data = scheduler, public_data
         # From the plain theme, since it has to work while the project's own settings and templates do not.
         self._script = Theme(Settings(), Path(__file__).parent, project_cache(project)).script("preview")
         self._files: Files = {}
@@ -104,7 +107,9 @@ class _Preview:
 
     def _build(self) -> str:
         with showing_progress() as progress:
-            run = Run(self._project, self._workers, self._scheduler, progress, drafts=True)
+            run = BuildRun(
+                self._project, self._workers, self._scheduler, progress, drafts=True, public_data=self._public_data
+            )
             reminder = threading.Timer(_REMIND_AFTER_SECONDS, self._remind, [run])
             reminder.start()
             try:
@@ -114,15 +119,14 @@ class _Preview:
                 reminder.join()
         # A chapter with a problem keeps its last good page, and that page its assets.
         self._files = {**self._files, **site.files} if run.problems else site.files
-        for article in site.articles:
-            self._watcher.follow(self._project / name for name in (article.file, *article.page.outcome.inputs))
+        self._watcher.follow(run, site)
         if any(article.script.blocks for article in site.articles):
-            self._workers.stand_by(rehearse)
+            self._workers.keep_warm(warm_up)
         report_printed(run, site)
         run.stop_on_problems()
         return f"Built {counted(len(site.articles), 'page')} ({len(run.seconds):,} changed)"
 
-    def _remind(self, run: Run) -> None:
+    def _remind(self, run: BuildRun) -> None:
         """Say what holds a build up. If it is the first, this also answers the requests that wait for it."""
         if waiting := [file for file, ended in run.ran.copy().items() if not ended]:
             message = f"Still waiting for the Python of {', '.join(waiting[:5])}. If it cannot end, mend it and save."

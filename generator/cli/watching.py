@@ -1,13 +1,15 @@
 """Noticing that a project has changed."""
 
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
 import watchfiles
 
 from ..build.addresses import CONTENT
+from ..build.context import BuildRun
+from ..build.pipeline import Site
 
 _SETTLE_MILLISECONDS = 15  # an editor's save is several events in a burst
 _POLL_MILLISECONDS = 300
@@ -25,9 +27,10 @@ class Watcher:
         self._thread = threading.Thread(target=self._watch, daemon=True)
         self._thread.start()
 
-    def follow(self, files: Iterable[Path]) -> None:
+    def follow(self, run: BuildRun, site: Site) -> None:
         """A file that is new here counts as changed, since it may have been since the build read it."""
-        for file in set(files) - self._offered:
+        files = {run.project / name for each in site.articles for name in (each.file, *each.page.outcome.inputs)}
+        for file in files - self._offered:
             self._offered.add(file)
             if _is_ignored(str(file)) or not any(map(file.resolve().is_relative_to, self._folders)):
                 self._others[file] = None

@@ -94,3 +94,21 @@ def test_any_text_gives_settings_or_a_located_problem(tmp_path, text):
         assert isinstance(read(tmp_path, text.encode()), Settings)
     except BuildError as error:
         assert all(1 <= problem.line <= text.count("\n") + 1 for problem in error.problems)
+
+
+def test_public_patterns_start_from_content(tmp_path):
+    write_project(tmp_path, {"content/data/2020/rain.csv": "", "raw/sun.csv": ""})
+    assert read(tmp_path, 'public = ["**/*.csv", "../raw/sun.csv"]').public == ("**/*.csv", "../raw/sun.csv")
+
+
+@pytest.mark.parametrize(
+    ("pattern", "fix"),
+    [("rain.csv", "did you mean `data/rain.csv`?"), ("data", 'to name every file in that folder, write "data/**"')],
+)
+def test_a_public_pattern_must_match_a_file(tmp_path, pattern, fix):
+    files = {
+        "content/a.md": "# A",
+        "content/data/rain.csv": "",
+        "content/site.toml": f'\n\n# data\npublic = ["{pattern}"]',
+    }
+    assert problems(tmp_path, files) == [f"content/site.toml:2: `{pattern}` matches no file; {fix}"]

@@ -8,10 +8,10 @@ from contextlib import closing
 import psutil
 import pytest
 
+from explorable.build.context import BuildRun
 from explorable.build.pipeline import make_site
-from explorable.build.run import Run
-from explorable.build.scenarios import rehearse
-from explorable.build.workers import Workers
+from explorable.build.scenarios import warm_up
+from explorable.processes import Workers
 from support.commands import built, eventually, problems, published
 from support.projects import write_project
 
@@ -52,11 +52,11 @@ def test_what_a_scenario_reads_and_writes_does_not_reach_the_pipes(tmp_path):
     )
 
 
-def test_a_worker_that_has_rehearsed_gives_the_next_chapter_s_result(tmp_path):
+def test_a_worker_that_has_warmed_up_gives_the_next_chapter_s_result(tmp_path):
     project = write_project(tmp_path, {"content/a.md": "It has {{ 'altair' in __import__('sys').modules }}."})
     with closing(Workers(1)) as workers:
-        workers.stand_by(rehearse)
-        site = make_site(Run(project, workers, scheduler=None, progress=lambda *_: None))
+        workers.keep_warm(warm_up)
+        site = make_site(BuildRun(project, workers, scheduler=None, progress=lambda *_: None))
     assert b"It has True." in site.files["a.html"]
 
 

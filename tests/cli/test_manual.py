@@ -11,10 +11,10 @@ from urllib.parse import unquote
 
 import pytest
 
+from explorable.build.context import BuildRun
 from explorable.build.pipeline import make_site
-from explorable.build.run import Run
-from explorable.build.workers import Workers
 from explorable.cli.cli import cli
+from explorable.processes import Workers
 from explorable.settings import Settings
 from support.projects import REPOSITORY, write_project
 
@@ -58,7 +58,7 @@ def workers():
 @pytest.mark.parametrize("files", EXAMPLES)
 def test_the_examples_build(tmp_path, workers, files):
     files = {"content/home.md": "# Home", **files}
-    run = Run(write_project(tmp_path, files), workers, scheduler=None, progress=lambda *_: None, drafts=True)
+    run = BuildRun(write_project(tmp_path, files), workers, scheduler=None, progress=lambda *_: None, drafts=True)
     site = make_site(run)
     run.stop_on_problems()
     assert {article.file for article in site.articles} == {name for name in files if name.endswith(".md")}

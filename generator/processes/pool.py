@@ -139,13 +139,13 @@ class Workers:
             threading.Thread(target=lane, args=(start_next(),), daemon=True).start()
         return results()
 
-    def stand_by(self, rehearsal: Callable[[Progress], None]) -> None:
-        """Keep just one worker, the last one used. If there is none, start one and let it rehearse."""
+    def keep_warm(self, warm_up: Callable[[Progress], None]) -> None:
+        """Keep just one worker, the last one used. If there is none, start one and have it call `warm_up`."""
         while len(self._idle) > 1:
             self._idle.pop(0).hang_up()
         if not self._idle:
             self._idle.append(worker := _Worker())
-            worker.send(rehearsal, ())
+            worker.send(warm_up, ())
             worker.unwanted_results += 1
 
     @property

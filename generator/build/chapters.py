@@ -8,18 +8,18 @@ from ..markdown.front import read_front
 from ..markdown.problems import Problems
 from ..model import Outcome
 from .addresses import site_path
-from .run import Run
+from .context import BuildRun
 
 
 @dataclass(frozen=True)
-class Manuscript:
+class ChapterFile:
     file: str
     data: bytes
     outcome: Outcome | None = None  # once its Python has run
 
 
-def read_manuscripts(run: Run, files: Sequence[str]) -> list[Manuscript]:
-    manuscripts = []
+def read_chapter_files(run: BuildRun, files: Sequence[str]) -> list[ChapterFile]:
+    chapters = []
     # Addresses that differ only in case are one file on most disks.
     taken: dict[str, str] = {}
     for file in files:
@@ -27,11 +27,11 @@ def read_manuscripts(run: Run, files: Sequence[str]) -> list[Manuscript]:
         if not run.drafts and _is_draft(data):
             continue
         if (rival := taken.setdefault(site_path(file).casefold(), file)) == file:
-            manuscripts.append(Manuscript(file, data))
+            chapters.append(ChapterFile(file, data))
         else:
             what = f"this chapter and {rival} would both be published as {site_path(rival)}"
             run.problems.append(Problem(file, 1, what, "rename one, by more than its number or its capitals"))
-    return manuscripts
+    return chapters
 
 
 def _is_draft(data: bytes) -> bool:

@@ -10,7 +10,7 @@ from queue import SimpleQueue
 from typing import IO, Any
 
 from ..errors import BuildError
-from .garbage import collect_less_often
+from . import collect_less_often
 
 _GRACE_SECONDS = 2
 

@@ -1,0 +1,104 @@
+"""What the stages of a build share: the state of this run, and the project's settings, theme and cache."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from .. import markdown
+from ..cache import CACHE_FOLDER, Cache, digest
+from ..errors import BuildError, Problem
+from ..model import RunOptions
+from ..processes import Progress, Workers
+from ..render.theme import Theme
+from ..settings import SETTINGS_FILE, Settings, read_settings
+from ..versions import environment_digest
+from .addresses import resolve, site_path
+from .sources import is_inside, leaving
+
+
+@dataclass(frozen=True)
+class BuildRun:
+    project: Path  # resolved
+    workers: Workers
+    scheduler: str | None
+    progress: Progress
+    drafts: bool = False
+    public_data: bool = False  # whether pages may hold every data file
+    # A stage notes a chapter's problems and goes on with the rest, so that one run finds them all.
+    problems: list[Problem] = field(default_factory=list)
+    seconds: dict[str, float] = field(default_factory=dict)  # spent on each chapter that was not cached
+    ran: dict[str, bool] = field(default_factory=dict)  # the chapters whose Python was to run: has it ended?
+
+    def spent(self, file: str, seconds: float) -> None:
+        self.seconds[file] = self.seconds.get(file, 0) + seconds
+
+    def stop_on_problems(self) -> None:
+        if self.problems:
+            raise BuildError(*sorted(set(self.problems)))
+
+
+def project_cache(project: Path) -> Cache:
+    if not is_inside(project, CACHE_FOLDER):
+        raise BuildError(leaving(CACHE_FOLDER))
+    cache = Cache(project / CACHE_FOLDER)
+    cache.create()
+    return cache
+
+
+class BuildContext:
+    """One state of the settings and templates. It outlives a run, so that a preview sets it up once."""
+
+    def __init__(self, project: Path, settings: Settings) -> None:
+        self.project, self.settings = project, settings
+        self.cache = project_cache(project)
+        self.run_options = RunOptions(self.cache, settings.limits, public=settings.public)
+        published = replace(settings, css=_site_paths(settings.css), scripts=_site_paths(settings.scripts))
+        self.theme = Theme(published, project, self.cache)
+        self.key = digest(environment_digest(), self.theme.fingerprint, repr(settings))
+        self._recent: dict[str, tuple[str, Any]] = {}
+
+    def recall(self, place: str, key: str) -> Any:
+        """A cache entry. The latest for each place stays in memory, so a preview reads only what has changed."""
+        known, value = self._recent.get(place, ("", None))
+        if known != key or value is None:
+            self._recent[place] = key, (value := self.cache.get(key))
+        return value
+
+    def forget(self, place: str) -> None:
+        self._recent.pop(place, None)
+
+    @cached_property
+    def typesetter(self) -> "markdown.Typesetter":
+        return markdown.Typesetter(self.settings.macros, self.theme.words)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _in_worker, (self.project, self.settings, self.key)
+
+
+# Compiled templates and the Markdown machinery are costly to set up, so a process keeps its latest context.
+_latest: dict[tuple[Path, str], BuildContext] = {}
+
+
+def load_context(run: BuildRun) -> BuildContext:
+    settings = read_settings(run.project)
+    return _context_for(run.project, replace(settings, public=("**",)) if run.public_data else settings)
+
+
+def _context_for(project: Path, settings: Settings) -> BuildContext:
+    context = BuildContext(project, settings)
+    if (project, context.key) not in _latest:
+        if settings.macros and (faults := list(markdown.macro_faults(settings.macros))):
+            raise BuildError(*(settings.problem(("macros", name), what, "mend its TeX") for name, what in faults))
+        _latest.clear()
+    return _latest.setdefault((project, context.key), context)
+
+
+def _in_worker(project: Path, settings: Settings, key: str) -> BuildContext:
+    return _latest.get((project, key)) or _context_for(project, settings)
+
+
+def _site_paths(targets: tuple[str, ...]) -> tuple[str, ...]:
+    """Those that are not in content/ are left out. The link checker reports them."""
+    found = (resolve(target, SETTINGS_FILE) for target in targets)
+    return tuple(site_path(target.file) for target in found if target and target.in_content)

@@ -1,0 +1,14 @@
+"""Worker processes, in which all of an author's Python runs."""
+
+import atexit
+import gc
+
+from .pool import Crash, Interrupted, Progress, Workers
+
+__all__ = ["Crash", "Interrupted", "Progress", "Workers", "collect_less_often"]
+
+
+def collect_less_often() -> None:
+    """Tune the cycle collector for a process that spends much of its short life importing."""
+    gc.set_threshold(20_000)
+    atexit.register(gc.freeze)  # the last collection would walk every library, to free what the exit frees anyway
