@@ -1,19 +1,18 @@
 /**
- * The controls' state in the address: `?heads=9&story=dog#a-heading`. The query leaves the fragment to anchors.
- * It holds values and not positions, so a link outlives a change to a slider's range.
+ * A page's state as a query: `heads=9&story=dog`, and for a pinned figure `figure-1.heads=7`. It leaves the fragment
+ * to anchors, and holds values and not positions, so a link outlives a change to a slider's range.
  */
 
-import { all, setText } from "./dom.js";
 import { samePosition } from "./page.js";
 
 /**
- * @typedef {import("./page.js").Model} Model
+ * @typedef {import("./page.js").Page} Page
  * @typedef {import("./page.js").Control} Control
  * @typedef {import("./page.js").Position} Position
+ * @typedef {import("./page.js").Positions} Positions
  */
 
-// Safari throws past 100 changes to the address in 30 seconds.
-const PAUSE = 350;
+const KEY = /^(?:(figure-\d+)\.)?(.*)/s;
 
 /** @param {Control} control @param {Position} position */
 function encode(control, position) {
@@ -33,79 +32,44 @@ function decode(control, text) {
   return control.kind === "slider" && Number.isFinite(number(text)) ? control.nearest(number(text)) : undefined;
 }
 
-/** The positions that a query names. What makes no sense is left out. @param {Model} model @param {string} query */
-export function readAddress(model, query) {
-  const positions = [...new URLSearchParams(query)].map(([name, text]) => {
-    const control = model.controls.get(name);
-    return [name, control && decode(control, text)];
+/** The keys of a query that name one of the page's controls. @param {Page} page @param {string} query */
+export function ownKeys(page, query) {
+  return [...new URLSearchParams(query)].flatMap(([key, text]) => {
+    const [, figure, name] = /** @type {string[]} */ (key.match(KEY));
+    const control = page.model.controls.get(name);
+    return control ? [{ key, figure, control, text }] : [];
   });
-  return /** @type {Record<string, Position>} */ (
-    Object.fromEntries(positions.filter(([, position]) => position !== undefined))
-  );
 }
 
-/** `query` with the controls that have left their start. Other keys stay. @param {Model} model @param {string} query */
-export function writeAddress(model, query) {
+/** The state that a query describes. What it leaves out, or makes no sense of, is at its start.
+ * @param {Page} page @param {string} query */
+export function readAddress(page, query) {
+  /** @type {Positions} */
+  const positions = Object.fromEntries([...page.model.controls].map(([name, { start }]) => [name, start]));
+  /** @type {Map<string, Positions>} */
+  const pins = new Map();
+  for (const { figure, control, text } of ownKeys(page, query)) {
+    const position = decode(control, text);
+    if (position === undefined) continue;
+    if (figure) pins.set(figure, { ...pins.get(figure), [control.name]: position });
+    else positions[control.name] = position;
+  }
+  return { positions, pins };
+}
+
+/** `query` with the pins, and the controls that have left their start. Other keys stay.
+ * @param {Page} page @param {string} query */
+export function writeAddress(page, query) {
   const keys = new URLSearchParams(query);
-  for (const [name, control] of model.controls) {
-    const position = model.position(name);
-    keys.delete(name);
+  for (const { key } of ownKeys(page, query)) keys.delete(key);
+  for (const [name, control] of page.model.controls) {
+    const position = page.model.position(name);
     if (!samePosition(position, control.start)) keys.append(name, encode(control, position));
   }
-  return String(keys);
-}
-
-/** @param {import("./page.js").Page} page */
-export function keepAddress(page) {
-  const { model } = page;
-  let timer = 0;
-  let written = -Infinity;
-  let query = location.search;
-
-  function current() {
-    const address = new URL(location.href);
-    address.search = writeAddress(model, location.search);
-    return address;
-  }
-
-  function write(address = current()) {
-    clearTimeout(timer);
-    timer = 0;
-    if (address.href === location.href) return;
-    written = performance.now();
-    try {
-      history.replaceState(history.state, "", address);
-      query = location.search;
-    } catch {
-      // A sandboxed frame or a mail viewer has no address to change.
+  for (const [figure, positions] of page.pins) {
+    for (const [name, position] of Object.entries(positions)) {
+      keys.append(`${figure}.${name}`, encode(page.control(name), position));
     }
   }
-
-  page.subscribe(({ dragging }) => {
-    if (!dragging) timer ||= setTimeout(write, Math.max(0, written + PAUSE - performance.now()));
-  });
-  // Before a link is followed, so that Back returns to what the reader left.
-  addEventListener("click", ({ target }) => target instanceof Element && target.closest("a") && write(), true);
-  addEventListener("popstate", () => {
-    // A jump to an anchor fires this too, and must not undo a move that is yet to be written.
-    if (query === location.search) return;
-    query = location.search;
-    const starts = Object.fromEntries([...model.controls].map(([name, { start }]) => [name, start]));
-    page.move({ ...starts, ...readAddress(model, location.search) });
-  });
-
-  for (const button of all(".copy-link")) {
-    button.addEventListener("click", async () => {
-      const address = current();
-      address.hash = button.closest("figure")?.id ?? "";
-      write(address);
-      try {
-        await navigator.clipboard.writeText(address.href);
-        setText(button, page.word("link_copied"));
-      } catch {
-        setText(button, page.word("link_in_address"));
-      }
-      setTimeout(() => setText(button, page.word("copy_link")), 2500);
-    });
-  }
+  return String(keys);
 }

@@ -10,13 +10,18 @@ export function startControls(page) {
   for (const [kind, start] of Object.entries({ slider, choice, toggle })) {
     for (const element of all(`.control.${kind}`)) start(page, element, data(element, "control"));
   }
-  for (const panel of all(".controls")) {
-    const starts = all("[data-control]", panel).map((element) => {
-      const { name, start } = page.control(data(element, "control"));
-      return [name, start];
-    });
-    one(".reset", panel).addEventListener("click", () => page.move(Object.fromEntries(starts)));
+  for (const panel of all(".controls")) one(".reset", panel).addEventListener("click", () => reset(page, panel));
+}
+
+/** A panel's controls go to their start, and the figures that it serves lose their pins.
+ * @param {Page} page @param {HTMLElement} panel */
+function reset(page, panel) {
+  const names = all("[data-control]", panel).map((element) => data(element, "control"));
+  for (const [id, pinned] of page.pins) {
+    const own = document.getElementById(id)?.querySelector(".controls");
+    if (own ? own === panel : names.some((name) => name in pinned)) page.pins.delete(id);
   }
+  page.move(Object.fromEntries(names.map((name) => [name, page.control(name).start])));
 }
 
 /** @param {Page} page @param {HTMLElement} element @param {string} name */

@@ -1,6 +1,5 @@
 /** Makes a chapter live: sentences and controls at once, figures after the first paint. */
 
-import { keepAddress, readAddress } from "./address.js";
 import { publicInterface } from "./api.js";
 import { startControls } from "./controls.js";
 import { part } from "./dom.js";
@@ -8,10 +7,14 @@ import { startFigures } from "./figure/index.js";
 import { createModel } from "./model/index.js";
 import { Page } from "./page.js";
 import { startSentences } from "./sentences.js";
+import { keepState } from "./visit.js";
+
+// A chart that follows no control still has tooltips, selections and tools.
+const NO_MODEL = { controls: [], steps: [], slots: [], loose: {}, variables: {} };
 
 /** @param {string} name */
 function json(name) {
-  return JSON.parse(part(name)?.textContent ?? "");
+  return JSON.parse(part(name)?.textContent || "null");
 }
 
 /** A tab in the background paints no frame, hence the timer. */
@@ -28,13 +31,11 @@ async function start(page) {
   startSentences(page);
   startControls(page);
   /** @type {any} */ (part("widgets"))?.exports?.startWidgets(page);
-  const linked = readAddress(model, location.search);
-  const restored = Object.keys(linked).length && page.move(linked);
-  keepAddress(page);
+  const restored = keepState(page);
   await afterPaint();
   await Promise.all([restored, startFigures(page)]);
   await model.prepare([...model.variables.values()]);
 }
 
-const page = new Page(createModel(json("model")), json("words"));
+const page = new Page(createModel(json("model") ?? NO_MODEL), json("words"));
 Object.assign(/** @type {any} */ (window).explorable, { starting: start(page), ...publicInterface(page) });

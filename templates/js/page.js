@@ -7,6 +7,7 @@ import { loadScript } from "./scripts.js";
  * @typedef {ReturnType<typeof import("./model/index.js").createModel>} Model
  * @typedef {NonNullable<ReturnType<Model["controls"]["get"]>>} Control
  * @typedef {number | number[]} Position
+ * @typedef {Record<string, Position>} Positions by the name of the control
  * @typedef {{changed: Set<string>, dragging: boolean}} Change
  * @typedef {(change: Change) => void | Promise<unknown>} Subscriber
  */
@@ -23,6 +24,10 @@ export class Page {
   #words;
   /** Called with the controls that a move named, once the page shows it. @type {(names: string[]) => void} */
   onSettled = () => {};
+  /** Where its controls stood when a figure was pinned, by the figure's id. @type {Map<string, Positions>} */
+  pins = new Map();
+  /** The sliders that are moving by themselves. @type {Set<string>} */
+  playing = new Set();
 
   /** @param {Model} model @param {Record<string, string>} words */
   constructor(model, words) {
@@ -73,7 +78,7 @@ export class Page {
 
   /**
    * Resolves when every subscriber has caught up.
-   * @param {Record<string, Position>} positions
+   * @param {Positions} positions
    * @param {{dragging?: boolean}} options `dragging` is true while a drag or play goes on; `release` ends it.
    */
   async move(positions, { dragging = false } = {}) {
@@ -87,6 +92,43 @@ export class Page {
     this.#dragging = dragging;
     await this.#tell({ changed, dragging });
     this.onSettled(Object.keys(positions));
+  }
+
+  /** Go to a whole state. A page that is already in it does nothing. @param {Positions} positions @param {Map<string, Positions>} pins */
+  async restore(positions, pins) {
+    const moved = Object.entries(positions).filter(([name, to]) => !samePosition(to, this.model.position(name)));
+    const repinned = JSON.stringify([...pins]) !== JSON.stringify([...this.pins]);
+    if (repinned) this.pins = pins;
+    if (moved.length || repinned) await this.move(Object.fromEntries(moved));
+  }
+
+  /** Pin a figure where these controls now stand, or with no controls unpin it. @param {string} id @param {string[]} [names] */
+  pin(id, names) {
+    if (names) this.pins.set(id, Object.fromEntries(names.map((name) => [name, this.model.position(name)])));
+    else this.pins.delete(id);
+    return this.#tell({ changed: new Set(), dragging: this.#dragging });
+  }
+
+  /**
+   * Call `show` after each change to a figure's pin. `pins` holds the pin that the page was opened with.
+   * @param {string} id @param {(pin: Positions | undefined) => void | Promise<unknown>} show
+   */
+  watchPin(id, show) {
+    let shown = this.pins.get(id);
+    this.subscribe(() => (shown === this.pins.get(id) ? undefined : show((shown = this.pins.get(id)))));
+  }
+
+  /** What `read` gives with the controls elsewhere. No subscriber hears of it.
+   * @template T @param {Positions} positions @param {() => T} read must not wait for anything */
+  readAt(positions, read) {
+    const { model } = this;
+    const before = Object.keys(positions).map((name) => [name, model.position(name)]);
+    for (const [name, position] of Object.entries(positions)) model.move(name, position);
+    try {
+      return read();
+    } finally {
+      for (const [name, position] of before) model.move(name, position);
+    }
   }
 
   async release() {

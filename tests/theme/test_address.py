@@ -22,7 +22,7 @@ def wait_for_query(page, query):
 
 
 def visit_query(page, query):
-    """As Back does, which is much quicker than loading the page again."""
+    """As if a script had put it in the history, which is much quicker than loading the page again."""
     page.evaluate(
         """query => {
             for (const search of ["?-elsewhere", "?" + query.replaceAll("#", "%23")]) {
@@ -60,7 +60,7 @@ def test_reload_keeps_the_state_and_the_anchor_without_adding_history(book, open
     wait_for_query(page, "?from=mail")
 
 
-def test_back_returns_to_the_state_that_was_left(book, open_page):
+def test_back_undoes_no_move(book, open_page):
     page = open_page(book / "controls.html")
     set_controls(page, amount=2_000)
     page.get_by_role("link", name="Again").first.click()
@@ -70,8 +70,8 @@ def test_back_returns_to_the_state_that_was_left(book, open_page):
     page.go_back()
     expect_sentence(page, "Interest is 200,")
     page.go_back()
-    expect_sentence(page, "Interest is 100,")
-    expect(page.get_by_role("slider", name="Amount")).to_have_attribute("aria-valuetext", "2,000")
+    wait_for_query(page, "?amount=4000")
+    expect(page.get_by_role("slider", name="Amount")).to_have_attribute("aria-valuetext", "4,000")
 
 
 def test_a_bad_link_leaves_the_page_consistent(book, open_page):
