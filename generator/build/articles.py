@@ -10,7 +10,7 @@ from itertools import starmap
 from ..cache import digest
 from ..errors import BuildError
 from ..markdown import Chapter, Link, read_chapter
-from ..markdown.pieces import Piece, Target
+from ..markdown.tokens import LinkTarget, Token
 from ..model import Outcome, Script, Value
 from ..processes import Crash, Progress
 from ..render import Entry, Page
@@ -81,17 +81,17 @@ def check_failed_chapter(run: BuildRun, context: BuildContext, source: ChapterFi
         chapter = read_chapter(run.project, source.file, source.data, context.settings.limits)
     except BuildError:
         return []  # already noted
-    chapter = replace(chapter, pieces=tuple(map(_without_controls, chapter.pieces)))
+    chapter = replace(chapter, tokens=tuple(map(_without_controls, chapter.tokens)))
     blank = Outcome((Value(""),) * len(chapter.script.expressions), ((),) * len(chapter.script.blocks))
     try:
         typeset(context, chapter, blank, link=str)
     except BuildError as error:
         run.problems.extend(error.problems)
-    return [Link(piece.address, piece.line) for piece in chapter.pieces if isinstance(piece, Target)]
+    return [Link(token.address, token.line) for token in chapter.tokens if isinstance(token, LinkTarget)]
 
 
-def _without_controls(piece: Piece) -> Piece:
-    return replace(piece, address="#") if isinstance(piece, Target) and piece.address.startswith("set:") else piece
+def _without_controls(token: Token) -> Token:
+    return replace(token, address="#") if isinstance(token, LinkTarget) and token.address.startswith("set:") else token
 
 
 def _key(context: BuildContext, source: ChapterFile) -> str:

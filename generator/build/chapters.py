@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ..errors import Problem
-from ..markdown.front import read_front
-from ..markdown.problems import Problems
+from ..markdown.diagnostics import Diagnostics
+from ..markdown.front_matter import read_front_matter
 from ..model import Outcome
 from .addresses import site_path
 from .context import BuildRun
@@ -36,4 +36,6 @@ def read_chapter_files(run: BuildRun, files: Sequence[str]) -> list[ChapterFile]
 
 def _is_draft(data: bytes) -> bool:
     """Goes by the front matter alone, so that an unfinished draft cannot stop a build."""
-    return b"draft" in data and read_front(data.decode("utf-8-sig", "replace").splitlines(), Problems())[0].draft
+    return (
+        b"draft" in data and read_front_matter(data.decode("utf-8-sig", "replace").splitlines(), Diagnostics())[0].draft
+    )

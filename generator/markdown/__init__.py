@@ -1,6 +1,6 @@
 """From a chapter's bytes to its HTML body.
 
-`read_chapter` finds the blocks and lifts scenarios, maths and live values out of them, with their lines.
+`read_chapter` finds the blocks and the scenarios, maths and live values in them, with their lines.
 `Typesetter` writes the HTML once the scenarios have run. Only it needs Python-Markdown, so it is imported on first use.
 """
 
@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Any
 from .body import Body, Link, OutlineEntry, Section, fill_references
 from .chapter import Chapter, read_chapter
 from .font import math_characters, math_font, math_font_licence
-from .front import Front
-from .lift import find_expressions
+from .front_matter import FrontMatter
+from .lexer import find_expressions
 from .plain import plain_text
 
 if TYPE_CHECKING:
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 __all__ = [
     "Body",
     "Chapter",
-    "Front",
+    "FrontMatter",
     "Link",
     "OutlineEntry",
     "Section",

@@ -10,11 +10,11 @@ from ..errors import BuildError, Problem
 from ..limits import Limits
 from ..model import Block, Script
 from .blocks import scan_blocks
-from .front import Front, read_front
-from .lift import Lifter, read_target, without_live_values
-from .nodes import Admonition, Code, Container, Definition, Footnote, Heading, Leaf, Node, Table
-from .pieces import Piece, without_markers
-from .problems import Problems
+from .diagnostics import Diagnostics
+from .front_matter import FrontMatter, read_front_matter
+from .lexer import Lexer, read_target, without_comments, without_live_values
+from .nodes import Admonition, CodeBlock, Container, Footnote, Heading, Leaf, LinkDefinition, Node, PipeTable, walk
+from .tokens import FootnoteMark, Token, without_placeholders
 
 _HEADING_ID = re.compile(r"\{:? *#([^\s{}]+) *\}$")
 _SCENARIO_FENCES = (["scenario"], ["scenario", "show"])
@@ -24,32 +24,34 @@ _SCENARIO_FENCES = (["scenario"], ["scenario", "show"])
 class Chapter:
     file: str
     script: Script
-    front: Front
+    front: FrontMatter
     title: str  # inline Markdown
     limits: Limits
     document: Container
     headings: tuple[Heading, ...]
     footnotes: Mapping[str, Footnote]
-    references: Mapping[str, str]  # the marker of each link definition's target, by label
-    pieces: tuple[Piece, ...]
+    references: Mapping[str, str]  # the placeholder of each link definition's target, by label
+    tokens: tuple[Token, ...]
 
 
 def read_chapter(project: Path, file: str, data: bytes, limits: Limits) -> Chapter:
     """Raises BuildError with every problem found."""
-    problems = Problems(file)
+    diagnostics = Diagnostics(file)
     lines = _decode(file, data, limits).split("\n")
-    front, skipped = read_front(lines, problems)
-    document, nodes = scan_blocks(lines[skipped:], skipped + 1, limits.nesting, problems)
+    front, skipped = read_front_matter(lines, diagnostics)
+    document = scan_blocks(lines, skipped, limits.nesting, diagnostics)
+    _empty_unmentioned_footnotes(document)
+    nodes = list(walk(document))
     headings = tuple(node for node in nodes if isinstance(node, Heading))
     top = next((node for node in document.children if isinstance(node, Heading) and any(node.lines)), None)
 
-    reader = _Reader(problems, title=top if top and (top.level == 1 or not front.title) else None)
+    reader = _Reader(diagnostics, title=top if top and (top.level == 1 or not front.title) else None)
     for node in nodes:
         reader.read(node)
-    problems.raise_any()
+    diagnostics.raise_any()
     return Chapter(
         file=file,
-        script=Script(project, file, tuple(reader.blocks), tuple(reader.lifter.expressions)),
+        script=Script(project, file, tuple(reader.blocks), tuple(reader.lexer.expressions)),
         front=front,
         title=front.title or (top and without_live_values(" ".join(top.lines).strip())) or _title_from_name(file),
         limits=limits,
@@ -57,7 +59,7 @@ def read_chapter(project: Path, file: str, data: bytes, limits: Limits) -> Chapt
         headings=headings,
         footnotes=reader.footnotes,
         references=reader.references,
-        pieces=tuple(reader.lifter.pieces),
+        tokens=tuple(reader.lexer.tokens),
     )
 
 
@@ -74,7 +76,27 @@ def _decode(file: str, data: bytes, limits: Limits) -> str:
     if "\0" in text:
         line = text.count("\n", 0, text.index("\0")) + 1
         raise BuildError(Problem(file, line, "the file is not UTF-8 text (byte 0x00)", "save it as UTF-8"))
-    return without_markers(text.replace("\r\n", "\n").replace("\r", "\n"))
+    return without_placeholders(text.replace("\r\n", "\n").replace("\r", "\n"))
+
+
+def _empty_unmentioned_footnotes(document: Container) -> None:
+    """GitHub hides these. Emptied before they are read, they run no code and publish no file."""
+    footnotes = [node for node in walk(document) if isinstance(node, Footnote)]
+    unmentioned = {footnote.name.lower(): footnote for footnote in reversed(footnotes)}
+    pending = [document]
+    while pending and unmentioned:
+        lexer = Lexer()
+        for node in walk(pending.pop(), skip=Footnote):
+            leaf = node.title if isinstance(node, Admonition) else node
+            if isinstance(leaf, Leaf) and "[^" in (text := "\n".join(leaf.lines)):
+                if not isinstance(leaf, CodeBlock):
+                    lexer.lex(text, leaf.line)
+                elif leaf.info.startswith("scenario"):  # a caption may mention one
+                    lexer.lex(" ".join(re.findall(r"\[\^[\w-]+\]", text)), leaf.line)
+        marks = (token.name.lower() for token in lexer.tokens if isinstance(token, FootnoteMark))
+        pending += [unmentioned.pop(name) for name in marks if name in unmentioned]
+    for footnote in unmentioned.values():
+        footnote.children = [node for node in walk(footnote, skip=Footnote) if isinstance(node, Footnote)]
 
 
 def _title_from_name(file: str) -> str:
@@ -84,45 +106,46 @@ def _title_from_name(file: str) -> str:
 
 
 class _Reader:
-    """Lifts each block in turn, and gathers what the chapter defines."""
+    """Lexes each block in turn, and gathers what the chapter defines."""
 
-    def __init__(self, problems: Problems, title: Heading | None) -> None:
-        self.problems = problems
+    def __init__(self, diagnostics: Diagnostics, title: Heading | None) -> None:
+        self.diagnostics = diagnostics
         self.title = title
-        self.lifter = Lifter(problems)
+        self.lexer = Lexer(diagnostics)
         self.blocks: list[Block] = []
         self.footnotes: dict[str, Footnote] = {}
         self.references: dict[str, str] = {}
 
     def read(self, node: Node) -> None:
-        lift = self.lifter.lift
+        lex = self.lexer.lex
         match node:
-            case Code():
+            case CodeBlock():
                 self._code(node)
             case Heading():
+                node.lines = without_comments("\n".join(node.lines)).split("\n")
                 if named := _HEADING_ID.search(node.lines[-1].rstrip()):
                     node.id, node.lines[-1] = named[1], node.lines[-1][: named.start()]
-                node.text = lift("\n".join(node.lines).strip(), node.line, html=node is not self.title)
-            case Table():
-                node.text = "\n".join(lift(row, line, row=True) for line, row in enumerate(node.lines, node.line))
-            case Definition():
-                self.references.setdefault(node.label, self.lifter.keep(read_target(node.lines[0], 0, node.line)))
+                node.text = lex("\n".join(node.lines).strip(), node.line, html=node is not self.title)
+            case PipeTable():
+                node.text = "\n".join(lex(row, line, row=True) for line, row in enumerate(node.lines, node.line))
+            case LinkDefinition():
+                self.references.setdefault(node.label, self.lexer.keep(read_target(node.lines[0], 0, node.line)))
             case Leaf():
-                node.text = lift("\n".join(node.lines).rstrip(), node.line)
+                node.text = lex("\n".join(node.lines).rstrip(), node.line)
             case Admonition(title=Leaf() as title):
                 self.read(title)
             case Footnote() if (first := self.footnotes.setdefault(node.name.lower(), node)) is not node:
                 what = f"the footnote `{node.name}` is already defined on line {first.line}"
-                self.problems.add(node.line, what, "give one of the two another name")
+                self.diagnostics.error(node.line, what, "give one of the two another name")
 
-    def _code(self, node: Code) -> None:
+    def _code(self, node: CodeBlock) -> None:
         code, words = "\n".join(node.lines), node.info.split()
         if words in _SCENARIO_FENCES:
             node.block = len(self.blocks)
             self.blocks.append(Block(node.line + 1, code + "\n"))
-            self.lifter.blocks_above += 1
+            self.lexer.blocks_above += 1
         elif words == ["math"]:
-            node.text = self.lifter.keep(self.lifter.formula(code, node.line + 1, display=True))
+            node.text = self.lexer.keep(self.lexer.formula(code, node.line + 1, display=True))
         elif words and get_close_matches(words[0].lower(), ["scenario"], cutoff=0.8):
             fix = "write `scenario`, or `scenario show` to show its source too"
-            self.problems.add(node.line, f"`{node.info}` is not a kind of fence", fix)
+            self.diagnostics.error(node.line, f"`{node.info}` is not a kind of fence", fix)

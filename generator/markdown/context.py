@@ -1,22 +1,63 @@
 """What all the text of one page shares while it is typeset."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
+from html import escape
 
+from ..errors import did_you_mean
 from ..model import ControlView
 from .body import Link
-from .footnotes import Footnotes
-from .markup import Markup, References
+from .diagnostics import Diagnostics
+from .emphasis import EmphasisParser, References
 from .maths import Maths
+from .nodes import Footnote
 from .numbering import Numbering
-from .problems import Problems
+from .tokens import FootnoteMark
+
+
+class Footnotes:
+    """Numbered in the order in which the text first mentions them."""
+
+    def __init__(self, defined: Mapping[str, Footnote], words: Mapping[str, str], diagnostics: Diagnostics) -> None:
+        self._defined, self._words, self._diagnostics = defined, words, diagnostics
+        self._numbers: dict[str, int] = {}
+        self._order: list[str] = []
+
+    def mark(self, mark: FootnoteMark) -> str:
+        name = mark.name.lower()
+        if name not in self._defined:
+            fix = did_you_mean(name, self._defined, f"add a line `[^{mark.name}]: ...`, or write `\\[` for a bracket")
+            self._diagnostics.error(mark.line, f"the footnote `{mark.name}` is not defined", fix)
+            return escape(f"[^{mark.name}]")
+        anchor = ""
+        if name not in self._numbers:
+            self._order.append(name)
+            self._numbers[name] = len(self._order)
+            anchor = f' id="fnref:{len(self._order)}"'
+        number = self._numbers[name]
+        return f'<sup class="footnote-mark"{anchor}><a href="#fn:{number}" role="doc-noteref">{number}</a></sup>'
+
+    def section(self, content: Callable[[Footnote], str]) -> str:
+        if not self._order:
+            return ""
+        label = escape(self._words["footnotes"])
+        return f'<section class="footnotes" aria-label="{label}"><ol>{"".join(self._items(content))}</ol></section>'
+
+    def _items(self, content: Callable[[Footnote], str]) -> Iterator[str]:
+        # Writing one footnote can mention another, which then joins the end of the list.
+        label = escape(self._words["footnote_back"])
+        for number, name in enumerate(self._order, 1):
+            back = f' <a class="footnote-back" href="#fnref:{number}" aria-label="{label}">↩\ufe0e</a>'
+            html = content(self._defined[name])
+            html = f"{html.removesuffix('</p>')}{back}</p>" if html.endswith("</p>") else html + back
+            yield f'<li id="fn:{number}">{html}</li>'
 
 
 @dataclass
-class Context:
-    markup: Markup
+class RenderContext:
+    parser: EmphasisParser
     maths: Maths
-    problems: Problems
+    diagnostics: Diagnostics
     numbering: Numbering
     footnotes: Footnotes
     link: Callable[[str], str] = str

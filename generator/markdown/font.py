@@ -2,12 +2,12 @@
 
 import re
 import string
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from html import unescape
 from importlib.util import find_spec
 from io import BytesIO
 from pathlib import Path
-from unicodedata import decomposition
+from unicodedata import decomposition, name
 
 from ..cache import Cache, digest
 
@@ -16,7 +16,11 @@ _LONE_LETTER = re.compile(r"<mi>(.)<")
 
 # What a live value may show, and what the browser draws with no character in the MathML.
 _ALWAYS = "0123456789.,%+-−∞ undefined\N{NO-BREAK SPACE}√"
+_POWERS_OF_TEN = "×\N{THIN SPACE}⁻⁰¹²³⁴⁵⁶⁷⁸⁹()"
 _LIVE_WORDING = re.compile(r'<mn class="live"[^<>]*>[^<0-9]*<')
+
+# The variation selector that tells \mathscr from \mathcal.
+_ROUNDHAND = 0xFE01
 
 # A browser draws `<mi>x</mi>` with one of these.
 _ITALICS = {
@@ -29,7 +33,9 @@ def math_characters(html: str) -> frozenset[str]:
     """The characters that the formulas in some HTML need from the font. Empty if it has none."""
     tokens = {unescape(token) for token in set(_TOKEN.findall(html))}
     italics = {_ITALICS.get(letter, letter) for letter in _LONE_LETTER.findall(html)}
-    return frozenset("".join([*tokens, *italics, string.ascii_letters if _LIVE_WORDING.search(html) else ""]))
+    numbers = _POWERS_OF_TEN if '<mn class="live"' in html else ""
+    wording = string.ascii_letters if _LIVE_WORDING.search(html) else ""
+    return frozenset("".join([*tokens, *italics, numbers, wording]))
 
 
 def math_font(characters: Iterable[str], cache: Cache) -> bytes:
@@ -66,6 +72,8 @@ def _subset(source: bytes, characters: set[str]) -> bytes:
     for table in font["cmap"].tables:
         if table.cmap:
             table.cmap.update(primes)
+        elif table.format == 14:
+            table.uvsDict[_ROUNDHAND] = _roundhand(font.getBestCmap(), font.getGlyphOrder())
     options = Options(hinting=False, name_IDs=[0, 1, 2, 13, 14])
     options.drop_tables += ["GDEF", "GPOS", "GSUB"]
     subsetter = Subsetter(options)
@@ -75,3 +83,10 @@ def _subset(source: bytes, characters: set[str]) -> bytes:
     font.flavorData = WOFF2FlavorData(transformedTables=[])  # transforming them is slow, and saves little
     font.save(output := BytesIO())
     return output.getvalue()
+
+
+def _roundhand(glyphs: Mapping[int, str], all_glyphs: Iterable[str]) -> list[tuple[int, str]]:
+    """The font keeps these letters in a stylistic set, which a variation selector does not reach."""
+    known = set(all_glyphs)
+    script = (code for code in sorted(glyphs) if "SCRIPT CAPITAL" in name(chr(code), ""))
+    return [(code, f"{glyphs[code]}.ss01") for code in script if f"{glyphs[code]}.ss01" in known]

@@ -1,36 +1,43 @@
 """A formula as it stands in the page: with its live values, its number and its anchors."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Sequence
 from html import escape
 
 from ..errors import did_you_mean
-from .context import Context
+from ..model import Value
+from .context import RenderContext
 from .maths import MathsError
 from .numbering import Equation
-from .pieces import MARKER, Formula
+from .plain import RAISED
 from .tex import LABEL, REFERENCE
+from .tokens import PLACEHOLDER, Formula
 
-_VALUE = re.compile(rf"<mtext>{MARKER.pattern}</mtext>|{MARKER.pattern}")
+_VALUE = re.compile(rf"(<msup>|<msubsup>)?<mtext>{PLACEHOLDER.pattern}</mtext>|{PLACEHOLDER.pattern}")
+_SCIENTIFIC = re.compile(r"(?<![\w.])([0-9.]+)e(?:\+|(-))0*([0-9]+)\b", re.IGNORECASE | re.ASCII)
 _EMPTY = re.compile(r"<math[^>]*></math>")
 
 
 def formula_html(
-    formula: Formula, equation: Equation | None, value: Callable[[int, str], str], context: Context, tag: str = "span"
+    formula: Formula,
+    equation: Equation | None,
+    values: Sequence[Value],
+    context: RenderContext,
+    tag: str = "span",
 ) -> str:
-    """`value(expression, tag)` gives the HTML of a live value. `tag` is what wraps a displayed formula."""
+    """`tag` is what wraps a displayed formula."""
     if not equation and LABEL.search(formula.tex):
-        context.problems.add(formula.line, "only a `$$` formula in the text can have a number", "move it there")
+        context.diagnostics.error(formula.line, "only a `$$` formula in the text can have a number", "move it there")
     equation = equation or Equation(LABEL.sub("", formula.tex), (), ())
     tex = REFERENCE.sub(lambda reference: _number(reference, formula.line, context), equation.tex)
     try:
         mathml = context.maths.mathml(tex, formula.display, tagged_rows=len(equation.numbers) > 1)
     except MathsError as error:
-        context.problems.add(formula.line + error.lines_down, error.what, error.fix)
-        return escape(MARKER.sub("…", formula.tex))
+        context.diagnostics.error(formula.line + error.lines_down, error.what, error.fix)
+        return escape(PLACEHOLDER.sub("…", formula.tex))
     if _EMPTY.fullmatch(mathml) and not equation.numbers:  # it only defines commands
         return ""
-    mathml = _VALUE.sub(lambda found: value(int(found[1]), "mn") if found[1] else value(int(found[2]), "span"), mathml)
+    mathml = _VALUE.sub(lambda found: _value(found, values), mathml)
     if not formula.display:
         return mathml
     first, *others = [f' id="{escape(name)}"' for name in equation.ids] or [""]
@@ -41,10 +48,36 @@ def formula_html(
     return f'<{tag} class="equation"{first}>{mathml}{number}{anchors}</{tag}>'
 
 
-def _number(reference: re.Match[str], line: int, context: Context) -> str:
+def value_html(value: Value) -> str:
+    """A value in a sentence."""
+    if value.slot is None:
+        return escape(value.text)
+    # Room for a little growth only, since "4" looks lost in a box made for "155,117,520".
+    room = min(value.width, len(value.text) + 3)
+    width = f' style="--width:{room}"' if room else ""
+    return f"<span{_live_attributes(value)}{width}>{escape(value.text)}</span>"
+
+
+def _live_attributes(value: Value) -> str:
+    drag = f' data-drag="{escape(value.control)}"' if value.control else ""
+    return f' class="live" data-slot="{value.slot}"{drag}'
+
+
+def _value(found: re.Match[str], values: Sequence[Value]) -> str:
+    """A value in a formula, where 3.657e-05 is written 3.657 × 10⁻⁵. js/maths.js does the same as it changes."""
+    if found[3]:  # within the words of a \text
+        return value_html(values[int(found[3])])
+    power, value = found[1] or "", values[int(found[2])]
+    text = _SCIENTIFIC.sub(lambda n: f"{n[1]}\u2009×\u200910" + f"{n[2] or ''}{n[3]}".translate(RAISED), value.text)
+    text = f"({text})" if power and text != value.text else text
+    attributes = "" if value.slot is None else _live_attributes(value) + (' data-base=""' if power else "")
+    return f"{power}<mn{attributes}>{escape(text)}</mn>"
+
+
+def _number(reference: re.Match[str], line: int, context: RenderContext) -> str:
     numbers = context.numbering.numbers
     if reference[2] not in numbers:
         fix = did_you_mean(reference[2], numbers, f"put `\\label{{{reference[2]}}}` in the equation")
-        context.problems.add(line, f"no equation in this chapter has the label `{reference[2]}`", fix)
+        context.diagnostics.error(line, f"no equation in this chapter has the label `{reference[2]}`", fix)
     number = numbers.get(reference[2], "?")
     return f"\\text{{({number})}}" if reference[1] == "eqref" else f"\\text{{{number}}}"

@@ -2,79 +2,63 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from functools import cache
 
 from math_core import LatexError, LatexToMathML
 
-from ..palette import PALETTE
-from .tex import STAND_INS, TEX_COLOURS, fault, rewrite, with_rows, without_comments
+from .latex import Rewriter
+from .macros import Macro, Macros, MathsError
+from .tex import check_brackets, check_source, with_rows, without_comments
 
-_COLOUR = re.compile(r'(?<=style=")color:#[0-9A-F]{6}')
-# The combining arrow has no width, so Chromium draws it to the left of its letter.
-_VECTOR_ARROW = ('<mo stretchy="false">\u20d7</mo>', '<mo stretchy="false" style="font-size:65%">→</mo>')
-_MESSAGE = re.compile(r"(?:macro[0-9]+:)?([0-9]+): (.*?)\.?", re.DOTALL)
+__all__ = ["Maths", "MathsError", "macro_faults"]
 
-
-class MathsError(Exception):
-    def __init__(self, what: str, fix: str, lines_down: int = 0) -> None:
-        super().__init__(what, fix, lines_down)
-        self.what, self.fix, self.lines_down = what, fix, lines_down
+_CORRECTIONS = {
+    # The combining arrow has no width, so Chromium draws it to the left of its letter.
+    '<mo stretchy="false">\u20d7</mo>': '<mo stretchy="false" style="font-size:65%">→</mo>',
+    # The font has wide forms of the combining tilde only.
+    '<mo stretchy="true">~</mo>': '<mo stretchy="true">\u0303</mo>',
+}
+_MESSAGE = re.compile(r"([0-9]+): (.*?)\.?", re.DOTALL)
 
 
 class Maths:
     """Converts the formulas of one chapter. A command that one defines is known to those after it."""
 
     def __init__(self, macros: Mapping[str, str]) -> None:
-        self._converter = _converter({name: rewrite(tex) for name, tex in macros.items()})
+        self._macros = Macros({name: without_comments(tex) for name, tex in macros.items()})
+        self._rewriter = Rewriter()
+        self._converter = LatexToMathML(fancy_error=False, allow_unreliable_rendering=True)
 
     def mathml(self, tex: str, display: bool, tagged_rows: bool = False) -> str:
-        if found := fault(tex, display):
-            raise MathsError(*found)
-        tex = without_comments(tex)
-        tex = rewrite(with_rows(tex) if display else tex, tagged_rows)
+        check_source(tex, display)
+        tex = self._macros.expand(without_comments(tex))
+        tex = self._rewriter.rewrite(with_rows(tex) if display else tex, display, tagged_rows)
+        check_brackets(tex)
         try:
-            mathml = self._converter.convert_with_global_state(tex, displaystyle=display)
+            mathml = self._converter.convert_with_local_state(tex, displaystyle=display)
         except LatexError as error:
-            offset, what = _explain(error)
-            fix = "correct the TeX, or write `\\$` if this is a dollar sign"
-            if what.startswith("unknown command"):
-                fix = "check its spelling, or define it under [macros] in site.toml"
-            raise MathsError(f"in maths, {what}", fix, tex.count("\n", 0, min(offset, len(tex.rstrip())))) from None
-        if "color:" in mathml:
-            mathml = _COLOUR.sub(lambda colour: _palette_styles().get(colour[0], colour[0]), mathml)
-        return mathml.replace(*_VECTOR_ARROW)
+            raise _explained(error, tex) from None
+        for wrong, right in _CORRECTIONS.items():
+            mathml = mathml.replace(wrong, right)
+        return self._rewriter.restyle(mathml)
 
 
 def macro_faults(macros: Mapping[str, str]) -> Iterator[tuple[str, str]]:
-    """The name of each macro that cannot be used, and what is wrong with it."""
-    others = {name: "" for name in macros if name.isascii() and name.isalpha()}
+    """The name of each macro that could never be used, and what is wrong with it."""
+    maths = Maths(macros)
     for name, tex in macros.items():
         try:
-            _converter({**others, name: rewrite(tex)})
-        except LatexError as error:
-            yield name, _explain(error)[1]
+            maths.mathml(f"\\{name}" + "{x}" * Macro.of(tex).parameters, display=True)
+        except MathsError as error:
+            # Other errors may come from the stand-in arguments, or from a macro that is half of a pair.
+            if re.search("unknown command|without end", error.what):
+                yield name, error.what.removeprefix("in maths, ")
 
 
-def _converter(macros: Mapping[str, str]) -> LatexToMathML:
-    return LatexToMathML(
-        macros={**STAND_INS, **macros}, global_group=True, fancy_error=False, allow_unreliable_rendering=True
-    )
-
-
-def _explain(error: LatexError) -> tuple[int, str]:
+def _explained(error: LatexError, tex: str) -> MathsError:
     found = _MESSAGE.fullmatch(str(error))
     assert found, "math-core is pinned, and words every error this way"
-    what = found[2].replace('"', "`")
-    return int(found[1]), what[:1].lower() + what[1:]
-
-
-@cache
-def _palette_styles() -> dict[str, str]:
-    """The theme's variable for the style that math-core writes for each colour of the palette."""
-    convert = _converter({}).convert_with_local_state
-    return {
-        _COLOUR.findall(convert(f"\\color{{{TEX_COLOURS.get(name, name)}}}x", displaystyle=False))[
-            0
-        ]: f"color:var(--{name})"
-        for name in PALETTE
-    }
+    what = found[2][:1].lower() + found[2][1:].replace('"', "`")
+    fix = "correct the TeX, or write `\\$` if this is a dollar sign"
+    if what.startswith("unknown command"):
+        fix = "check its spelling, or define it under [macros] in site.toml"
+    return MathsError(f"in maths, {what}", fix, tex.count("\n", 0, min(int(found[1]), len(tex.rstrip()))))

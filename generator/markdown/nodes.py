@@ -1,5 +1,6 @@
 """The blocks of a chapter, as a tree."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 
@@ -7,18 +8,18 @@ from dataclasses import dataclass, field
 class Leaf:
     line: int
     lines: list[str] = field(default_factory=list)
-    text: str = ""  # once lifted: the lines, with a marker in place of each piece
+    text: str = ""  # once lexed: the lines, with a placeholder in place of each token
 
 
 class Paragraph(Leaf):
     pass
 
 
-class Table(Leaf):
+class PipeTable(Leaf):
     pass
 
 
-class Rule(Leaf):
+class ThematicBreak(Leaf):
     pass
 
 
@@ -29,7 +30,7 @@ class Heading(Leaf):
 
 
 @dataclass
-class Code(Leaf):
+class CodeBlock(Leaf):
     fence: str = ""  # empty for an indented block
     info: str = ""
     indent: int = 0
@@ -37,12 +38,12 @@ class Code(Leaf):
 
 
 @dataclass
-class Html(Leaf):
+class HtmlBlock(Leaf):
     closer: str = ""  # empty if a blank line ends it
 
 
 @dataclass
-class Definition(Leaf):
+class LinkDefinition(Leaf):
     """`[label]: target`"""
 
     label: str = ""
@@ -55,16 +56,16 @@ class Container:
     children: "list[Node]" = field(default_factory=list)
 
 
-class Quote(Container):
+class BlockQuote(Container):
     pass
 
 
-class Item(Container):
+class ListItem(Container):
     pass
 
 
 @dataclass
-class ItemList(Container):
+class ListBlock(Container):
     marker: str = "-"  # the bullet, or what follows the number
     start: int | None = None  # None for bullets
     loose: bool = False
@@ -83,3 +84,12 @@ class Footnote(Container):
 
 
 Node = Leaf | Container
+
+
+def walk(root: Container, skip: type[Container] | None = None) -> Iterator[Node]:
+    """Every block inside `root` in the order of the text, without entering those of the class `skip`."""
+    pending = root.children[::-1]
+    while pending:
+        yield (node := pending.pop())
+        if isinstance(node, Container) and type(node) is not skip:
+            pending += reversed(node.children)

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 
 from ..model import Figure, Outcome, Table
 from .chapter import Chapter
-from .pieces import MARKER, Formula, RawHtml
-from .problems import Problems
-from .tags import anchors_in
+from .diagnostics import Diagnostics
+from .raw_html import anchors_in
 from .tex import LABEL, without_comments
+from .tokens import PLACEHOLDER, Formula, RawHtml
 
 
 @dataclass(frozen=True)
@@ -21,10 +21,17 @@ class Equation:
     numbers: tuple[str, ...]
 
 
+@dataclass(frozen=True)
+class Numbered:
+    count: int  # among its kind in the chapter
+    name: str  # "Figure 3.2"
+
+
 class Numbering:
-    def __init__(self, words: Mapping[str, str], problems: Problems) -> None:
-        self._words, self._problems = words, problems
-        self.equations: dict[int, Equation] = {}  # by the formula's place among the chapter's pieces
+    def __init__(self, words: Mapping[str, str], diagnostics: Diagnostics) -> None:
+        self._words, self._diagnostics = words, diagnostics
+        self.equations: dict[int, Equation] = {}  # by the formula's place among the chapter's tokens
+        self.shown: dict[tuple[int, int], Numbered] = {}  # by scenario block, and place in it
         self.numbers: dict[str, str] = {}  # by label
         self.labels: dict[str, str] = {}  # what an empty link reads, by anchor
         self._lines: dict[str, int] = {}  # where each anchor was taken
@@ -33,23 +40,24 @@ class Numbering:
 
     def gather(self, chapter: Chapter, outcome: Outcome) -> None:
         """Take every name that the author chose, before any text is written, so that links can point forwards."""
-        for block, shown in zip(chapter.script.blocks, outcome.shown, strict=False):
-            for item in shown:
+        for index, (block, shown) in enumerate(zip(chapter.script.blocks, outcome.shown, strict=False)):
+            for position, item in enumerate(shown):
                 if isinstance(item, Figure | Table):
                     kind = "figure" if isinstance(item, Figure) else "table"
                     number = self._count(kind)
+                    self.shown[index, position] = Numbered(number, f"{self._words[kind]} {number}")
                     names = [f"{kind}-{number}", item.name if isinstance(item, Figure) else None]
                     for name in filter(None, dict.fromkeys(names)):
                         self._take(name, block.line, f"{self._words[kind]} {number}")
-        for index, piece in enumerate(chapter.pieces):
-            if isinstance(piece, Formula) and piece.display and LABEL.search(piece.tex):
-                self.equations[index] = self._equation(piece)
+        for index, token in enumerate(chapter.tokens):
+            if isinstance(token, Formula) and token.display and LABEL.search(token.tex):
+                self.equations[index] = self._equation(token)
         for heading in chapter.headings:
             if heading.id:
                 self._take(heading.id, heading.line)
-        for piece in chapter.pieces:
-            if isinstance(piece, RawHtml):
-                self._lines.update(dict.fromkeys(anchors_in(piece.tag), piece.line))
+        for token in chapter.tokens:
+            if isinstance(token, RawHtml):
+                self._lines.update(dict.fromkeys(anchors_in(token.tag), token.line))
 
     def heading_id(self, text: str, line: int) -> str:
         """A readable anchor that nothing else has, made as GitHub makes them."""
@@ -69,7 +77,9 @@ class Numbering:
     def _take(self, name: str, line: int, label: str | None = None) -> None:
         if name in self._lines:
             first, second = sorted((self._lines[name], line))
-            self._problems.add(second, f"the name `{name}` is already used on line {first}", "rename one of the two")
+            self._diagnostics.error(
+                second, f"the name `{name}` is already used on line {first}", "rename one of the two"
+            )
         self._lines[name] = line
         if label:
             self.labels[name] = label
@@ -80,12 +90,16 @@ class Numbering:
         ids, numbers = [], []
         for index, marks in marked.items():
             number = marks.get("tag") or str(self._count("equation"))
-            if MARKER.search(number):
-                self._problems.add(formula.line, "an equation's number cannot be live", "take `\\val` out of `\\tag`")
+            if PLACEHOLDER.search(number):
+                self._diagnostics.error(
+                    formula.line, "an equation's number cannot be live", "take `\\val` out of `\\tag`"
+                )
             numbers.append(number)
             for name in (name for kind, name in LABEL.findall(rows[index]) if kind == "label"):
                 if not re.fullmatch(r"[\w:.-]+", name):
-                    self._problems.add(formula.line, f"`{name}` cannot be a label", "use letters, digits and `-_:.`")
+                    self._diagnostics.error(
+                        formula.line, f"`{name}` cannot be a label", "use letters, digits and `-_:.`"
+                    )
                 self._take(name, formula.line, f"{self._words['equation']} {number}")
                 self.numbers[name] = number
                 ids.append(name)

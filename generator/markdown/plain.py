@@ -6,14 +6,15 @@ from xml.etree.ElementTree import Element, ParseError, fromstring
 
 _FORMULA = re.compile(r"<math[ >](?:[^<]++|<(?!/?math))*+</math>")
 _UNREAD = re.compile(
-    r'<(script|style|sup(?= class="footnote-mark)|span(?= class="visually-hidden))\b(?:[^<]++|<(?!/?\1))*+</\1>',
+    r'<(script|style|template|sup(?= class="footnote-mark)|span(?= class="visually-hidden)'
+    r"|\w++(?=[^<>]*?\s(?:hidden[\s=>]|style=.[^<>=]*?display: ?none)))\b(?:[^<]++|<(?!/?\1))*+</\1>",
     re.IGNORECASE,
 )
 _BREAK = re.compile(r"<(?:br|/t[dh]|/li|/p|/div)\b[^<>]*>")
 _TAG = re.compile(r"<[^<>]*>")
 _INVISIBLE = re.compile("[\u2061-\u2064\ufe00-\ufe0f]")
 _SCRIPTS = {"msub": "_", "munder": "_", "msup": "^", "mover": "^", "msubsup": "_^", "munderover": "_^", "mfrac": "/"}
-_RAISED = str.maketrans("0123456789+−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻")
+RAISED = str.maketrans("0123456789+−-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻")
 _LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 _COMBINING = {"ˆ": "\u0302", "¯": "\u0304", "~": "\u0303", "˜": "\u0303", "˙": "\u0307", "→": "\u20d7"}
 
@@ -48,7 +49,7 @@ def _linear(element: Element) -> str:
         return base + "".join(map(_script, _SCRIPTS[tag], parts[1:]))
     if tag in ("msqrt", "mroot"):
         return (
-            f"{parts[-1].translate(_RAISED)}√{_grouped(parts[0])}" if tag == "mroot" else "√" + _grouped("".join(parts))
+            f"{parts[-1].translate(RAISED)}√{_grouped(parts[0])}" if tag == "mroot" else "√" + _grouped("".join(parts))
         )
     if tag in ("mtable", "mtr"):
         return " ".join(parts)
@@ -57,7 +58,7 @@ def _linear(element: Element) -> str:
 
 def _script(sign: str, text: str) -> str:
     if sign == "^" and not text.strip("0123456789+−′″"):
-        return text.translate(_RAISED)
+        return text.translate(RAISED)
     if sign == "_" and text.isdecimal():
         return text.translate(_LOWERED)
     return sign + _grouped(text)

@@ -29,7 +29,7 @@ class _Text:
         return plain_text(str(html))
 
     def prose(self, prose: Prose) -> Markup:
-        return Markup(self.typesetter.prose(prose))
+        return Markup(self.typesetter.searchable(self.typesetter.prose(prose)))
 
     def value(self, value: Value) -> Markup:
         return self.prose(Prose("{{ value }}", (value,)))

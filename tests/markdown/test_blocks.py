@@ -90,7 +90,7 @@ def test_details_hold_scenarios():
 def test_footnotes_are_numbered_by_first_mention():
     page = html("a[^z] b[^y] c[^z]\n\n[^y]: Why[^x]\n[^z]: Zed\n\n    more\n[^x]: Ex\n[^w]: Unmentioned")
     assert re.findall(r'href="#fn:(\d)"', page) == ["1", "2", "1", "3"]
-    assert re.findall(r'<li id="fn:\d"><p>(\w+)', page) == ["Zed", "Why", "Ex", "Unmentioned"]
+    assert re.findall(r'<li id="fn:\d"><p>(\w+)', page) == ["Zed", "Why", "Ex"]
     assert re.findall(r'id="(fnref:\d)"', page) == re.findall(r'href="#(fnref:\d)"', page)
     assert "<p>more <a" in page
 

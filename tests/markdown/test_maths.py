@@ -84,7 +84,7 @@ def test_display_maths_in_a_quote_and_in_a_sentence():
         ("a $95%$ interval", "1: `%` hides the rest of its line in maths"),
         ("$a \\label{b}$", "1: only a `$$` formula in the text can have a number"),
         ("$\\eqref{b}$", "1: no equation in this chapter has the label `b`"),
-        (r"$\def\a#1{\a{#1#1}}\a x$", "1: `\\a` is defined in terms of itself"),
+        (r"$\def\a#1{\a{#1#1}}\a x$", "1: in maths, `\\a` expands without end, or past 20,000 characters"),
         ("$" + "(" * 60 + "x$", "1: this formula leaves more than 12 brackets open"),
         ("$" + "\\sqrt" * 100_000 + " x$", "1: this formula has more than 10,000 characters"),
     ],
@@ -99,18 +99,61 @@ def test_bad_tex_is_an_error_at_its_line(text, start):
     ("tex", "same"),
     [
         (r"\begin{split}a&=b\\&=c\end{split}", r"\begin{aligned}a&=b\\&=c\end{aligned}"),
-        (r"\begin{align}a&=b\\[2pt]&=c\end{align}", r"\begin{aligned}a&=b\\&=c\end{aligned}"),
+        (r"\begin{align}a&=b\\&=c\end{align}", r"\begin{aligned}a&=b\\&=c\end{aligned}"),
         (r"\begin{alignat*}{2}a&=b\end{alignat*}", r"\begin{aligned}a&=b\end{aligned}"),
         (r"a&=b\\&=c", r"\begin{aligned}a&=b\\&=c\end{aligned}"),
         (r"a\\b", r"\begin{gathered}a\\b\end{gathered}"),
         (r"\begin{equation}\begin{split}a&=b\end{split}\end{equation}", r"\begin{aligned}a&=b\end{aligned}"),
         (r"\DeclareMathOperator{\Var}{Var} \Var(X)", r"\operatorname{Var}(X)"),
         (r"\DeclareMathOperator*{\argmax}{arg\,max} \argmax_x", r"\operatorname*{arg\,max}_x"),
-        (r"\text{if $x$ is_odd} \mbox{a} \mathbbm{1}", r"\text{if }x\text{ is\_odd} \text{a} \mathbb{1}"),
+        (r"\text{if $x$ is_odd} \mbox{a} \mathbbm{1}", r"{\text{if }x\text{ is\_odd}} \text{a} \mathbb{1}"),
     ],
 )
 def test_tex_that_math_core_lacks(tex, same):
     assert html(f"$${tex}$$") == f'<div class="equation">{mathml(same, True)}</div>'
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"$\def\a#1{\b{#1#1}}\def\b#1{\a{#1}}\a x$",
+        r"$\def\a#1{\b{#1#1}}$ $\newcommand\b[1]{\a{#1}}$ $\a x$",
+        r"$\def\a#1#2{#1#1{#2#2}}\a\a x$",
+        r"$\let\d\def \d\a{\a\a}\a$",
+        r"$\def\a#1{#1#1#1#1#1#1#1#1#1}" + r"\a{" * 20 + "x" + "}" * 20 + "$",
+        r"$\def\a{\a}\a$",
+    ],
+)
+def test_macros_that_grow_without_end_are_refused(text):
+    assert "expands without end" in problems(text)[0]
+
+
+def test_macros_of_the_site_are_guarded_too():
+    assert [name for name, _ in macro_faults({"a": r"\b{#1#1}", "b": r"\a{#1}", "c": r"\left("})] == ["a", "b"]
+    assert "brackets open" in problems(r"$\def\a{((((}\a\a\a\a x$")[0]
+
+
+@pytest.mark.parametrize(
+    ("tex", "same"),
+    [
+        (r"\newcommand{\n}[2][2]{\|#2\|_#1} \n{x} \n[p]y", r"\|x\|_2 \|y\|_p"),
+        (r"\let\old\phi \renewcommand{\phi}{\old'} \phi", r"\phi'"),
+        (r"\def\f#1{#1x} \f\alpha", r"\alpha x"),
+        (r"\def\a{1} \providecommand{\a}{2} \a", "1"),
+        (r"\DeclarePairedDelimiter\abs{|}{|} \abs*{x}", r"\left|x\right|"),
+    ],
+)
+def test_definitions_mean_what_they_do_in_tex(tex, same):
+    assert html(f"${tex}$") == f"<p>{mathml(same)}</p>"
+
+
+def test_a_row_keeps_its_extra_space():
+    assert re.findall("<mtr(.*?)>", html(r"$$a \\[2pt] b \\ c$$")) == ["", ' style="--gap:2pt"', ""]
+
+
+def test_a_displayed_formula_can_hold_blank_lines():
+    assert html("$$\na\n\n- b\n\n$$\n\nText") == html("$$a - b$$\n\nText")
+    assert problems("$$\na\n\nText\n\n$$\nb\n$$")[0].startswith("content/a.md:1: this `$$` is not closed")
 
 
 def test_definitions_last_for_their_chapter_only():
@@ -136,6 +179,21 @@ def test_live_values_in_maths():
     assert '<mfrac><mn class="live" data-slot="7">5.0%</mn><mn>2</mn></mfrac>' in page
     assert '<mn class="live" data-slot="8">&lt;b&gt;</mn>' in page
     assert "<msup><mn>3</mn><mn>2</mn></msup>" in page
+
+
+@pytest.mark.parametrize(
+    ("tex", "text", "shown"),
+    [
+        (r"\val{p}", "3.657e-05", "3.657 × 10⁻⁵"),
+        (r"\val{p}", "-1.2E+120", "-1.2 × 10¹²⁰"),
+        (r"\val{p}", "1.0e+00", "1.0 × 10⁰"),
+        (r"\val{p}^2", "2e-05", "(2 × 10⁻⁵)²"),
+        (r"\val{p}", "phase-2", "phase-2"),
+    ],
+)
+def test_powers_of_ten_are_typeset(tex, text, shown):
+    for slot in (None, 0):
+        assert plain_text(html(f"${tex}$", values=(Value(text, slot),))) == shown
 
 
 def test_only_labelled_equations_are_numbered():

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from explorable.errors import BuildError
 from explorable.markdown import find_expressions, plain_text
-from explorable.markdown.markup import MARKUP, Markup
+from explorable.markdown.emphasis import MARKUP, EmphasisParser
 from explorable.model import Prose, Value
 from support.typeset import TYPESETTER, html, problems, read, typeset
 
@@ -77,7 +77,7 @@ def test_no_caption_or_label_makes_a_tag_of_its_own(text):
 @settings(max_examples=500)
 @given(st.text(st.characters(exclude_characters="\x02\x03") | st.sampled_from("]()<>!\\`#-+.:@\"' \n"), max_size=40))
 def test_text_without_markup_can_bypass_python_markdown(text):
-    markup = Markup()
+    markup = EmphasisParser()
     text = MARKUP.sub("x", text)
     assert markup.serialize(markup.parse(text, {})) == escape(text, quote=False)
 

@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from explorable.errors import BuildError
-from explorable.markdown import Front, plain_text
+from explorable.markdown import FrontMatter, plain_text
 from explorable.model import Block, Expression
 from support.typeset import TYPESETTER, html, problems, read, typeset
 
@@ -73,20 +73,20 @@ def test_utf_16_without_a_mark_is_refused_although_it_decodes():
 @pytest.mark.parametrize(
     ("matter", "front"),
     [
-        ("title: 1763", Front(title="1763")),
-        ("title: No", Front(title="No")),
-        ("summary: 1:9", Front(summary="1:9")),
-        ("date: 2 Jan 2027", Front(date="2 Jan 2027")),
-        ("date: 2027-01-02", Front(date="2027-01-02")),
-        ("title: Bayes: rule #1", Front(title="Bayes: rule #1")),
-        ('title: "Estimating $\\theta$, \\"fast\\""', Front(title='Estimating $\\theta$, "fast"')),
-        ("title: 'Lee''s' # a comment", Front(title="Lee's")),
-        ('title: "Fair" or "biased"', Front(title='"Fair" or "biased"')),
-        ("summary: >\n  Two\n  lines\npart: Basics", Front(summary="Two lines", part="Basics")),
-        ("author:\n  - Bayes\n  - Price", Front(author="Bayes, Price")),
-        ("# a comment\n\ndraft: Yes # for now", Front(draft=True)),
-        ("draft: false", Front()),
-        ("", Front()),
+        ("title: 1763", FrontMatter(title="1763")),
+        ("title: No", FrontMatter(title="No")),
+        ("summary: 1:9", FrontMatter(summary="1:9")),
+        ("date: 2 Jan 2027", FrontMatter(date="2 Jan 2027")),
+        ("date: 2027-01-02", FrontMatter(date="2027-01-02")),
+        ("title: Bayes: rule #1", FrontMatter(title="Bayes: rule #1")),
+        ('title: "Estimating $\\theta$, \\"fast\\""', FrontMatter(title='Estimating $\\theta$, "fast"')),
+        ("title: 'Lee''s' # a comment", FrontMatter(title="Lee's")),
+        ('title: "Fair" or "biased"', FrontMatter(title='"Fair" or "biased"')),
+        ("summary: >\n  Two\n  lines\npart: Basics", FrontMatter(summary="Two lines", part="Basics")),
+        ("author:\n  - Bayes\n  - Price", FrontMatter(author="Bayes, Price")),
+        ("# a comment\n\ndraft: Yes # for now", FrontMatter(draft=True)),
+        ("draft: false", FrontMatter()),
+        ("", FrontMatter()),
     ],
 )
 def test_front_matter_is_text_as_typed(matter, front):

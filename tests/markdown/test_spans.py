@@ -197,7 +197,7 @@ def test_html_in_captions_labels_and_titles_stays_text(write):
 
 def test_a_caption_belongs_to_its_chapter():
     text = '```scenario\nx = 1\nfigure(x, caption="See [b](b.md).")\n```'
-    body = typeset(text, show=lambda _: TYPESETTER.prose(Prose("See [b](b.md).")))
+    body = typeset(text, show=lambda _: TYPESETTER.searchable(TYPESETTER.prose(Prose("See [b](b.md)."))))
     assert body.links == (Link("b.md", 3),)
     assert body.sections[0].text == "See b."
 

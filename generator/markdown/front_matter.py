@@ -1,11 +1,11 @@
-"""Front matter. It looks like YAML, but every value is the text that was typed: `title: No` is not a boolean."""
+"""FrontMatter matter. It looks like YAML, but every value is the text that was typed: `title: No` is not a boolean."""
 
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from ..errors import did_you_mean
-from .problems import Problems
+from .diagnostics import Diagnostics
 
 _KEYS = ("title", "summary", "author", "date", "draft", "part")
 _TRUTH = {"true": True, "yes": True, "false": False, "no": False}
@@ -15,7 +15,7 @@ _QUOTED = re.compile(r"""(?:"((?:[^"\\]|\\.)*+)"|'((?:[^']|'')*+)')(?:\s+#.*)?""
 
 
 @dataclass(frozen=True)
-class Front:
+class FrontMatter:
     title: str = ""
     summary: str = ""
     author: str = ""
@@ -25,22 +25,22 @@ class Front:
     lines: Mapping[str, int] = field(default_factory=dict, compare=False)  # of each key
 
 
-def read_front(lines: list[str], problems: Problems) -> tuple[Front, int]:
+def read_front_matter(lines: list[str], diagnostics: Diagnostics) -> tuple[FrontMatter, int]:
     """The front matter, and how many lines it takes."""
     filled = (index for index, line in enumerate(lines) if line.strip() and not line.startswith("#"))
     first, second = next(filled, None), next(filled, None)
     if first is None or second is None or lines[first].rstrip() != "---" or "".join(lines[:first]).strip():
-        return Front(), 0
+        return FrontMatter(), 0
     if not _ENTRY.match(lines[second].strip()) and lines[second].rstrip() != "---":
-        return Front(), 0  # a horizontal rule
+        return FrontMatter(), 0  # a horizontal rule
     for last in range(first + 1, len(lines)):
         if lines[last].rstrip() in ("---", "..."):
-            return _front(lines[first + 1 : last], first + 2, problems), last + 1
-    problems.add(first + 1, "the front matter is not closed", "end it with a line of `---`")
-    return Front(), first + 1
+            return _front(lines[first + 1 : last], first + 2, diagnostics), last + 1
+    diagnostics.error(first + 1, "the front matter is not closed", "end it with a line of `---`")
+    return FrontMatter(), first + 1
 
 
-def _front(lines: list[str], first_line: int, problems: Problems) -> Front:
+def _front(lines: list[str], first_line: int, diagnostics: Diagnostics) -> FrontMatter:
     entries: dict[str, list[str]] = {}
     where: dict[str, int] = {}
     parts: list[str] | None = None
@@ -53,19 +53,19 @@ def _front(lines: list[str], first_line: int, problems: Problems) -> Front:
             key, parts = entry[1], [entry[2].strip()]
             if key not in _KEYS:
                 fix = did_you_mean(key.lower(), _KEYS, f"use one of {', '.join(_KEYS)}")
-                problems.add(number, f"`{key}` is not a front matter key", fix)
+                diagnostics.error(number, f"`{key}` is not a front matter key", fix)
             elif key in entries:
-                problems.add(number, f"`{key}` is already set on line {where[key]}", "remove one of the two")
+                diagnostics.error(number, f"`{key}` is already set on line {where[key]}", "remove one of the two")
             else:
                 entries[key], where[key] = parts, number
         else:
-            problems.add(number, "this line of the front matter has no key", "write it as `key: value`")
+            diagnostics.error(number, "this line of the front matter has no key", "write it as `key: value`")
 
     values = {key: _value(parts) for key, parts in entries.items()}
     draft = values.pop("draft", "false").partition("#")[0].strip()
     if draft.lower() not in _TRUTH:
-        problems.add(where["draft"], f"`draft` is `{draft}`", "write `true` or `false`")
-    return Front(**values, draft=_TRUTH.get(draft.lower(), False), lines=where)
+        diagnostics.error(where["draft"], f"`draft` is `{draft}`", "write `true` or `false`")
+    return FrontMatter(**values, draft=_TRUTH.get(draft.lower(), False), lines=where)
 
 
 def _value(parts: list[str]) -> str:

@@ -1,4 +1,4 @@
-"""Lifting maths, live values and all else that must arrive unchanged out of a paragraph, in one pass."""
+"""Finding the formulas, live values, code and other tokens of a paragraph, in one pass."""
 
 import re
 from bisect import bisect_left
@@ -7,68 +7,71 @@ from html import unescape
 
 from ..model import Expression
 from .delimiters import display_formula, expression_end, inline_formula
-from .pieces import (
+from .diagnostics import Diagnostics
+from .raw_html import COMMENT, HIDDEN_HTML, TAG, VERBATIM_TAGS
+from .tokens import (
     Autolink,
     CodeSpan,
     Escaped,
     FootnoteMark,
     Formula,
+    LinkTarget,
     LiveValue,
-    Piece,
     RawHtml,
-    Target,
-    marker,
-    without_markers,
+    Token,
+    placeholder,
+    without_placeholders,
 )
-from .problems import Problems
-from .tags import TAG, VERBATIM_TAGS
 
 _OPENER = re.compile(r"\\[!-/:-@\[-`{-~\n]|``*|\$\$?|\{\{|<|\[|\]|://")
 _VAL = re.compile(r"\\val\s*\{|\\.|%.*")
 _FOOTNOTE_MARK = re.compile(r"\[\^([^\s\[\]]++)\](?!\()")
 _AUTOLINK = re.compile(r"<(?:([A-Za-z][A-Za-z0-9+.-]++:[^\s<>]*+)|([^\s<>@]++@[\w.-]++))>")
+_HIDDEN = re.compile(r"<!--|<\?|<!\[CDATA\[|<![A-Za-z]")
 _SCHEME = re.compile(r"\bhttps?$")
 _BARE_ADDRESS = re.compile(r"""(?:[^\s<>()\[\]{}|`"]|\([^\s<>()]*+\))++""")
-_TITLE = r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'"""
+_TITLE = r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|\((?:[^()\\]|\\.)*+\)(?=\Z)"""
 _WORD = r"(?:[^\s()\\]|\\.|\((?:[^()\n]|\([^()\n]*+\))*+\))++"
-_TARGET = re.compile(rf"""\s*+(?:<([^<>\n]*+)>|({_WORD}(?: ++(?!["']){_WORD})*+))?(?:\s++({_TITLE}))?\s*+""")
+_TARGET = re.compile(
+    rf"""\s*+(?:<([^<>\n]*+)>|({_WORD}(?: ++(?!["']|\([^()]*+\)\Z){_WORD})*+))?(?:\s++({_TITLE}))?\s*+"""
+)
 _BACKSLASH = re.compile(r"\\([!-/:-@\[-`{-~])")
 _ENTITY = re.compile(r"&#?\w+;")
 
 
-class Lifter:
-    """Lifts any number of texts into one list of pieces and one of expressions."""
+class Lexer:
+    """Gathers the tokens and expressions of any number of texts."""
 
-    def __init__(self, problems: Problems | None = None, live: bool = True) -> None:
-        self.problems = problems or Problems()
+    def __init__(self, diagnostics: Diagnostics | None = None, live: bool = True) -> None:
+        self.diagnostics = diagnostics or Diagnostics()
         self.live = live  # if not, braces are only text
-        self.pieces: list[Piece] = []
+        self.tokens: list[Token] = []
         self.expressions: list[Expression] = []
         self.typed: list[str] = []  # each expression with its braces
         self.blocks_above = 0
 
-    def lift(self, text: str, line: int, *, html: bool = True, row: bool = False) -> str:
-        """`text` with a marker for each piece. Without `html`, tags are left as text. A `row` is of a table."""
-        return _Pass(self, text, line, html, row).run()
+    def lex(self, text: str, line: int, *, html: bool = True, row: bool = False) -> str:
+        """`text` with a placeholder for each token. Without `html`, tags are left as text. A `row` is of a table."""
+        return _Scan(self, text, line, html, row).run()
 
-    def lift_caption(self, markdown: str, line: int) -> list[str]:
-        """Lift each paragraph of a caption or a title, in which raw HTML stays text."""
-        text = "\n".join(row.strip() for row in without_markers(markdown).strip().splitlines())
-        return [self.lift(paragraph, line, html=False) for paragraph in re.split("\n\n+", text)]
+    def lex_caption(self, markdown: str, line: int) -> list[str]:
+        """Lex each paragraph of a caption or a title, in which raw HTML stays text."""
+        text = "\n".join(row.strip() for row in without_placeholders(markdown).strip().splitlines())
+        return [self.lex(paragraph, line, html=False) for paragraph in re.split("\n\n+", text)]
 
     def unclosed_opener(self, text: str) -> str:
-        scan = _Pass(self, text, 1, html=True, row=False)
+        scan = _Scan(self, text, 1, html=True, row=False)
         scan.run()
         return scan.unclosed
 
-    def keep(self, piece: Piece) -> str:
-        self.pieces.append(piece)
-        return marker(len(self.pieces) - 1)
+    def keep(self, token: Token) -> str:
+        self.tokens.append(token)
+        return placeholder(len(self.tokens) - 1)
 
     def expression(self, typed: str, source: str, line: int) -> int:
         self.typed.append(typed)
         if not source.strip():
-            self.problems.add(line, "this live value is empty", "put a Python expression between the braces")
+            self.diagnostics.error(line, "this live value is empty", "put a Python expression between the braces")
         self.expressions.append(Expression(line, source.replace("\n", " ").strip(), self.blocks_above))
         return len(self.expressions) - 1
 
@@ -80,47 +83,52 @@ class Lifter:
                 continue
             here += tex.count("\n", done, token.start())
             if (end := expression_end(tex, position, "}")) is None:
-                self.problems.add(here, "this `\\val{` is not closed", "end it with `}`")
+                self.diagnostics.error(here, "this `\\val{` is not closed", "end it with `}`")
                 break
             breaks = tex.count("\n", token.start(), end)
-            value = marker(self.expression(tex[token.start() : end + 1], tex[position:end], here))
+            value = placeholder(self.expression(tex[token.start() : end + 1], tex[position:end], here))
             parts += [tex[done : token.start()], f"{{\\text{{{value}}}}}", "\n" * breaks]
             done = position = end + 1
             here += breaks
         return Formula(line, "".join(parts) + tex[done:], display)
 
 
-def read_target(text: str, start: int, line: int) -> Target:
+def read_target(text: str, start: int, line: int) -> LinkTarget:
     found = _TARGET.match(text, start)
     assert found, "every part of the pattern is optional"
     address, title = (
         _ENTITY.sub(lambda entity: unescape(entity[0]), _BACKSLASH.sub(r"\1", part))
         for part in (found[1] or found[2] or "", (found[3] or "")[1:-1])
     )
-    return Target(line, found[0], address, title)
+    return LinkTarget(line, found[0], address, title)
 
 
 def find_expressions(markdown: str) -> tuple[str, ...]:
     """The sources of the live values in a caption, in order."""
-    lifter = Lifter()
-    lifter.lift_caption(markdown, 1)
-    return tuple(expression.source for expression in lifter.expressions)
+    lexer = Lexer()
+    lexer.lex_caption(markdown, 1)
+    return tuple(expression.source for expression in lexer.expressions)
+
+
+def without_comments(markdown: str) -> str:
+    """Text whose other HTML is to stay text. A comment in a code span is code."""
+    return re.sub(r"(`++).*?\1|<!--.*?-->", lambda found: found[0] if found[1] else "", markdown, flags=re.DOTALL)
 
 
 def without_live_values(markdown: str) -> str:
     """A heading as other pages can show it."""
-    lifter = Lifter()
-    lifter.lift(markdown, 1, html=False)
-    for typed in dict.fromkeys(lifter.typed):
+    lexer = Lexer()
+    lexer.lex(markdown, 1, html=False)
+    for typed in dict.fromkeys(lexer.typed):
         markdown = markdown.replace(typed, "…")
     return markdown
 
 
-class _Pass:
+class _Scan:
     """One text. Each handler gets the span of an opener, and returns where to go on from."""
 
-    def __init__(self, lifter: Lifter, text: str, line: int, html: bool, row: bool) -> None:
-        self.lifter, self.text, self.line, self.html, self.row = lifter, text, line, html, row
+    def __init__(self, lexer: Lexer, text: str, line: int, html: bool, row: bool) -> None:
+        self.lexer, self.text, self.line, self.html, self.row = lexer, text, line, html, row
         self.parts: list[str] = []
         self.done = 0  # the text before this is in `parts`
         self.brackets = 0
@@ -137,14 +145,14 @@ class _Pass:
             position = self._HANDLERS[opener[0][0]](self, opener.start(), opener.end())
         return "".join(self.parts) + self.text[self.done :]
 
-    def _replace(self, start: int, end: int, piece: Piece) -> int:
-        self.parts += [self.text[self.done : start], self.lifter.keep(piece)]
+    def _replace(self, start: int, end: int, token: Token) -> int:
+        self.parts += [self.text[self.done : start], self.lexer.keep(token)]
         self.done = end
         return end
 
     def _give_up(self, opener: str, fix: str) -> int:
-        self.unclosed = opener
-        self.lifter.problems.add(self.line, f"this `{opener}` is not closed", fix)
+        self.unclosed = self.unclosed or opener
+        self.lexer.diagnostics.error(self.line, f"this `{opener}` is not closed", fix)
         return len(self.text)
 
     def _cell(self, start: int, end: int) -> str:
@@ -168,17 +176,17 @@ class _Pass:
     def _maths(self, start: int, end: int) -> int:
         display = end - start == 2
         if found := (display_formula if display else inline_formula)(self.text, start):
-            return self._replace(start, found[1], self.lifter.formula(found[0], self.line, display))
+            return self._replace(start, found[1], self.lexer.formula(found[0], self.line, display))
         if display:
             return self._give_up("$$", "end it with `$$` before the next blank line, or write `\\$` for a dollar sign")
         return end
 
     def _live(self, start: int, end: int) -> int:
-        if not self.lifter.live:
+        if not self.lexer.live:
             return end
         if (last := expression_end(self.text, end, "}}")) is None:
             return self._give_up("{{", "end it with `}}`, or write `\\{{` for the braces themselves")
-        expression = self.lifter.expression(self.text[start : last + 2], self._cell(end, last), self.line)
+        expression = self.lexer.expression(self.text[start : last + 2], self._cell(end, last), self.line)
         return self._replace(start, last + 2, LiveValue(self.line, expression))
 
     def _angle(self, start: int, end: int) -> int:
@@ -186,8 +194,11 @@ class _Pass:
             return self._replace(start, link.end(), Autolink(self.line, link[0][1:-1], link[1] or f"mailto:{link[2]}"))
         if not self.html:
             return end
-        if self.text.startswith("<!--", start) and (closer := self._find("-->", start + 2)):
-            return self._replace(start, closer.end(), RawHtml(self.line, ""))
+        if hidden := _HIDDEN.match(self.text, start):
+            if closer := self._find(re.escape(HIDDEN_HTML.get(hidden[0], ">")), start + 2):
+                return self._replace(start, closer.end(), RawHtml(self.line, ""))
+            if hidden[0] == "<!--":
+                self.unclosed = self.unclosed or hidden[0]
         if not (tag := TAG.match(self.text, start)):
             return end
         name, end = tag[2].lower(), tag.end()
@@ -195,7 +206,9 @@ class _Pass:
             self.in_html_link = not tag[1]
         if not tag[1] and name in f"{VERBATIM_TAGS}|code".split("|") and (closer := self._find(f"</{name}", end)):
             end = closer.start()
-        return self._replace(start, end, RawHtml(self.line, tag[0], self.text[tag.end() : end]))
+        content = self.text[tag.end() : end]
+        content = COMMENT.sub("", content) if name in ("pre", "code") else content
+        return self._replace(start, end, RawHtml(self.line, tag[0], content))
 
     def _find(self, closer: str, start: int) -> re.Match[str] | None:
         found = None if closer in self.absent else re.compile(closer, re.IGNORECASE).search(self.text, start)

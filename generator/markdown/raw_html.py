@@ -5,6 +5,9 @@ from collections.abc import Callable
 from html import escape, unescape
 
 VERBATIM_TAGS = "script|style|pre|textarea"
+# What a browser never shows, by its opener and its closer.
+HIDDEN_HTML = {"<!--": "-->", "<?": "?>", "<![CDATA[": "]]>"}
+COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 
 _NAME = r"[A-Za-z_:@][\w.:-]*+"
 _VALUE = r""""[^"]*+"|'[^']*+'|[^\s"'=<>`]++"""

@@ -1,58 +1,61 @@
-"""What is lifted out of a paragraph before Python-Markdown sees it, and the markers left in its place."""
+"""The inline tokens that Python-Markdown must not alter, such as formulas and live values.
+
+The lexer puts a numbered placeholder in the text for each, and the renderer puts the token's HTML in its place.
+"""
 
 import re
 from dataclasses import dataclass
 
 # Unicode sets these two aside for a program's own use.
 OPEN, CLOSE = "\ufdd0", "\ufdd1"
-MARKER = re.compile(f"{OPEN}([0-9]+){CLOSE}")
+PLACEHOLDER = re.compile(f"{OPEN}([0-9]+){CLOSE}")
 
-# Python-Markdown's own markers are made of STX and ETX.
+# Python-Markdown's own placeholders are made of STX and ETX.
 _RESERVED = re.compile(f"[\x00\x02\x03{OPEN}{CLOSE}]")
 
 
-def marker(number: int) -> str:
+def placeholder(number: int) -> str:
     return f"{OPEN}{number}{CLOSE}"
 
 
-def without_markers(text: str) -> str:
+def without_placeholders(text: str) -> str:
     return _RESERVED.sub("\ufffd", text)
 
 
 @dataclass(frozen=True)
-class Piece:
+class Token:
     line: int
 
 
 @dataclass(frozen=True)
-class Escaped(Piece):
+class Escaped(Token):
     character: str
 
 
 @dataclass(frozen=True)
-class CodeSpan(Piece):
+class CodeSpan(Token):
     code: str
 
 
 @dataclass(frozen=True)
-class LiveValue(Piece):
+class LiveValue(Token):
     expression: int  # its place among the text's expressions
 
 
 @dataclass(frozen=True)
-class Formula(Piece):
-    tex: str  # each \val{} has become a marker that holds its expression's place
+class Formula(Token):
+    tex: str  # each \val{} has become a placeholder that holds its expression's place
     display: bool
 
 
 @dataclass(frozen=True)
-class RawHtml(Piece):
+class RawHtml(Token):
     tag: str  # empty for a comment
     content: str = ""  # of a script and the like, up to its closing tag
 
 
 @dataclass(frozen=True)
-class Target(Piece):
+class LinkTarget(Token):
     """What stands between the parentheses of a link or an image."""
 
     typed: str
@@ -61,11 +64,11 @@ class Target(Piece):
 
 
 @dataclass(frozen=True)
-class Autolink(Piece):
+class Autolink(Token):
     text: str
     address: str
 
 
 @dataclass(frozen=True)
-class FootnoteMark(Piece):
+class FootnoteMark(Token):
     name: str

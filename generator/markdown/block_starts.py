@@ -4,19 +4,18 @@ import re
 
 from .nodes import (
     Admonition,
-    Code,
+    CodeBlock,
     Container,
-    Definition,
     Footnote,
     Heading,
-    Html,
-    Item,
-    ItemList,
+    HtmlBlock,
     Leaf,
+    ListBlock,
+    ListItem,
     Paragraph,
-    Rule,
+    ThematicBreak,
 )
-from .tags import TAG, VERBATIM_TAGS
+from .raw_html import HIDDEN_HTML, TAG, VERBATIM_TAGS
 
 # A line that starts with any other character can only be text.
 FIRST_CHARACTERS = frozenset("#>-+*_=`~<[!?|:0123456789")
@@ -27,8 +26,8 @@ _RULE = re.compile(r"([-*_])(?: *+\1){2,}+ *$")
 _ITEM = re.compile(r"(?:([-+*])|([0-9]{1,9})([.)]))( +|$)")
 _ADMONITION = re.compile(r'(!!!|\?\?\?\+?) *+(?=[\w"])([\w -]*+)(?:"(.*)")? *$')
 _FOOTNOTE = re.compile(r"\[\^([^\s\[\]]+)\]: *")
-_DEFINITION = re.compile(r"""\[([^\[\]]+)\]: *+((?:<[^<>]*>|\S++)(?: ++(?:".*"|'.*'))?) *$""")
 _VERBATIM_HTML = re.compile(rf"<!--|<({VERBATIM_TAGS})(?=[ >]|$)", re.IGNORECASE | re.ASCII)
+_DECLARATION = re.compile(r"<\?|<!\[CDATA\[|<![A-Za-z]")
 _BLOCK_HTML = re.compile(
     r"</?(?:address|article|aside|blockquote|caption|center|col|colgroup|dd|details|dialog|div|dl|dt|fieldset"
     r"|figcaption|figure|footer|form|h[1-6]|header|hr|iframe|legend|li|link|main|menu|nav|ol|optgroup|option|p"
@@ -40,23 +39,23 @@ _BLOCK_HTML = re.compile(
 def open_leaf(text: str, line: int, indent: int, after_text: bool) -> Leaf | None:
     """The block that `text` opens, unless that is a paragraph or a container."""
     if fence := FENCE.match(text):
-        return Code(line, fence=fence[1], info=fence[2].strip(), indent=indent)
+        return CodeBlock(line, fence=fence[1], info=fence[2].strip(), indent=indent)
     if heading := _HEADING.match(text):
         words = heading[2].strip()
         unclosed = words.rstrip("#")
         return Heading(line, [unclosed.strip() if unclosed[-1:] in ("", " ") else words], level=len(heading[1]))
     if _RULE.match(text):
-        return Rule(line)
+        return ThematicBreak(line)
     if verbatim := _VERBATIM_HTML.match(text):
-        return Html(line, closer=f"</{verbatim[1].lower()}>" if verbatim[1] else "-->")
+        return HtmlBlock(line, closer=f"</{verbatim[1].lower()}>" if verbatim[1] else "-->")
+    if hidden := _DECLARATION.match(text):
+        return HtmlBlock(line, closer=HIDDEN_HTML.get(hidden[0], ">"))
     if _BLOCK_HTML.match(text) or (not after_text and TAG.fullmatch(text.rstrip())):
-        return Html(line)
-    if not after_text and not _FOOTNOTE.match(text) and (definition := _DEFINITION.match(text)):
-        return Definition(line, [definition[2]], label=" ".join(definition[1].lower().split()))
+        return HtmlBlock(line)
     return None
 
 
-def open_item(text: str, line: int, indent: int, interrupts: bool) -> tuple[ItemList, Item, int] | None:
+def open_item(text: str, line: int, indent: int, interrupts: bool) -> tuple[ListBlock, ListItem, int] | None:
     """The item that `text` opens, a list for it, and the width of its marker."""
     if not (item := _ITEM.match(text)):
         return None
@@ -66,7 +65,7 @@ def open_item(text: str, line: int, indent: int, interrupts: bool) -> tuple[Item
         return None
     # Five spaces after the marker begin an indented code block.
     width = item.start(4) + 1 if empty or len(item[4]) > 4 else item.end()
-    return ItemList(line, marker=item[1] or item[3], start=start), Item(line, indent + width), width
+    return ListBlock(line, marker=item[1] or item[3], start=start), ListItem(line, indent + width), width
 
 
 def open_aside(text: str, line: int) -> tuple[Container, int] | None:

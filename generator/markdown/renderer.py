@@ -6,16 +6,28 @@ from html import escape
 
 from .body import OutlineEntry, Section
 from .chapter import Chapter
-from .context import Context
-from .nodes import Admonition, Code, Container, Heading, Html, ItemList, Node, Paragraph, Quote, Rule, Table
-from .pieces import MARKER, Formula
+from .context import RenderContext
+from .inline import InlineRenderer
+from .nodes import (
+    Admonition,
+    BlockQuote,
+    CodeBlock,
+    Container,
+    Heading,
+    HtmlBlock,
+    ListBlock,
+    Node,
+    Paragraph,
+    PipeTable,
+    ThematicBreak,
+)
 from .plain import plain_text
-from .spans import Spans
+from .tokens import PLACEHOLDER, Formula
 
 _INTERACTIVE = re.compile(
     r'<sup class="footnote-mark".*?</sup>|</?(?:a|img)\b[^<>]*>| (?:id|data-drag|data-set)="[^"]*"| class="set-link"'
 )
-_LINE_START = re.compile(rf"^{MARKER.pattern}", re.MULTILINE)
+_LINE_START = re.compile(rf"^{PLACEHOLDER.pattern}", re.MULTILINE)
 _TASK = re.compile(r"\[([ xX])\] +")
 _ALERT = re.compile(r"\[!(NOTE|TIP|IMPORTANT|WARNING|CAUTION)\] *(?:\n|$)")
 _UNTITLED = ("steps", "margin")
@@ -26,11 +38,16 @@ def inert(html: str) -> str:
     return re.sub(r"<sup .*?</sup>|<[^<>]*>", lambda tag: _INTERACTIVE.sub("", tag[0]), html)
 
 
-class Writer:
+class BlockRenderer:
     def __init__(
-        self, chapter: Chapter, context: Context, spans: Spans, words: Mapping[str, str], show: Callable[[int], str]
+        self,
+        chapter: Chapter,
+        context: RenderContext,
+        inline: InlineRenderer,
+        words: Mapping[str, str],
+        show: Callable[[int], str],
     ) -> None:
-        self._chapter, self._context, self._spans, self._words, self._show = chapter, context, spans, words, show
+        self._chapter, self._context, self._inline, self._words, self._show = chapter, context, inline, words, show
         self.outline: list[OutlineEntry] = []
         self._sections: list[tuple[str, str, list[str]]] = [("", "", [])]
 
@@ -54,19 +71,19 @@ class Writer:
                 return self._paragraph(node.text, node.line, tight)
             case Heading():
                 return self._heading(node)
-            case ItemList():
+            case ListBlock():
                 return self._list(node)
-            case Code():
+            case CodeBlock():
                 return self._code(node)
-            case Table():
+            case PipeTable():
                 return self._table(node)
             case Admonition():
                 return self._admonition(node)
-            case Quote():
+            case BlockQuote():
                 return self._quote(node)
-            case Html():
-                return self.searchable(self._spans.restore(node.text))
-            case Rule():
+            case HtmlBlock():
+                return self.searchable(self._inline.restore(node.text))
+            case ThematicBreak():
                 return "<hr>"
         return ""  # a footnote or the definition of a link, which show elsewhere
 
@@ -74,21 +91,21 @@ class Writer:
         """A displayed formula that starts a line splits its paragraph."""
         parts, done = [], 0
         for found in _LINE_START.finditer(text):
-            piece = self._chapter.pieces[int(found[1])]
-            if isinstance(piece, Formula) and piece.display:
+            token = self._chapter.tokens[int(found[1])]
+            if isinstance(token, Formula) and token.display:
                 parts += [self._words_of(text[done : found.start()], line, tight), self._equation(found[1])]
                 done = found.end()
         return "\n".join(filter(None, [*parts, self._words_of(text[done:], line, tight)]))
 
     def _words_of(self, text: str, line: int, tight: bool) -> str:
-        html = self.searchable(self._spans.html(text.strip(), line))
+        html = self.searchable(self._inline.html(text.strip(), line))
         return f"<p>{html}</p>" if html and not tight else html
 
     def _equation(self, index: str) -> str:
-        return self.searchable(self._spans.piece(int(index), "div"))
+        return self.searchable(self._inline.token(int(index), "div"))
 
     def _heading(self, node: Heading) -> str:
-        html = self._spans.html(node.text, node.line)
+        html = self._inline.html(node.text, node.line)
         text, numbering = plain_text(html), self._context.numbering
         anchor = node.id or numbering.heading_id(text, node.line)
         numbering.labels[anchor] = text
@@ -98,7 +115,7 @@ class Writer:
         link = f'<a class="heading-anchor" href="#{anchor}" aria-label="{label}"></a>' if node.level > 1 else ""
         return f'<h{node.level} id="{anchor}">{html}{link}</h{node.level}>'
 
-    def _list(self, node: ItemList) -> str:
+    def _list(self, node: ListBlock) -> str:
         tag = "ul" if node.start is None else "ol"
         start = "" if node.start in (None, 1) else f' start="{node.start}"'
         items = [self._item(item, not node.loose) for item in node.children if isinstance(item, Container)]
@@ -112,15 +129,15 @@ class Writer:
         label = f"<label>{box} {self._words_of(first.text[task.end() :], first.line, tight=True)}</label>"
         return f'<li class="task">{label}{self._children(Container(item.line, children=item.children[1:]), tight)}</li>'
 
-    def _code(self, node: Code) -> str:
-        if formula := MARKER.fullmatch(node.text):
+    def _code(self, node: CodeBlock) -> str:
+        if formula := PLACEHOLDER.fullmatch(node.text):
             return self._equation(formula[1])
         words = node.info.split()
         if node.block is None:
             return self._source(node, words[0].strip("{.}") if words else "")
         return (self._source(node, "python") if "show" in words else "") + self._show(node.block)
 
-    def _source(self, node: Code, language: str) -> str:
+    def _source(self, node: CodeBlock, language: str) -> str:
         from .highlight import highlighted  # Pygments takes 40 ms to import, and most chapters show no code
 
         code = "".join(f"{line}\n" for line in node.lines)
@@ -128,11 +145,11 @@ class Writer:
         self.searchable(escape(code))
         return highlighted(code, language)
 
-    def _table(self, node: Table) -> str:
+    def _table(self, node: PipeTable) -> str:
         # Short rows are filled with empty cells, so without this a few kB could ask for millions.
         if node.lines[1].count("|") * len(node.lines) > 10 * len(node.text):
-            self._context.problems.stop(node.line, "most cells of this table are missing", "give each row its `|`s")
-        if (table := self._context.markup.table(node.text)) is None:
+            self._context.diagnostics.stop(node.line, "most cells of this table are missing", "give each row its `|`s")
+        if (table := self._context.parser.table(node.text)) is None:
             return self._paragraph(node.text, node.line, tight=False)
         head, *rows = [
             "".join(self._cell(cell.tag, cell.get("style"), cell.text or "", line) for cell in row)
@@ -145,14 +162,14 @@ class Writer:
     def _cell(self, tag: str, style: str | None, text: str, line: int) -> str:
         tag = tag if text else "td"  # an empty corner heads nothing
         alignment = f' style="{style}"' if style else ""
-        html = self._spans.html(text, line)
-        if tag == "th" and MARKER.fullmatch(text) and html.startswith("<math>") and '="live"' not in html:
+        html = self._inline.html(text, line)
+        if tag == "th" and PLACEHOLDER.fullmatch(text) and html.startswith("<math>") and '="live"' not in html:
             # Not every screen reader takes MathML for a column's name.
             name = f'<span class="visually-hidden">{escape(plain_text(html))}</span>'
             html = f'<span aria-hidden="true">{html}</span>{name}'
         return f"<{tag}{alignment}>{html}</{tag}>"
 
-    def _quote(self, node: Quote) -> str:
+    def _quote(self, node: BlockQuote) -> str:
         first = node.children[0] if node.children else None
         if isinstance(first, Paragraph) and (alert := _ALERT.match(first.text)):
             children = [Paragraph(first.line, text=first.text[alert.end() :]), *node.children[1:]]

@@ -1,4 +1,4 @@
-"""Python-Markdown, set up for text whose pieces have been lifted out."""
+"""Python-Markdown, set up for text whose tokens have been lexed out."""
 
 import re
 from xml.etree.ElementTree import Element, SubElement
@@ -7,42 +7,42 @@ from markdown import Markdown
 from markdown.extensions.tables import TableExtension
 from markdown.inlinepatterns import IMAGE_LINK_RE, LINK_RE, ImageInlineProcessor, LinkInlineProcessor
 
-from .pieces import MARKER
+from .tokens import PLACEHOLDER
 
 # Text with none of these comes out of Python-Markdown as it went in, but for the escaping of `<` and `>`.
 MARKUP = re.compile(r"[*_\[~&]|\n(?<=  \n)")
 
-References = dict[str, tuple[str, str | None]]  # by label: a target's marker, and no title
+References = dict[str, tuple[str, str | None]]  # by label: a target's placeholder, and no title
 
-_LIFTED = ("backtick", "escape", "autolink", "automail", "html", "entity")
+_LEXED = ("backtick", "escape", "autolink", "automail", "html", "entity")
 _LINKS = ("link", "image_link", "reference", "image_reference", "short_reference", "short_image_ref")
-_TARGET = re.compile(rf"\(({MARKER.pattern})\)")
+_TARGET = re.compile(rf"\(({PLACEHOLDER.pattern})\)")
 
 
-class _LiftedLink(LinkInlineProcessor):
+class _LexedLink(LinkInlineProcessor):
     def getLink(self, data: str, index: int) -> tuple[str, str | None, int, bool]:
         target = _TARGET.match(data, index)
         return (target[1], None, target.end(), True) if target else ("", None, index, False)
 
 
-class _LiftedImage(_LiftedLink, ImageInlineProcessor):
+class _LexedImage(_LexedLink, ImageInlineProcessor):
     pass
 
 
 def _markdown(links: bool) -> Markdown:
     markdown = Markdown(output_format="html", extensions=[TableExtension()])
     patterns = markdown.inlinePatterns
-    patterns.register(_LiftedLink(LINK_RE, markdown), "link", 160)
-    patterns.register(_LiftedImage(IMAGE_LINK_RE, markdown), "image_link", 150)
-    for name in _LIFTED if links else _LIFTED + _LINKS:
+    patterns.register(_LexedLink(LINK_RE, markdown), "link", 160)
+    patterns.register(_LexedImage(IMAGE_LINK_RE, markdown), "image_link", 150)
+    for name in _LEXED if links else _LEXED + _LINKS:
         patterns.deregister(name)
     assert markdown.delimiters
     markdown.delimiters.add("~", "del", double=True)
     return markdown
 
 
-class Markup:
-    """Emphasis, links, images and tables. The address of each link and image is the marker of its target."""
+class EmphasisParser:
+    """Emphasis, links, images and tables. The address of each link and image is the placeholder of its target."""
 
     def __init__(self) -> None:
         # Each pattern is a pass over the paragraph, and six of the eight need a bracket.
