@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 
-.PHONY: site serve check test lint bench
+.PHONY: site serve check test test-browsers lint bench
 
 site: .venv/installed
 	$(BIN)/explorable build
@@ -15,6 +15,10 @@ check: .venv/installed
 test: .venv/installed-dev
 	$(BIN)/python tests/support/browser.py
 	$(BIN)/python -m pytest -n auto --dist loadfile
+
+test-browsers: .venv/installed-dev
+	$(BIN)/python tests/support/webdriver.py
+	$(BIN)/python -m pytest tests/browsers
 
 lint: .venv/installed-dev node_modules/installed
 	$(BIN)/ruff check

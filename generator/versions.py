@@ -1,18 +1,44 @@
 """A digest of the software that a build runs on."""
 
+import os
 import platform
 import sys
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 from .cache import digest
 
 
-@cache
 def environment_digest() -> str:
-    """Changes with Python, with any installed library's version, and with this package's own source."""
-    own_files = Path(__file__).parent.rglob("*.py")
-    # The name of a distribution's folder holds its version, and listing them is far quicker than reading them.
-    libraries = [path.name for folder in sys.path if folder for path in Path(folder).glob("*.dist-info")]
-    sources = [path.read_bytes() for path in sorted(own_files)]
-    return digest(sys.version, platform.machine(), *sorted(set(libraries)), *sources)
+    """Changes with Python, with any installed library, and with this package's own source."""
+    return digest(own_digest(), libraries_digest())
+
+
+@cache
+def own_digest() -> str:
+    sources = [path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py"))]
+    return digest(sys.version, platform.machine(), *sources)
+
+
+@cache
+def library_folders() -> tuple[Path, ...]:
+    folders = map(Path, sys.path)
+    return tuple(folder for folder in folders if folder.name in ("site-packages", "dist-packages") and folder.is_dir())
+
+
+def libraries_digest() -> str:
+    """It follows what is installed while a preview runs. The search path decides which module a name means."""
+    times = tuple(folder.stat().st_mtime_ns for folder in library_folders())
+    return digest(_installed(times), _SEARCH_PATH)
+
+
+_SEARCH_PATH = os.environ.get("PYTHONPATH", "")
+
+
+@lru_cache(maxsize=1)
+def _installed(_times: tuple[int, ...]) -> str:
+    # The name of a release's folder holds its version, and listing them is far quicker than reading them.
+    records = sorted(path for folder in library_folders() for path in folder.glob("*-info"))
+    # What was installed from a folder or an address can change and keep its version.
+    unreleased = [path / "RECORD" for path in records if (path / "direct_url.json").exists()]
+    return digest(*(path.name for path in records), *(path.read_bytes() for path in unreleased if path.exists()))

@@ -25,8 +25,11 @@ class BuildRun:
     progress: Progress
     drafts: bool = False
     public_data: bool = False  # whether pages may hold every data file
+    postponed: frozenset[str] = frozenset()  # chapters whose Python is not to run this time, and which are left out
     # A stage notes a chapter's problems and goes on with the rest, so that one run finds them all.
     problems: list[Problem] = field(default_factory=list)
+    warnings: list[Problem] = field(default_factory=list)  # they let the build go on
+    inputs: dict[str, str] = field(default_factory=dict)  # of the chapters that ran, failed ones included
     seconds: dict[str, float] = field(default_factory=dict)  # spent on each chapter that was not cached
     ran: dict[str, bool] = field(default_factory=dict)  # the chapters whose Python was to run: has it ended?
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TypeVar
 
+from .. import reads
 from ..cache import Cache, digest
 from ..errors import BuildError, Problem
 from ..figures.vega import vega_bundle
@@ -26,6 +27,7 @@ _DRAWS = re.compile(r"\b(?:plot\.|alt\.|bayes\.|figure\()")
 
 def run_scenarios(run: BuildRun, context: BuildContext, scripts: Sequence[Script]) -> dict[str, Outcome]:
     """Outcomes by file, for the scripts that had no problem."""
+    scripts = [script for script in scripts if script.file not in run.postponed]
     with _bundling_vega(run, context.cache, scripts):
         return _in_workers(run, context, run_script, scripts, "Running chapters")
 
@@ -85,19 +87,32 @@ def _in_workers(
         elif isinstance(result, BuildError):
             run.problems.extend(result.problems)
         else:
-            results[script.file], seconds = result
-            run.spent(script.file, seconds)
+            value, seconds, inputs = result
+            run.inputs.update(inputs)
+            if isinstance(value, BuildError):
+                run.problems.extend(value.problems)
+            else:
+                results[script.file] = value
+                run.spent(script.file, seconds)
     return results
 
 
 def _timed(
     progress: Progress, task: Callable[[Script, RunOptions], Result], script: Script, options: RunOptions
-) -> tuple[Result, float]:
+) -> tuple[Result | BuildError, float, reads.Reads]:
+    """With the inputs even of a chapter that fails, since a preview should try again when one of them changes."""
+
     def report(what: str, done: int, total: int) -> None:
         progress(f"{script.file}: {what}", done, total)
 
     started = time.perf_counter()
-    return task(script, replace(options, progress=report)), time.perf_counter() - started
+    result: Result | BuildError
+    with reads.watching() as inputs:
+        try:
+            result = task(script, replace(options, progress=report))
+        except BuildError as error:
+            result = BuildError(*error.problems)
+    return result, time.perf_counter() - started, reads.from_project(script.project, inputs)
 
 
 def _problem(script: Script, crash: Crash) -> Problem:

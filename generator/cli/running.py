@@ -8,6 +8,7 @@ from pathlib import Path
 from ..build.context import BuildRun
 from ..processes import Workers
 from .progress import showing_progress
+from .terminal import report_warnings
 
 
 def start_workers(jobs: int | None) -> Workers:
@@ -18,4 +19,8 @@ def start_workers(jobs: int | None) -> Workers:
 @contextmanager
 def running(project: Path, jobs: int | None, scheduler: str | None, public_data: bool) -> Iterator[BuildRun]:
     with closing(start_workers(jobs)) as workers, showing_progress() as progress:
-        yield BuildRun(project, workers, scheduler, progress, public_data=public_data)
+        run = BuildRun(project, workers, scheduler, progress, public_data=public_data)
+        try:
+            yield run
+        finally:
+            report_warnings(run.warnings)

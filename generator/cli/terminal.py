@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 import click
 
@@ -25,6 +26,11 @@ def report_problems(problems: Sequence[Problem]) -> None:
     for problem in problems:
         say(str(problem), err=True)
     say(f"Found {counted(len(problems), 'problem')}.", err=True, colour="red")
+
+
+def report_warnings(warnings: Sequence[Problem]) -> None:
+    for warning in sorted(set(warnings)):
+        say(str(replace(warning, what=f"warning: {warning.what}")), err=True, colour="yellow")
 
 
 def print_table(headings: Sequence[str], rows: Sequence[Sequence[str]], text_columns: int = 1) -> None:

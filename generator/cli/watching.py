@@ -1,43 +1,57 @@
 """Noticing that a project has changed."""
 
 import threading
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
 import watchfiles
 
+from .. import reads
 from ..build.addresses import CONTENT
 from ..build.context import BuildRun
 from ..build.pipeline import Site
+from ..versions import libraries_digest
 
 _SETTLE_MILLISECONDS = 15  # an editor's save is several events in a burst
 _POLL_MILLISECONDS = 300
+_WRITTEN_BY_HAND = (".md", ".py", ".toml", ".html", ".css", ".js")
 
 
 class Watcher:
-    """Follows content/ and templates/ by the system's notices, and files read elsewhere by looking now and then."""
+    """Follows content/ and templates/ by the system's notices, and other inputs by looking now and then."""
 
     def __init__(self, project: Path, on_change: Callable[[set[Path]], None]) -> None:
+        self._project, self._on_change = project, on_change
         self._folders = [project / CONTENT, project / "templates"]
-        self._on_change = on_change
-        self._offered: set[Path] = set()
-        self._others: dict[Path, object] = {}
+        self._offered: set[str] = set()
+        self._polled: dict[str, str | None] = {}  # the signatures of inputs elsewhere
+        self._libraries = libraries_digest()
+        self._built_at: float | None = None  # None while a build runs
+        self._always_reruns = False
+        self._outputs: set[Path] = set()
         self._stopping = threading.Event()
         self._thread = threading.Thread(target=self._watch, daemon=True)
         self._thread.start()
 
     def follow(self, run: BuildRun, site: Site) -> None:
-        """A file that is new here counts as changed, since it may have been since the build read it."""
-        files = {run.project / name for each in site.articles for name in (each.file, *each.page.outcome.inputs)}
-        for file in files - self._offered:
-            self._offered.add(file)
-            if _is_ignored(str(file)) or not any(map(file.resolve().is_relative_to, self._folders)):
-                self._others[file] = None
+        """Call it after a build. An input that is new here counts as changed, since it may have been meanwhile."""
+        inputs = dict(run.inputs)
+        for article in site.articles:
+            inputs |= {reads.key_of(article.file, "source"): "", **article.page.outcome.inputs}  # it may be a link
+        for key in inputs.keys() - self._offered:
+            self._offered.add(key)
+            if (path := reads.path_of(self._project, key)) and not self._gives_notice(path):
+                self._polled[key] = None
+        self._always_reruns, self._built_at = reads.always_changes(inputs), time.time()
 
     def close(self) -> None:
         self._stopping.set()
         self._thread.join()
+
+    def _gives_notice(self, path: Path) -> bool:
+        return not _is_ignored(str(path)) and any(map(path.resolve().is_relative_to, self._folders))
 
     def _identities(self) -> dict[Path, int]:
         return {folder.resolve(): folder.stat().st_ino for folder in self._folders if folder.is_dir()}
@@ -61,16 +75,43 @@ class Watcher:
             stop_event=self._stopping,
             ignore_permission_denied=True,
         ):
-            changed |= {Path(path) for _, path in changes}
-            for file, before in self._others.copy().items():
-                if (now := file_status(file)) != before:
-                    self._others[file] = now
-                    changed.add(file)
-            if changed:
+            if changed := self._without_outputs(changed | {Path(path) for _, path in changes} | self._poll()):
+                self._built_at = None
                 self._on_change(changed)
             if self._identities() != watched:
                 return
             changed = set()
+
+    def _poll(self) -> set[Path]:
+        changed = set()
+        for key, before in self._polled.copy().items():
+            if (now := reads.signature(self._project, key)) != before:
+                self._polled[key] = now
+                changed.add(reads.path_of(self._project, key) or self._project)
+        if (libraries := libraries_digest()) != self._libraries:
+            self._libraries = libraries
+            changed.add(self._project)
+        return changed
+
+    def _without_outputs(self, changed: set[Path]) -> set[Path]:
+        """A chapter that runs at every build and writes a file would otherwise start the next build, without end.
+
+        So a file that changes during a build starts one more, and after that is taken for the chapter's output.
+        """
+        during = {path for path in changed if path.suffix not in _WRITTEN_BY_HAND and self._changed_during_build(path)}
+        if changed - during or not self._always_reruns:
+            self._outputs = set()
+            return changed
+        new, self._outputs = during - self._outputs, self._outputs | during
+        return new
+
+    def _changed_during_build(self, path: Path) -> bool:
+        built_at = self._built_at
+        for place in (path, *path.parents):  # a file's removal shows in its folder's time
+            with suppress(OSError):
+                status = place.stat()
+                return built_at is None or max(status.st_mtime, status.st_ctime) <= built_at
+        return False
 
 
 def _is_ignored(path: str) -> bool:

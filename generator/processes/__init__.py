@@ -3,9 +3,18 @@
 import atexit
 import gc
 
-from .pool import Crash, Interrupted, Progress, Workers
+from .pool import FIXED_ENVIRONMENT, Crash, Interrupted, Progress, Workers, retire, retiring
 
-__all__ = ["Crash", "Interrupted", "Progress", "Workers", "collect_less_often"]
+__all__ = [
+    "FIXED_ENVIRONMENT",
+    "Crash",
+    "Interrupted",
+    "Progress",
+    "Workers",
+    "collect_less_often",
+    "retire",
+    "retiring",
+]
 
 
 def collect_less_often() -> None:

@@ -1,4 +1,4 @@
-"""A pool of processes in which authors' Python runs.
+"""A pool of processes. Every process that the build starts is one of these, with the same fixed environment.
 
 The standard pools fail as a whole when one process dies and cannot stop a call that never ends. Here a death
 is the result of the one call that caused it, and `interrupt` stops whatever is running.
@@ -12,22 +12,33 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from queue import SimpleQueue
+from queue import Empty, SimpleQueue
 from typing import Any, TypeVar
 
 from ..errors import BuildError
+from ..versions import libraries_digest
 
 Progress = Callable[[str, int, int], None]  # what, how many are done, how many there are
 Result = TypeVar("Result")
 _Replies = SimpleQueue[tuple[int, str, Any]]  # the call's index, the kind of reply, its value
 
 # Results must not depend on the locale, the time zone, the order of a set, or how many threads shared a sum.
-_ENVIRONMENT = {
+FIXED_ENVIRONMENT = {
     "PYTHONUTF8": "1",
     "PYTHONHASHSEED": "0",
     "TZ": "UTC",
     **dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"], "1"),
 }
+
+
+_WAKE_SECONDS = 0.2  # on Windows, Ctrl-C cannot end an endless wait
+
+retiring = threading.Event()
+
+
+def retire() -> None:
+    """Make the running call this worker's last, because it has changed the process in a way that cannot be undone."""
+    retiring.set()
 
 
 class Interrupted(Exception):
@@ -44,10 +55,11 @@ class Crash:
 
 class _Worker:
     def __init__(self) -> None:
-        # joblib's tracker warns about what it tidies up after a worker that was stopped.
-        command = [sys.executable, "-P", "-W", "ignore:resource_tracker", "-m", f"{__package__}.worker"]
+        self.libraries = libraries_digest()
+        self.is_retired = False
+        command = [sys.executable, "-P", "-m", f"{__package__}.worker"]
         pipe = subprocess.PIPE
-        self.process = subprocess.Popen(command, stdin=pipe, stdout=pipe, env={**os.environ, **_ENVIRONMENT})
+        self.process = subprocess.Popen(command, stdin=pipe, stdout=pipe, env={**os.environ, **FIXED_ENVIRONMENT})
         assert self.process.stdin and self.process.stdout
         self.calls, self.replies = self.process.stdin, self.process.stdout
         self.unwanted_results = 0
@@ -63,7 +75,7 @@ class _Worker:
         try:
             while self.unwanted_results:
                 self.unwanted_results -= pickle.load(self.replies)[0] != "progress"
-            kind, value = pickle.load(self.replies)
+            kind, value, self.is_retired = pickle.load(self.replies)
         except (EOFError, OSError, pickle.UnpicklingError):
             code = self.stop()
             return "result", Crash(f"signal {-code}" if code < 0 else f"exit code {code}")
@@ -124,7 +136,10 @@ class Workers:
         def results() -> Iterator[tuple[int, Result | BuildError | Crash]]:
             done = 0
             while done < len(calls):
-                index, kind, value = replies.get()
+                try:
+                    index, kind, value = replies.get(timeout=_WAKE_SECONDS)
+                except Empty:
+                    continue
                 if interrupted.is_set():
                     raise Interrupted
                 if kind == "error":
@@ -167,11 +182,18 @@ class Workers:
             self._idle.pop().hang_up()
 
     def _take(self) -> _Worker:
-        self._idle = [worker for worker in self._idle if worker.process.poll() is None]
-        return self._idle.pop() if self._idle else _Worker()
+        while self._idle:
+            worker = self._idle.pop()
+            if worker.process.poll() is None and worker.libraries == libraries_digest():
+                return worker
+            worker.hang_up()
+        return _Worker()
 
     def _give_back(self, worker: _Worker) -> None:
         with self._lock:
             if worker in self._busy:
                 self._busy.remove(worker)
-                self._idle.append(worker)
+                if worker.is_retired:
+                    worker.hang_up()
+                else:
+                    self._idle.append(worker)

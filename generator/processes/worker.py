@@ -11,6 +11,7 @@ from typing import IO, Any
 
 from ..errors import BuildError
 from . import collect_less_often
+from .pool import retiring
 
 _GRACE_SECONDS = 2
 
@@ -24,7 +25,7 @@ def main() -> None:
     threading.Thread(target=_listen, args=(calls, waiting, busy), daemon=True).start()
 
     def reply(kind: str, value: Any) -> None:
-        replies.write(pickle.dumps((kind, value), pickle.HIGHEST_PROTOCOL))
+        replies.write(pickle.dumps((kind, value, retiring.is_set()), pickle.HIGHEST_PROTOCOL))
         replies.flush()
 
     while call := waiting.get():

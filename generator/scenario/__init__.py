@@ -1,8 +1,10 @@
 """Running a chapter's Python. Nothing heavy is imported until a scenario really has to run."""
 
+from dataclasses import replace
+
 from ..cache import digest
 from ..model import Outcome, RunOptions, Script
-from ..reads import inputs_unchanged
+from ..reads import from_project, inputs_unchanged
 from ..versions import environment_digest
 
 __all__ = ["cached_outcome", "check_script", "environment_digest", "inputs_unchanged", "run_script"]
@@ -19,9 +21,12 @@ def run_script(script: Script, options: RunOptions) -> Outcome:
     """Run the scenarios and precompute what the page needs. One at a time in a process: it changes directory."""
     if not script.blocks and not script.expressions:
         return Outcome()
+    from .isolation import chapter_scope
     from .stages import build_outcome
 
-    outcome = build_outcome(script, options)
+    with chapter_scope(script) as inputs:
+        outcome = build_outcome(script, options)
+    outcome = replace(outcome, inputs=from_project(script.project, inputs))
     options.cache.put(_key(script, options), outcome)
     return outcome
 
@@ -30,9 +35,11 @@ def check_script(script: Script, options: RunOptions) -> int:
     """Compare what the page would show with plain Python, and return the number of states compared."""
     if not script.blocks and not script.expressions:
         return 0
+    from .isolation import chapter_scope
     from .stages import check_outcome
 
-    return check_outcome(script, options)
+    with chapter_scope(script):
+        return check_outcome(script, options)
 
 
 def _key(script: Script, options: RunOptions) -> str:

@@ -11,17 +11,37 @@ from contextlib import ExitStack, chdir, contextmanager
 from importlib import invalidate_caches
 from importlib.abc import Loader
 from importlib.machinery import BuiltinImporter, ModuleSpec, PathFinder
-from importlib.util import decode_source
 from pathlib import Path
 from types import ModuleType
 from typing import Any
-from unittest.mock import patch
 
 import cloudpickle
 import numpy as np
 
-from ..engine.tables.ambient import ambient, seeded_ambient
+from .. import reads
+from ..engine.tables.ambient import HiddenState, ambient, seeded_ambient
 from ..engine.tracing.code import Code, install_hooks
+from ..model import Script
+from ..processes import retire
+from .survey import survey
+
+
+@contextmanager
+def chapter_scope(script: Script) -> Iterator[reads.Reads]:
+    """All of a chapter's run, from compiling to drawing. Gives its inputs."""
+    with ExitStack() as stack:
+        inputs = stack.enter_context(reads.watching())
+        found = survey(script)
+        if found.reads_clock:
+            reads.note_unrepeatable()
+        # A helper takes the place of a library of its name, whether or not an earlier chapter has loaded that.
+        hidden = {name: sys.modules.pop(name) for name in list(sys.modules) if name.partition(".")[0] in found.helpers}
+        stack.callback(sys.modules.update, hidden)
+        if found.spoils_process or hidden or found.helpers & sys.stdlib_module_names:
+            retire()
+        stack.enter_context(reads.following_paths(found.may_read_from_c))
+        stack.enter_context(HiddenState(tuple(found.settings), found.reads_clock_in_function).current())
+        yield inputs
 
 
 class ModuleGuard:
@@ -53,7 +73,7 @@ def isolated(folders: Sequence[Path], code: Code) -> Iterator[ModuleGuard]:
         stack.callback(sys.setrecursionlimit, sys.getrecursionlimit())
         stack.enter_context(chdir(folders[0]))
         stack.enter_context(_helper_modules(folders, code))
-        stack.enter_context(patch.dict(os.environ))
+        stack.enter_context(_environment_restored())
         stack.enter_context(warnings.catch_warnings(action="ignore"))
         stack.enter_context(np.errstate(all="ignore"))
         stack.enter_context(np.printoptions())
@@ -77,6 +97,18 @@ def library_settings_restored() -> Iterator[None]:
 
 
 @contextmanager
+def _environment_restored() -> Iterator[None]:
+    with reads.unwatched():
+        before = dict(os.environ)
+    try:
+        yield
+    finally:
+        with reads.unwatched():
+            os.environ.clear()
+            os.environ.update(before)
+
+
+@contextmanager
 def _helper_modules(folders: Sequence[Path], code: Code) -> Iterator[None]:
     """Modules from the folders, or from any that the chapter adds, are traced, and forgotten afterwards."""
     path = sys.path[:]
@@ -88,6 +120,8 @@ def _helper_modules(folders: Sequence[Path], code: Code) -> Iterator[None]:
         yield
     finally:
         sys.meta_path.remove(importer)
+        if sys.path != [*map(str, folders), *path] and importer.found:
+            retire()  # helpers from a folder that the chapter added were not surveyed
         sys.path[:] = path
         for name in importer.found:
             if (module := sys.modules.pop(name, None)) and name in cloudpickle.list_registry_pickle_by_value():
@@ -96,6 +130,8 @@ def _helper_modules(folders: Sequence[Path], code: Code) -> Iterator[None]:
 
 
 class _Importer(Loader):
+    forgets_its_modules = True  # which `reads` asks, before it retires a process for holding an author's module
+
     def __init__(self, code: Code, installed: set[str]) -> None:
         self.code, self.installed = code, installed
         self.found: list[str] = []
@@ -116,7 +152,7 @@ class _Importer(Loader):
     def exec_module(self, module: ModuleType) -> None:
         file = str(Path(module.__file__ or "").absolute())
         self.code.files.add(file)
-        source = self.code.modules[module.__name__] = decode_source(Path(file).read_bytes())
+        source = self.code.modules[module.__name__] = reads.note_source(Path(file))
         cloudpickle.register_pickle_by_value(module)
         install_hooks(vars(module))
         twins = self.code.compile(ast.parse(source, file), file)

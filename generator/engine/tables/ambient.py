@@ -1,8 +1,10 @@
-"""The random state that `np.random.normal` and `random.random` share without being passed it."""
+"""State that a call uses without being passed it: that of `np.random.normal` and `random.random`, and settings."""
 
 import random
 from collections.abc import Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -42,3 +44,22 @@ def ambient(state: Ambient) -> Iterator[None]:
         yield
     finally:
         set_ambient(before)
+
+
+@dataclass(frozen=True)
+class HiddenState:
+    """What the running chapter's functions may depend on, though pickling them does not capture it."""
+
+    settings: tuple[str, ...] = ()  # the code that changed a library's settings, in this process only
+    clock: bool = False
+
+    @contextmanager
+    def current(self) -> Iterator[None]:
+        token = hidden_state.set(self)
+        try:
+            yield
+        finally:
+            hidden_state.reset(token)
+
+
+hidden_state = ContextVar("hidden_state", default=HiddenState())  # noqa: B039 (it is frozen)

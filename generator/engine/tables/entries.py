@@ -1,23 +1,22 @@
 """Running a frozen call on rows of arguments. This is all that a worker does."""
 
+import dis
 import io
-import os
 import sys
-import warnings
 from collections.abc import Sequence
-from contextlib import chdir, redirect_stdout
+from contextlib import redirect_stdout
 from dataclasses import dataclass
-from pathlib import Path
+from functools import lru_cache
+from types import CodeType
 from typing import Any, NamedTuple
 
-import cloudpickle
 import numpy as np
 
 from ... import reads
 from ..batching import stacked, unstacked
 from ..failures import Failure
 from ..values import identity
-from .ambient import UNTOUCHED, ambient, ambient_differs, get_ambient, set_ambient
+from .ambient import UNTOUCHED, ambient, ambient_differs, get_ambient, hidden_state, set_ambient
 from .frozen import Frozen, Place
 
 AMBIENT = -1  # stands for the shared random state among the indices of an invocation's state
@@ -43,19 +42,17 @@ def run_rows(task: Task, rows: Sequence[Row]) -> tuple[list[Entry | Failure], re
     """An entry for each row, and the files that were read."""
     with reads.watching() as paths, ambient(UNTOUCHED), redirect_stdout(io.StringIO()), np.errstate(all="ignore"):
         reads.note_named(constant for code in task.frozen.code for constant in code.co_consts)
+        for name in {name for code in task.frozen.code for name in _imports(code)}:
+            reads.note_import(name, sys.path)  # no finder hears of a module that is loaded already
+        if hidden_state.get().clock:
+            reads.note_unrepeatable()
         return _vectorised(task, rows) or [_run(task, row) for row in rows], paths
 
 
-def run_in_worker(payload: bytes) -> bytes:
-    folder, task, rows = cloudpickle.loads(payload)
-    folder = folder if Path(folder).is_dir() else os.curdir  # a cluster's machines may not have the project
-    sys.path.insert(0, folder)
-    try:
-        with chdir(folder), warnings.catch_warnings(action="ignore"):
-            result: bytes = cloudpickle.dumps(run_rows(task, rows))
-            return result
-    finally:
-        sys.path.remove(folder)
+@lru_cache(maxsize=1024)
+def _imports(code: CodeType) -> list[str]:
+    names = [step.argval.partition(".")[0] for step in dis.get_instructions(code) if step.opname == "IMPORT_NAME"]
+    return names + [name for inner in code.co_consts if isinstance(inner, CodeType) for name in _imports(inner)]
 
 
 def _run(task: Task, row: Row) -> Entry | Failure:
@@ -65,6 +62,7 @@ def _run(task: Task, row: Row) -> Entry | Failure:
             set_ambient(call.ambient)
         watched = range(len(call.state)) if task.probe else task.watch
         before = {index: identity(_current(call.state[index])) for index in watched}
+        reads.given_to(call.function, call.args, call.kwargs)
         value = call.function(*call.args, **call.kwargs)
         drew = ambient_differs(UNTOUCHED)
         if task.keep:

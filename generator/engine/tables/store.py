@@ -12,8 +12,9 @@ from ... import reads
 from ...cache import Cache, digest
 from ..failures import Failure
 from ..values import identity, weight
+from .ambient import hidden_state
 from .entries import Entry, Row, Task
-from .workers import run_batches
+from .workers import TableWorkers
 
 Entries = dict[Hashable, Entry | Failure]
 
@@ -39,27 +40,34 @@ class Store:
     _tables: dict[str, Entries] = field(default_factory=dict)
     _unsaved: dict[str, _Unsaved] = field(default_factory=dict)
     _remembered: int = 0
+    _inputs: dict[str, reads.Reads] = field(default_factory=dict)  # of each table's entries
+
+    def __post_init__(self) -> None:
+        self.salt = digest(self.salt, *hidden_state.get().settings)
+        self._workers = TableWorkers(self.jobs, self.scheduler)
 
     def entries(self, name: str, task: Task, rows: Sequence[Row], classes: Sequence[type]) -> list[Entry | Failure]:
         """An entry for each row. Each distinct row runs once."""
-        group = digest(task.frozen.digest, repr(task.keep))
-        with _methods_restored(classes):
+        group = digest(self.salt, task.frozen.digest, repr(task.keep))
+        self._inputs.setdefault(group, {})
+        with _methods_restored(classes), reads.unwatched():
             if group not in self._tables:
                 self._tables[group] = self._load(group)
             known = self._tables[group]
             keys = [tuple(map(identity, row)) for row in rows]
             missing = {key: row for key, row in zip(keys, rows, strict=True) if not _serves(known.get(key), task)}
             found = self._compute(name, task, group, missing) if missing else {}
+        reads.note(self._inputs[group])
         return [found.get(key) or known[key] for key in keys]
 
     def _compute(self, name: str, task: Task, group: str, rows: dict[tuple[Hashable, ...], Row]) -> Entries:
         keys = list(rows)
         found: Entries = {}
         started = perf_counter()
-        for first, entries, paths in run_batches(task, list(rows.values()), self.jobs, self.scheduler):
+        for first, entries, paths in self._workers.run(task, list(rows.values())):
             batch: Entries = dict(zip(keys[first : first + len(entries)], entries, strict=True))
             found |= batch
-            reads.note(paths)
+            self._inputs[group] = paths | self._inputs[group]
             size = sum(weight(entry.value) for entry in entries if isinstance(entry, Entry))
             if self._remembered + size <= REMEMBERED_NUMBERS:
                 self._remembered += size
@@ -80,24 +88,25 @@ class Store:
             self._save(group)
 
     def close(self) -> None:
+        self._workers.close()
         for group in list(self._unsaved):
             self._save(group)
 
     def _save(self, group: str) -> None:
         unsaved = self._unsaved.pop(group)
-        if unsaved.seconds > _SECONDS_WORTH_STORING:
+        if unsaved.seconds > _SECONDS_WORTH_STORING and not reads.always_changes(unsaved.paths):
             with reads.unwatched(), suppress(Exception):  # some results cannot be pickled, and are computed each time
                 data, inputs = cloudpickle.dumps(unsaved.entries), reads.from_project(self.project, unsaved.paths)
                 self.cache.put(f"{group}/{digest(data, repr(inputs))}", (inputs, data))
 
     def _load(self, group: str) -> Entries:
-        with reads.unwatched():
-            stored = filter(None, map(self.cache.get, self.cache.keys_in(group)))
-            valid = [(inputs, data) for inputs, data in stored if reads.inputs_unchanged(self.project, inputs)]
         entries: Entries = {}
-        for inputs, data in valid:
-            reads.note({str(self.project / name): known for name, known in inputs.items()})
-            batch: dict[Hashable, Entry] = cloudpickle.loads(data)
+        for inputs, data in filter(None, [*map(self.cache.get, self.cache.keys_in(group))]):
+            with reads.watching() as found:  # unpickling may import an author's module
+                if not reads.reuse(self.project, inputs):
+                    continue
+                batch: dict[Hashable, Entry] = cloudpickle.loads(data)
+            self._inputs[group] |= found
             # What a probe found is worth more than the same entry without it.
             entries |= {key: entry for key, entry in batch.items() if key not in entries or entry.changed is not None}
             self._remembered += len(data) // 8
