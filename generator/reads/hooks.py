@@ -37,6 +37,7 @@ _EVENTS = {"open", "os.mkdir", "os.listdir", "os.scandir", "sqlite3.connect", "c
 _EVENTS |= {*_PROCESSES, *_NETWORK, *_GLOBS}
 # These start a process only to learn about the machine.
 _HOUSEKEEPING = {"platform", "uuid", "ctypes.util", "joblib.externals.loky.backend.context", "matplotlib.font_manager"}
+_MACHINERY = {"importlib.metadata", "importlib_metadata", "linecache"}
 _TIMES = {f"st_{time}time{unit}" for time in ("a", "c", "m", "birth") for unit in ("", "_ns")}
 
 _imported: set[str] = set()
@@ -104,7 +105,7 @@ def _wrapped(owner: Any, name: str, listener: Callable[..., None]) -> Callable[.
 
     @wraps(original)
     def wrapper(*args: Any, **kwargs: Any) -> Any:
-        if is_recording() and not _is_library_loading(caller := sys._getframe(1)):
+        if is_recording() and not _is_machinery(caller := sys._getframe(1)):
             listener(caller, *args, *kwargs.values())
         return original(*args, **kwargs)
 
@@ -117,7 +118,7 @@ def _wrapped(owner: Any, name: str, listener: Callable[..., None]) -> Callable[.
 
 
 def _audit(event: str, arguments: tuple[Any, ...]) -> None:
-    if event not in _EVENTS or not is_recording() or _is_library_loading(caller := sys._getframe(1)):
+    if event not in _EVENTS or not is_recording() or _is_machinery(caller := sys._getframe(1)):
         return
     if event in _PROCESSES or event in _NETWORK:
         _on_process(caller, *arguments[1:2] if event == "subprocess.Popen" else ())
@@ -125,7 +126,7 @@ def _audit(event: str, arguments: tuple[Any, ...]) -> None:
         _on_database(os.fsdecode(arguments[0]))
     elif path := _path(os.curdir if arguments[0] is None else arguments[0]):
         if event == "open":
-            _on_open(caller, path, arguments[2])
+            _on_open(path, arguments[2])
         elif event == "os.mkdir":
             if answer(path, key_of(path, "kind")) == "missing":
                 note_created(path)
@@ -144,18 +145,18 @@ def _path(name: Any) -> Path | None:
     return None
 
 
-def _on_open(caller: FrameType, path: Path, flags: int) -> None:
+def _on_open(path: Path, flags: int) -> None:
     if flags & (os.O_TRUNC | os.O_EXCL):
         note_created(path)
-    elif not flags & os.O_WRONLY and caller.f_globals.get("__name__") not in ("tokenize", "linecache"):
-        record("source" if _is_importing(caller) else "data", path)
+    elif not flags & os.O_WRONLY:
+        record("data", path)
 
 
 def _on_stat(caller: FrameType, name: Any = None, *_: Any) -> None:
     """Most calls ask whether a file exists or for its size, and their result should outlive a change to its time."""
     while caller.f_back and _is_standard(caller) and caller.f_code.co_name in ("stat", "lstat", "_stat"):
         caller = caller.f_back
-    if caller.f_globals.get("__name__") != "linecache" and (path := _path(name)):
+    if path := _path(name):
         names = caller.f_code.co_names
         if not _is_standard(caller) or _TIMES.intersection(names):
             record("status", path)
@@ -212,13 +213,12 @@ def _is_standard(frame: FrameType) -> bool:
     return file.startswith(("<frozen", *STANDARD_LIBRARY)) and "-packages" not in file
 
 
-def _is_importing(frame: FrameType) -> bool:
-    return frame.f_code.co_filename.startswith("<frozen importlib")
-
-
-def _is_library_loading(caller: FrameType) -> bool:
-    """What a library reads as it loads is left out. It would count only for the first chapter that needs it."""
-    return any(map(_is_importing, _library_frames(caller)))
+def _is_machinery(caller: FrameType) -> bool:
+    """Loading a library, looking up its version and quoting a line of source are not the scenario's reading."""
+    return any(
+        frame.f_code.co_filename.startswith("<frozen importlib") or frame.f_globals.get("__name__") in _MACHINERY
+        for frame in _library_frames(caller)
+    )
 
 
 class _Finder:

@@ -15,7 +15,8 @@ def _prefixes(*folders: Path | str) -> tuple[str, ...]:
     return tuple(f"{folder}{os.sep}" for folder in folders)
 
 
-STANDARD_LIBRARY = _prefixes(Path(os.__file__).parent, Path(sys.base_exec_prefix, "DLLs"))
+_STANDARD_ZIP = [entry for entry in sys.path if entry.endswith("python{}{}.zip".format(*sys.version_info))]
+STANDARD_LIBRARY = _prefixes(Path(os.__file__).parent, *_STANDARD_ZIP, Path(sys.base_exec_prefix, "DLLs"))
 # The versions of these are part of every cache key, so their files need no following.
 INSTALLED = STANDARD_LIBRARY + _prefixes(*library_folders(), Path(__file__).parents[1])
 _NOT_FILES = _prefixes("/proc", "/sys", "/dev")
