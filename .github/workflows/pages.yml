@@ -1,9 +1,10 @@
-# Publishes the course on each push to main. In the repository's Settings, under Pages, set Source to "GitHub Actions".
+# Publishes the course on each push to main or master.
+# In the repository's Settings, under Pages, set Source to "GitHub Actions".
 name: Pages
 
 on:
   push:
-    branches: [main]
+    branches: [main, master]
   workflow_dispatch:
 
 permissions: {}

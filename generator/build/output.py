@@ -7,8 +7,9 @@ place, new files before the ones that link to them, and what is left of the last
 import hashlib
 import json
 import shutil
-from collections.abc import Mapping
-from contextlib import suppress
+import signal
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock
@@ -60,13 +61,27 @@ def write_site(files: Files, folder: Path) -> None:
             # Until the end, the files of both sites count as ours, so that the next build can tidy up after a kill.
             both = {path: sorted({*owned.get(path, ()), checksum}) for path, checksum in wanted.items()}
             _write_record(record, staging, {**owned, **both})
-            for number, path in enumerate(changed):
-                (folder / path).parent.mkdir(parents=True, exist_ok=True)
-                (staging / str(number)).replace(folder / path)
-            _remove_leftovers(folder, {path: owned[path] for path in owned.keys() - wanted.keys()}, files)
-            _write_record(record, staging, {path: [checksum] for path, checksum in wanted.items()})
+            with _uninterrupted():
+                for number, path in enumerate(changed):
+                    (folder / path).parent.mkdir(parents=True, exist_ok=True)
+                    (staging / str(number)).replace(folder / path)
+                _remove_leftovers(folder, {path: owned[path] for path in owned.keys() - wanted.keys()}, files)
+                _write_record(record, staging, {path: [checksum] for path, checksum in wanted.items()})
         finally:
             shutil.rmtree(staging, ignore_errors=True)
+
+
+@contextmanager
+def _uninterrupted() -> Iterator[None]:
+    """Make Ctrl-C wait, so that it cannot leave old and new pages side by side."""
+    heard: list[int] = []
+    usual = signal.signal(signal.SIGINT, lambda number, _: heard.append(number))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, usual)
+    if heard:
+        signal.raise_signal(signal.SIGINT)
 
 
 def _checksum(content: bytes | Path) -> str:

@@ -11,7 +11,7 @@ from importlib.machinery import ModuleSpec, SourceFileLoader
 from importlib.util import decode_source
 from itertools import takewhile
 from pathlib import Path
-from types import CodeType, FrameType, ModuleType
+from types import FrameType, ModuleType
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
@@ -97,7 +97,8 @@ def _wrappers() -> list[tuple[Any, str, Callable[..., Any]]]:
     ]
     if os.name == "posix":  # multiprocessing starts its processes with no audit event
         listeners.append((import_module("_posixsubprocess"), "fork_exec", _on_process))
-    return [(owner, name, _wrapped(owner, name, listener)) for owner, name, listener in listeners]
+    wrappers = [(owner, name, _wrapped(owner, name, listener)) for owner, name, listener in listeners]
+    return [*wrappers, (SourceFileLoader, "get_code", _get_code)]
 
 
 def _wrapped(owner: Any, name: str, listener: Callable[..., None]) -> Callable[..., Any]:
@@ -149,7 +150,7 @@ def _on_open(path: Path, flags: int) -> None:
     if flags & (os.O_TRUNC | os.O_EXCL):
         note_created(path)
     elif not flags & os.O_WRONLY:
-        record("data", path)
+        record("source" if path.suffix == ".py" else "data", path)
 
 
 def _on_stat(caller: FrameType, name: Any = None, *_: Any) -> None:
@@ -216,7 +217,7 @@ def _is_standard(frame: FrameType) -> bool:
 def _is_machinery(caller: FrameType) -> bool:
     """Loading a library, looking up its version and quoting a line of source are not the scenario's reading."""
     return any(
-        frame.f_code.co_filename.startswith("<frozen importlib") or frame.f_globals.get("__name__") in _MACHINERY
+        frame.f_code.co_name == "_find_and_load" or frame.f_globals.get("__name__") in _MACHINERY
         for frame in _library_frames(caller)
     )
 
@@ -253,13 +254,11 @@ def _follow_unreleased(spec: ModuleSpec, origin: str) -> None:
     retire()
     remember_from_now()
     record("source", Path(getattr(spec.loader, "archive", origin)).absolute())
-    if type(spec.loader) is SourceFileLoader:
-        spec.loader = _SourceOnlyLoader(spec.name, origin)
 
 
-class _SourceOnlyLoader(SourceFileLoader):
-    """Cached bytecode goes by a file's size and the second of its last change, and so can be out of date."""
-
-    def get_code(self, fullname: str) -> CodeType:
-        tree = with_paths_followed(ast.parse(note_source(Path(self.path).absolute()), self.path))
-        return compile(tree, self.path, "exec", dont_inherit=True)
+def _get_code(loader: SourceFileLoader, name: str, usual: Callable[..., Any] = SourceFileLoader.get_code) -> Any:
+    """Cached bytecode goes by a file's size and the second of its last change, so an author's can be out of date."""
+    if not is_recording() or os.fspath(loader.path).startswith(INSTALLED):
+        return usual(loader, name)
+    tree = with_paths_followed(ast.parse(note_source(Path(loader.path).absolute()), loader.path))
+    return compile(tree, loader.path, "exec", dont_inherit=True)

@@ -1,5 +1,6 @@
 import errno
 import json
+import signal
 import subprocess
 import sys
 from itertools import count
@@ -147,3 +148,18 @@ def test_two_builds_at_once_give_the_site_that_one_does(tmp_path):
         assert explorable("build", project).returncode == 0
     assert other.returncode == 0
     assert published(project / "site") == built(tmp_path / "alone", files)
+
+
+def test_ctrl_c_waits_until_every_file_is_in_place(tmp_path, monkeypatch):
+    write_site(OLD, tmp_path)
+    move = Path.replace
+
+    def move_and_interrupt(path, target):
+        move(path, target)
+        if target.parent.name != ".explorable":
+            signal.raise_signal(signal.SIGINT)
+
+    monkeypatch.setattr(Path, "replace", move_and_interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        write_site(NEW, tmp_path)
+    assert published(tmp_path) == NEW

@@ -51,6 +51,13 @@ CASES = {
     "failed-import": (OPTIONAL.format("from extra import v"), {}, {"extra.py": "v = 2"}),
     "failed-submodule": (OPTIONAL.format("from kit.b import v"), {"kit/__init__.py": ""}, {"kit/b.py": "v = 2"}),
     "shadowed-library": ("import json\nv = getattr(json, 'v', 1)", {}, {"json.py": "v = 2"}),
+    "module-by-path": (
+        "import importlib.util as u\ns = u.spec_from_file_location('m', 'd/m.py')\n"
+        "s.loader.exec_module(m := u.module_from_spec(s))\nv = m.v",
+        {"d/m.py": "v = 1"},
+        {"d/m.py": "v = 2"},
+    ),
+    "helper-data": ("import kit\nv = kit.v", {"kit.py": "v = int(open('n').read())", "n": "1"}, {"n": "2"}),
     "append-mode": ("f = open('a.txt', 'a+')\nf.seek(0)\nv = int(f.read())\nf.close()", {"a.txt": "1"}, {"a.txt": "2"}),
     "outside": ("v = int(open('../../a.txt').read())", {"../../a.txt": "1"}, {"../../a.txt": "2"}),
     "subprocess": (RUN, {"a.txt": "1"}, {"a.txt": "2"}),

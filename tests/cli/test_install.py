@@ -2,12 +2,14 @@
 
 import json
 import math
+import re
 import shutil
 import subprocess
 import sys
 
 import pytest
 import vl_convert
+import yaml
 from playwright.sync_api import expect
 
 from support.commands import hosting, previewing
@@ -36,6 +38,10 @@ def install(how, folder):
         for arguments in (["init"], ["add", "."], ["commit", "-m", "Everything"]):
             run(*git, *arguments, cwd=source)
         package = f"git+{source.as_uri()}"
+    return install_package(package, folder)
+
+
+def install_package(package, folder):
     run(*UV, "venv", "--python", sys.executable, "environment", cwd=folder)
     run(*UV, "pip", "install", "--python", "environment", package, cwd=folder)
     return shutil.which("explorable", path=folder / "environment" / ("Scripts" if sys.platform == "win32" else "bin"))
@@ -55,6 +61,12 @@ def test_from_nothing_to_a_published_book(tmp_path, open_page, how):
     command, book = install(how, tmp_path), tmp_path / "book"
     run(command, "new", "book", cwd=tmp_path)
     assert str(tmp_path) not in (book / ".github/workflows/pages.yml").read_text()
+    if how == "wheel":  # go on as the project's workflow does, with the copy that `new` left for it
+        workflow = yaml.safe_load((book / ".github/workflows/pages.yml").read_text())
+        script = next(step["run"] for step in workflow["jobs"]["build"]["steps"] if "run" in step)
+        (vendored,) = book.glob(re.search(r"pip install (vendor\S+)", script)[1])
+        shutil.rmtree(tmp_path / "environment")
+        command = install_package(vendored, tmp_path)
     run(command, "build", cwd=book)
     run(command, "check", cwd=book)
     run(command, "export", "-o", "../book.html", cwd=book)

@@ -1,11 +1,8 @@
-import json
-import subprocess
 import tomllib
 
 import pytest
 import yaml
 
-from explorable.cli.new import installed_from
 from support.commands import invoke, published
 from support.projects import REPOSITORY, write_project
 
@@ -32,36 +29,10 @@ def test_an_existing_project_is_refused(tmp_path):
     assert published(tmp_path) == {"content/index.md": b"mine"}
 
 
-GIT = {"vcs_info": {"vcs": "git", "commit_id": "abc123"}}
-
-
-@pytest.mark.parametrize(
-    ("origin", "source"),
-    [
-        ({"url": "https://example.org/a/explorable.git", **GIT}, "git+https://example.org/a/explorable.git@abc123"),
-        ({"url": "https://me:token@example.org/a/b", **GIT}, "git+https://example.org/a/b@abc123"),
-        (
-            {"url": "https://example.org/explorable-1-py3-none-any.whl"},
-            "https://example.org/explorable-1-py3-none-any.whl",
-        ),
-        ({"url": "ssh://git@example.org/a/b", **GIT}, ""),
-        ({"url": "file:///home/me/explorable", **GIT}, ""),
-        ({"url": 'https://example.org/"${{ x }}'}, ""),
-        ({}, ""),
-    ],
-)
-def test_the_workflow_installs_from_where_the_author_did_if_others_can_reach_it(origin, source):
-    assert installed_from(json.dumps(origin)) == source
-
-
-def test_a_workflow_with_no_source_says_what_to_fill_in(tmp_path, monkeypatch):
-    monkeypatch.setattr("explorable.cli.new.installed_from", lambda _: "")
-    assert "fill in EXPLORABLE_SOURCE" in invoke("new", tmp_path).stdout
-    workflow = yaml.safe_load((tmp_path / WORKFLOW).read_text())
-    step = next(step for step in workflow["jobs"]["build"]["steps"] if step.get("name") == "Install explorable")
-    result = subprocess.run(step["run"], shell=True, env=workflow["env"], capture_output=True, text=True, check=False)
-    assert result.returncode == 1
-    assert "Fill in EXPLORABLE_SOURCE" in result.stdout
+@pytest.mark.parametrize("path", [WORKFLOW, "generator/cli/starter/pages.yml"])
+def test_the_workflow_runs_on_either_usual_branch(path):
+    triggers = yaml.safe_load((REPOSITORY / path).read_text())[True]  # YAML reads the key `on` as true
+    assert triggers["push"]["branches"] == ["main", "master"]
 
 
 @pytest.mark.parametrize("path", [WORKFLOW, "generator/cli/starter/pages.yml"])

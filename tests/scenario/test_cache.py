@@ -148,3 +148,32 @@ def test_a_kept_plan_follows_its_files_its_controls_and_the_lines_of_its_tables(
     assert project.build()[0].model != first.model
     project.write({"a.md": chapter(CODE.replace("slider(1, 200)", "slider(1, 100)"), "{{ y }}")})
     assert project.build()[0].tables[0].entries == 100
+
+
+SURROUNDINGS = """
+import os, time
+n = slider(1, 40)
+def probe(n):
+    time.sleep(0.01)
+    with open("../calls", "a") as log:
+        log.write(f"{os.getpid()} ")
+    elsewhere = os.getpid() != HERE
+    fixed = time.timezone == 0 and os.sys.flags.hash_randomization == 0
+    return (fixed or not elsewhere) * len(os.environ.get("A_SETTING", "")) + 0 * n[0]
+HERE = os.getpid()
+y = np.apply_along_axis(probe, 0, np.array([n])).item()
+"""
+
+
+def test_a_cluster_s_own_time_zone_hash_seed_and_variables_do_not_reach_a_table(tmp_path, evaluator, monkeypatch):
+    project = Project(tmp_path)
+    project.write({"a.md": chapter(SURROUNDINGS, "{{ y }}")})
+    monkeypatch.setenv("A_SETTING", "abc")
+    there = {"TZ": "EST5", "PYTHONHASHSEED": "7"}
+    with LocalCluster(n_workers=1, host="127.0.0.1", dashboard_address=None, env=there) as cluster, Client(cluster):
+        for value in ("abc", "abcd"):  # the cluster keeps the first
+            monkeypatch.setenv("A_SETTING", value)
+            outcome, _ = project.build(scheduler=cluster.scheduler_address)
+            assert processes_used(project)
+            states = [{"n": position} for position in range(40)]
+            assert evaluator.read(outcome.model, [outcome.values[0].slot], states) == [[str(len(value))]] * 40

@@ -1,9 +1,10 @@
-# Publishes the site on each push to main. In the repository's Settings, under Pages, set Source to "GitHub Actions".
+# Publishes the site on each push to main or master.
+# In the repository's Settings, under Pages, set Source to "GitHub Actions".
 name: Pages
 
 on:
   push:
-    branches: [main]
+    branches: [main, master]
   workflow_dispatch:
 
 permissions: {}
@@ -11,12 +12,6 @@ permissions: {}
 concurrency:
   group: pages
   cancel-in-progress: false
-
-env:
-  # Where pip gets explorable, which is not on a package index. If this is empty, FILL IT IN with either
-  #   the address of its repository:         "git+https://github.com/OWNER/explorable@COMMIT"
-  #   or a wheel that you commit here:       "./vendor/explorable-VERSION-py3-none-any.whl"
-  EXPLORABLE_SOURCE: ""
 
 jobs:
   build:
@@ -33,11 +28,8 @@ jobs:
           python-version: "3.13"
       - name: Install explorable
         run: |
-          if [ -z "$EXPLORABLE_SOURCE" ]; then
-            echo "::error file=.github/workflows/pages.yml::Fill in EXPLORABLE_SOURCE with where to install explorable from."
-            exit 1
-          fi
-          python -m pip install "$EXPLORABLE_SOURCE"
+          # explorable is not on a package index, so `explorable new` put a copy of it in vendor/.
+          python -m pip install vendor/explorable-*.whl
           if [ -f requirements.txt ]; then python -m pip install -r requirements.txt; fi
       - uses: actions/cache@v5
         with:
