@@ -4,7 +4,7 @@
 to Python's files, imports, environment and processes, and `arguments` to libraries that open files from C.
 """
 
-from .arguments import follow_paths, following_paths, follows_paths, given_to, note_named
+from .arguments import follow_paths, following_paths, follows_paths, given_to
 from .hooks import note_import, note_source, watching
 from .inputs import (
     Reads,
@@ -36,7 +36,6 @@ __all__ = [
     "matching_files",
     "note",
     "note_import",
-    "note_named",
     "note_source",
     "note_unrepeatable",
     "path_of",

@@ -150,10 +150,3 @@ def note_path(text: str, folders: bool = True) -> None:
         if "*" in text:
             for name in glob.glob(str(path), recursive=True):  # noqa: PTH207 (it is absolute)
                 record("data", Path(name))
-
-
-def note_named(constants: Iterable[object]) -> None:
-    """Count a file as read if code that may read from C has its name as a constant."""
-    for constant in constants if any(_following) else ():
-        if type(constant) is str and _HAS_FOLDER_OR_SUFFIX.search(constant):
-            note_path(constant, folders=False)

@@ -13,7 +13,6 @@ from ..engine.tracing.code import install_hooks, names_in
 from ..engine.tracing.reach import Reach, globals_read
 from ..engine.tracing.tracer import tracing
 from ..errors import BuildError, Problem
-from ..reads import note_named
 from .compiling import Compiled, Statement
 from .isolation import ModuleGuard
 from .problems import problem_from, rewrite_of
@@ -56,7 +55,6 @@ class Execution:
         tracer = tracing()
         try:
             self._provide_names(statement.code.plain)
-            note_named(statement.code.plain.co_consts)
             code = statement.code.traced if self._involves_controls(statement) else statement.code.plain
             value = eval(code, self.namespace)
             if tracer:

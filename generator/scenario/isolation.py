@@ -65,7 +65,7 @@ class ModuleGuard:
 
 @contextmanager
 def isolated(folders: Sequence[Path], code: Code) -> Iterator[ModuleGuard]:
-    """`folders` go on the import path, and the first is the working directory."""
+    """`folders` go on the import path, and the first is the working directory. Calls may nest."""
     guard = ModuleGuard()
     guard.watch({"np": np, "builtins": builtins})
     with ExitStack() as stack:
@@ -111,28 +111,36 @@ def _environment_restored() -> Iterator[None]:
 @contextmanager
 def _helper_modules(folders: Sequence[Path], code: Code) -> Iterator[None]:
     """Modules from the folders, or from any that the chapter adds, are traced, and forgotten afterwards."""
-    path = sys.path[:]
-    importer = _Importer(code, set(path))
-    sys.path[:0] = map(str, folders)
+    outer = next((finder for finder in sys.meta_path if isinstance(finder, _Importer)), None)
+    path, finders, sources = sys.path[:], sys.meta_path[:], dict(code.modules)
+    importer = _Importer(code, outer.installed if outer else path)
+    # A run inside another gets modules of its own, and the outer run's come back afterwards.
+    set_aside = outer.forget_modules() if outer else {}
+    code.modules.clear()
+    sys.path[:] = [*map(str, folders), *importer.installed]
+    if outer:
+        sys.meta_path.remove(outer)
     sys.meta_path.insert(sys.meta_path.index(BuiltinImporter) + 1, importer)
     invalidate_caches()
     try:
         yield
     finally:
         sys.meta_path.remove(importer)
-        if sys.path != [*map(str, folders), *path] and importer.found:
-            retire()  # helpers from a folder that the chapter added were not surveyed
+        if outer:
+            sys.meta_path.insert(finders.index(outer), outer)
         sys.path[:] = path
-        for name in importer.found:
-            if (module := sys.modules.pop(name, None)) and name in cloudpickle.list_registry_pickle_by_value():
-                cloudpickle.unregister_pickle_by_value(module)
+        importer.forget_modules()
+        sys.modules.update(set_aside)
         code.modules.clear()
+        code.modules.update(sources)
+        for name in set_aside.keys() & outer.code.modules.keys() if outer else ():
+            cloudpickle.register_pickle_by_value(set_aside[name])
 
 
 class _Importer(Loader):
     forgets_its_modules = True  # which `reads` asks, before it retires a process for holding an author's module
 
-    def __init__(self, code: Code, installed: set[str]) -> None:
+    def __init__(self, code: Code, installed: list[str]) -> None:
         self.code, self.installed = code, installed
         self.found: list[str] = []
 
@@ -142,12 +150,18 @@ class _Importer(Loader):
         elif name.rpartition(".")[0] not in self.found:
             return None
         spec = PathFinder.find_spec(name, list(path))
-        if spec is None or (spec.origin is None and PathFinder.find_spec(name, list(self.installed))):
+        if spec is None or (spec.origin is None and PathFinder.find_spec(name, self.installed)):
             return None  # a mere folder does not hide an installed package
         self.found.append(name)
         if spec.origin and spec.origin.endswith(".py"):
             spec.loader = self
         return spec
+
+    def forget_modules(self) -> dict[str, ModuleType]:
+        modules = {name: sys.modules.pop(name) for name in self.found if name in sys.modules}
+        for name in modules.keys() & cloudpickle.list_registry_pickle_by_value():
+            cloudpickle.unregister_pickle_by_value(modules[name])
+        return modules
 
     def exec_module(self, module: ModuleType) -> None:
         file = str(Path(module.__file__ or "").absolute())

@@ -77,6 +77,8 @@ def _survey_module(result: Survey, sources: Sequence[str], folders: Sequence[Pat
                 is_fixed = all(part.id in names for part in ast.walk(statement) if isinstance(part, ast.Name))
                 result.settings += [ast.dump(statement)] if is_fixed else sources
         if isinstance(node, ast.Call):
+            if isinstance(node.func, ast.Name) and node.func.id in ("__import__", "exec"):  # it could be anything
+                result.spoils_process = result.may_read_from_c = True
             called = _dotted(node.func, names)
             result.may_read_from_c |= bool(_READS_FROM_C.match(called))
             result.reads_clock |= _reads_date(node, names) or bool(_TIME.match(called))

@@ -62,14 +62,9 @@ CASES = {
     "outside": ("v = int(open('../../a.txt').read())", {"../../a.txt": "1"}, {"../../a.txt": "2"}),
     "subprocess": (RUN, {"a.txt": "1"}, {"a.txt": "2"}),
     "c-constant": (C_READER + "v = read('a.bin'.encode())", {"a.bin": "1"}, {"a.bin": "2"}),
-}
-COMPUTED_PATHS = {
     "c-f-string": (C_READER + "v = read(f'part{3 + 4}'.encode())", {"part7": "1"}, {"part7": "2"}),
     "c-path": (C_READER + "import pathlib\nv = read(bytes(pathlib.Path('d') / 'a'))", {}, {"d/a": "2"}),
 }
-NEEDS_HOOKS = pytest.mark.xfail(reason="the engine does not call reads.follow_paths yet")
-ALL_CASES = [pytest.param(*case, id=name) for name, case in CASES.items()]
-ALL_CASES += [pytest.param(*case, id=name, marks=NEEDS_HOOKS) for name, case in COMPUTED_PATHS.items()]
 
 
 def chapter(code):
@@ -125,7 +120,7 @@ def own_workers(tmp_path):
 
 
 @pytest.mark.parametrize("placed", [str, in_a_table], ids=["chapter", "table"])
-@pytest.mark.parametrize(("code", "first", "second"), ALL_CASES)
+@pytest.mark.parametrize(("code", "first", "second"), CASES.values(), ids=CASES)
 def test_a_change_is_noticed(project, placed, code, first, second):
     assert project.build({"a.md": chapter(placed(code)), **first}) == "1"
     assert project.build(second) == "2"
@@ -140,7 +135,7 @@ v += len(os.getenv("NOT_SET", "") + os.environ["TZ"]) + sqlite3.connect(":memory
 plot.lines(np.arange(3), np.arange(3) * slider(1, 3))"""
     assert project.build({"a.md": chapter(code), "a.csv": "x\n1", "d/a": ""}) == "8"
     os.utime(project.folder / "content/a.csv", (0, 0))
-    assert project.build({"b.md": "# Another"}) == "8"
+    assert project.build({"b.md": "# Another", "d/a": "longer"}) == "8"
     assert not project.run.ran
 
 

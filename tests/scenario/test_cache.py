@@ -1,16 +1,21 @@
 """What is kept between builds, what is not, and tables computed elsewhere."""
 
 import os
+import sys
 import time
 from dataclasses import replace
+from importlib import import_module
 from threading import Thread
 
+import cloudpickle
 import pytest
 from distributed import Client, LocalCluster
 
 from explorable.cache import Cache
 from explorable.model import RunOptions
 from explorable.scenario import cached_outcome, check_script, run_script
+from explorable.scenario.compiling import Compiled
+from explorable.scenario.isolation import isolated
 from support.models import chapter, script_in
 from support.projects import write_project
 
@@ -177,3 +182,15 @@ def test_a_cluster_s_own_time_zone_hash_seed_and_variables_do_not_reach_a_table(
             assert processes_used(project)
             states = [{"n": position} for position in range(40)]
             assert evaluator.read(outcome.model, [outcome.values[0].slot], states) == [[str(len(value))]] * 40
+
+
+def test_a_run_inside_another_has_helper_modules_of_its_own(project):
+    compiled = Compiled(script_in(project.folder))
+    with isolated(compiled.folders, compiled.code):
+        outer = import_module("tools")
+        with isolated(compiled.folders, compiled.code):
+            assert import_module("tools") is not outer
+        assert import_module("tools") is outer
+        assert compiled.code.is_local(outer)
+        assert "tools" in cloudpickle.list_registry_pickle_by_value()
+    assert "tools" not in sys.modules

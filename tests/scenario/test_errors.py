@@ -1,5 +1,6 @@
 """Each mistake stops the build at its own line, and says what to do."""
 
+import math
 from pathlib import Path
 
 import pytest
@@ -14,7 +15,9 @@ CASES = cases_in(Path(__file__).with_name("errors.txt"))
 @pytest.mark.parametrize("name", CASES)
 def test_message(name):
     code, expected = CASES[name].split("\n--\n")
-    assert expected in refusal_of(chapter(code, "{{ y }}"))
+    with pytest.raises(ValueError) as log_of_zero:  # its wording differs between versions of Python
+        math.log(0)
+    assert expected.replace("LOG_OF_ZERO", str(log_of_zero.value)) in refusal_of(chapter(code, "{{ y }}"))
 
 
 def test_all_broken_values_and_claims_are_reported_at_once():

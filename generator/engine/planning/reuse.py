@@ -42,8 +42,7 @@ def _kept_or_made(lowering: Lowering, store: Store, demands: Demands) -> tuple[P
     key = digest("plan", store.salt, _description(lowering.graph, demands, tops, order))
     with reads.unwatched():
         kept: tuple[reads.Reads, Plan, list[int]] | None = store.cache.get(key)
-    if kept and reads.inputs_unchanged(store.project, kept[0]):
-        reads.note({str(store.project / name): known for name, known in kept[0].items()})
+    if kept and reads.reuse(store.project, kept[0]):
         tables = (replace(table, site=order[index].site) for table, index in zip(kept[1].tables, kept[2], strict=True))
         return replace(kept[1], tables=tuple(tables)), []
     made = plan(lowering, demands)

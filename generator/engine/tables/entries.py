@@ -41,7 +41,6 @@ class Entry(NamedTuple):
 def run_rows(task: Task, rows: Sequence[Row]) -> tuple[list[Entry | Failure], reads.Reads]:
     """An entry for each row, and the files that were read."""
     with reads.watching() as paths, ambient(UNTOUCHED), redirect_stdout(io.StringIO()), np.errstate(all="ignore"):
-        reads.note_named(constant for code in task.frozen.code for constant in code.co_consts)
         for name in {name for code in task.frozen.code for name in _imports(code)}:
             reads.note_import(name, sys.path)  # no finder hears of a module that is loaded already
         if hidden_state.get().clock:

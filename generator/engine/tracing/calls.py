@@ -13,6 +13,7 @@ from typing import Any
 
 import numpy as np
 
+from ... import reads
 from ..arithmetic import call_method
 from ..distributions import standard_name
 from ..recipes import is_known_method, is_pure
@@ -43,6 +44,7 @@ _INSPECTORS = {len, isinstance, type, hasattr, callable, id, setattr}
 
 def call(function: Any, /, *args: Any, **kwargs: Any) -> Any:
     """Make any call, recording it if a live value is involved."""
+    reads.given_to(function, args, kwargs)
     tracer = tracing()
     if type(function) is not Live and _is_among(function, DIRECT):
         if run := current_run():

@@ -8,6 +8,8 @@ import ast
 import copy
 from typing import Any
 
+from ... import reads
+
 HOOKS = "_explorable_"
 LAZY, WHOLE = "_lazy_", "_whole_"  # the parameter that marks each kind of inserted lambda
 
@@ -20,7 +22,7 @@ _LAZY_ITERATORS = {"map", "filter", "zip", "enumerate", "reversed"}
 
 def plain_and_traced(tree: Any) -> tuple[Any, Any]:
     wrapped = _Shared().visit(tree)
-    versions = _Plain().visit(copy.deepcopy(wrapped)), _Traced().visit(wrapped)
+    versions = reads.follow_paths(_Plain().visit(copy.deepcopy(wrapped))), _Traced().visit(wrapped)
     return ast.fix_missing_locations(versions[0]), ast.fix_missing_locations(versions[1])
 
 
