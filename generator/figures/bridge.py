@@ -1,12 +1,17 @@
-"""Where a scenario's live values meet Altair's functions."""
+"""Live values in Altair's calls. Each goes in as a reference to a param, which the page later sets."""
 
+import re
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from ..engine import arithmetic, call, is_live, start_value
+from ..engine import arithmetic, call, is_live, register, registered, start_value
+from ..errors import UsageError
 from .columns import of_frame
-from .scalars import cannot_follow, reference, with_references
+from .patches import LIVE_NAME, patch_altair
+
+# Altair takes a param where it takes a number, but many of its arguments must be strings. Live text travels as a token.
+TOKEN = re.compile("⟦(live_[0-9]+)⟧")
 
 _TYPE_SUFFIXES = (":Q", ":N", ":O", ":T")
 
@@ -54,3 +59,42 @@ def _without_suffix(shorthand: str, suffix: str) -> str:
     if not shorthand.endswith(suffix):
         raise ValueError(f"a field's type cannot follow a control, but {shorthand!r} does not end in {suffix!r}")
     return shorthand.removesuffix(suffix)
+
+
+def reference(value: Any) -> Any:
+    import altair as alt
+
+    patch_altair()
+    name = f"live_{register(value)}"
+    return f"⟦{name}⟧" if isinstance(start_value(value), str) else alt.Parameter(name, param_type="variable")
+
+
+def with_references(value: Any) -> Any:
+    """The value, with a reference for each live one in it or in its lists, tuples and dicts."""
+    if is_live(value):
+        return reference(value)
+    if type(value) in (list, tuple):
+        return type(value)(map(with_references, value))
+    if type(value) is dict:
+        return {key: with_references(item) for key, item in value.items()}
+    return value
+
+
+def is_reference(node: Any) -> bool:
+    return isinstance(node, dict) and list(node) == ["expr"] and bool(LIVE_NAME.fullmatch(str(node["expr"])))
+
+
+def referred(name: str) -> Any:
+    return registered(int(name.removeprefix("live_")))
+
+
+def referent(node: Any) -> Any:
+    """The live value that a part of a spec stands for, or else that part."""
+    if is_reference(node):
+        return referred(node["expr"])
+    return referred(token[1]) if isinstance(node, str) and (token := TOKEN.fullmatch(node)) else node
+
+
+def cannot_follow(what: str) -> UsageError:
+    fix = "give it a fixed value, or work out the change in numpy and pass it through `columns`"
+    return UsageError(f"{what} cannot follow a control", fix)

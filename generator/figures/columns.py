@@ -1,7 +1,8 @@
 """Arrays, live or not, as the data of an Altair chart."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+import math
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from datetime import date
 from importlib.util import find_spec
 from typing import Any
@@ -10,9 +11,9 @@ import numpy as np
 
 from ..engine import active, call, direct, is_live, register, registered, rows, start_value
 from ..errors import UsageError
-from .records import records
 
 Part = Mapping[str, Any]
+Record = dict[str, Any]
 
 _PREFIX = "rows_"
 
@@ -24,6 +25,7 @@ class Rows:
     parts: tuple[Part, ...]
     listed: tuple[Part, ...]  # what the data table and the CSV show
     dates: frozenset[str] = frozenset()
+    orders: Mapping[str, Any] = field(default_factory=dict)  # the categories of each ordered column, live or not
 
     @property
     def names(self) -> list[str]:
@@ -32,6 +34,8 @@ class Rows:
     def type_of(self, name: str) -> str:
         if name in self.dates:
             return "temporal"
+        if name in self.orders:
+            return "ordinal"
         column = next(part[name] for part in self.parts if name in part)
         return "quantitative" if np.asarray(start_value(column)).dtype.kind in "iuf" else "nominal"
 
@@ -53,17 +57,21 @@ def stacked(parts: Sequence[Part], listed: Sequence[Part] | None = None) -> Any:
     """Chart data from several sets of columns. `listed` stands for them in the data table."""
     import altair as alt
 
+    orders = {name: call(_categories, column) for part in parts for name, column in part.items() if _is_ordered(column)}
     parts, dates = _with_dates_as_text(parts)
     if not active():
         return alt.InlineData(values=records(parts, unreal=lambda _: None))
     kept = tuple(map(rows, parts))
-    return _named(Rows(kept, kept if listed is None else tuple(map(rows, listed)), dates))
+    shown = kept if listed is None else tuple(map(rows, _with_dates_as_text(listed)[0]))
+    return _named(Rows(kept, shown, dates, orders))
 
 
 def of_frame(frame: Any) -> Any:
     """Chart data from a live DataFrame."""
-    parts, dates = _with_dates_as_text([{str(name): call(_column, frame, name) for name in start_value(frame).columns}])
-    return _named(Rows(parts, parts, dates))
+    start = start_value(frame)
+    parts, dates = _with_dates_as_text([{str(name): call(_column, frame, name) for name in start.columns}])
+    orders = {str(name): call(_categories, frame, name) for name in start.columns if _is_ordered(start[name])}
+    return _named(Rows(parts, parts, dates, orders))
 
 
 def of_records(records: Sequence[Part]) -> Any:
@@ -89,8 +97,22 @@ def rows_named(name: object) -> Rows | None:
 
 
 def _column(frame: Any, name: object) -> Any:
-    column = np.asarray(frame[name])
+    column = np.asarray(_wall_clock(frame[name]))
     return np.array(column.tolist()) if column.dtype == object else column
+
+
+def _is_ordered(column: Any) -> bool:
+    return bool(getattr(getattr(start_value(column), "dtype", None), "ordered", False))
+
+
+def _categories(holder: Any, name: object = None) -> Any:
+    return np.array((holder if name is None else holder[name]).dtype.categories.tolist())
+
+
+def _wall_clock(column: Any) -> Any:
+    """Times in a zone, as a clock there shows them."""
+    has_zone = getattr(getattr(column, "dtype", None), "tz", None) is not None
+    return getattr(column, "dt", column).tz_localize(None) if has_zone else column
 
 
 def _with_dates_as_text(parts: Sequence[Part]) -> tuple[tuple[Part, ...], frozenset[str]]:
@@ -108,4 +130,26 @@ def _holds_dates(column: Any) -> bool:
 
 def _iso(dates: Any) -> Any:
     """Without a zone, so that every reader sees the dates as written."""
-    return np.datetime_as_string(np.asarray(dates, dtype="datetime64[ms]"))
+    return np.datetime_as_string(np.asarray(_wall_clock(dates), dtype="datetime64[ms]"))
+
+
+def spelt(number: float) -> str:
+    """NaN or an infinity, as JavaScript reads it from a string."""
+    return "NaN" if math.isnan(number) else "Infinity" if number > 0 else "-Infinity"
+
+
+def records(parts: Iterable[Mapping[str, Any]], unreal: Callable[[float], object]) -> list[Record]:
+    """`unreal` gives what stands for a number that is not finite."""
+    found: list[Record] = []
+    for part in parts:
+        cells = [_cells(column, unreal) for column in np.broadcast_arrays(*map(np.asarray, part.values()))]
+        found += (dict(zip(part, row, strict=True)) for row in zip(*cells, strict=True))
+    return found
+
+
+def _cells(column: np.ndarray[Any, Any], unreal: Callable[[float], object]) -> list[Any]:
+    cells: list[Any] = column.ravel().tolist()
+    if column.dtype.kind == "f":
+        for index in np.flatnonzero(~np.isfinite(column)):
+            cells[index] = unreal(cells[index])
+    return cells

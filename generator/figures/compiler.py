@@ -7,13 +7,21 @@ from typing import Any
 import vl_convert
 
 from ..errors import UsageError
-from .draft import Draft
+from .bridge import cannot_follow, is_reference
+from .draft import Draft, Start
 from .framing import expose_fixed_domains, frame
-from .reading import add_pins, ask_for_tooltips, defer_tooltips, describe_marks, takes_pointer, with_stretched_pointer
-from .scalars import cannot_follow, is_reference
-from .series import fold_legends
+from .interaction import (
+    add_pins,
+    ask_for_tooltips,
+    defer_tooltips,
+    describe_marks,
+    describe_selections,
+    takes_pointer,
+    with_stretched_pointer,
+)
+from .legends import fold_legends
+from .repeatable import in_universal_time, seed_randomness
 from .spec import Spec, rewritten
-from .start import Start
 from .style import keep_labels_inside, round_shades, themed
 
 _ADDRESS_SPACE = 64 << 30
@@ -21,26 +29,46 @@ _ADDRESS_SPACE = 64 << 30
 
 def compile_layout(spec: Spec, draft: Draft, start: Start) -> Spec:
     """The Vega spec, with what the page must know of its marks."""
+    # 1. Ask Vega-Lite for what the later passes need: the page's params, the data of fixed axes, and tooltips.
     spec["params"] = [*({"name": name, "value": None} for name in start.signals), *spec.get("params", ())]
     expose_fixed_domains(spec)
     ask_for_tooltips(spec)
-    vega = _convert(vl_convert.vegalite_to_vega, with_signals(spec))
-    vega = rewritten(vega, lambda node, _: {"signal": node["expr"]} if is_reference(node) else node)
-    vega.pop("$schema")
-    if "background" not in spec and "background" not in spec["config"]:
-        vega.pop("background")
+    # 2. Compile.
+    vega = _compiled(spec)
+    # 3. The author's expressions and transforms become repeatable, before ours are mixed in.
+    seed_randomness(vega)
+    vega = in_universal_time(vega)
     if takes_pointer(spec):
         vega = with_stretched_pointer(vega)
+    # 4. Finish the marks, and describe them while they still name their scales.
     keep_labels_inside(vega)
     fold_legends(vega)
     round_shades(vega)
     defer_tooltips(vega)
+    described = {"marks": describe_marks(vega), "kept": describe_selections(spec, vega)}
+    # 5. Copy the finished marks for pinning.
+    pinned = add_pins(vega, draft.sources) if draft.pin else []
+    # 6. Frame the axes around both the marks and their copies.
+    frame(vega, spec, draft.sources)
+    # 7. Colours become the theme's, those of the arrowheads that framing adds among them.
+    return {"spec": themed(vega), "pinned": pinned} | described
+
+
+def _compiled(spec: Spec) -> Spec:
+    vega = _convert(vl_convert.vegalite_to_vega, with_signals(spec))
+    vega = rewritten(vega, _as_signal)
     if "[object Object]" in str(vega):
         raise cannot_follow("one of this chart's settings")
-    marks = describe_marks(vega)
-    pinned = add_pins(vega, draft.sources) if draft.pin else []
-    frame(vega, draft.sources)
-    return {"spec": themed(vega), "marks": marks, "pinned": pinned}
+    vega.pop("$schema")
+    if "background" not in spec and "background" not in spec["config"]:
+        vega.pop("background")
+    return dict(vega)
+
+
+def _as_signal(node: Any, path: tuple[str, ...]) -> Any:
+    """Vega-Lite leaves some expressions in its own form, as in the domain that a `datum` joins."""
+    is_left = isinstance(node, dict) and list(node) == ["expr"] and ("transform" not in path or is_reference(node))
+    return {"signal": node["expr"]} if is_left else node
 
 
 def render(vega: Spec, start: Start) -> str:

@@ -7,13 +7,12 @@ from functools import cache as memoised
 from ..cache import Cache, digest
 from ..versions import environment_digest
 from .compiler import compile_layout, render, with_signals
-from .draft import Draft
+from .draft import Draft, Start
 from .drawing import Drawing, Picture
+from .interaction import takes_pointer
 from .layout import GUIDES, LAYOUTS, Layout, laid_out
 from .offscale import OFF_SCALE
-from .reading import takes_pointer
-from .spec import Spec, compact, scopes
-from .start import Start
+from .spec import Spec, compact, datasets_in, marks_in
 from .summary import headings, summarise
 from .svg import Tidied, tidy
 from .vega import RARE_TRANSFORMS
@@ -41,11 +40,11 @@ def _draw(draft: Draft, start: Start) -> Drawing:
         "controls": draft.controls,
     }
     script = shared | {
-        "tables": draft.tables,
+        "tables": list(map(vars, draft.tables)),
         "params": list(draft.params),
         "drag": draft.drag,
         "datasets": start.datasets,
-        "headings": headings(draft.spec),
+        "headings": {name: headings(draft.spec, name) for name in start.datasets},
         "selects": takes_pointer(draft.spec),
         "vega": vega,
         "layouts": {picture.layout: layout for picture, layout in zip(pictures, layouts, strict=True)},
@@ -87,6 +86,6 @@ def _fitted(draft: Draft, start: Start, layout: Layout) -> tuple[Spec, Picture]:
 
 
 def _needs_full_vega(vega: Spec) -> bool:
-    holders = [holder for scope in scopes(vega) for key in ("data", "marks") for holder in scope.get(key, ())]
+    holders = [*datasets_in(vega), *marks_in(vega)]
     used = {transform["type"] for holder in holders for transform in holder.get("transform", ())}
     return "projections" in vega or bool(used & RARE_TRANSFORMS)

@@ -13,10 +13,11 @@ from ..engine import Replay
 from ..errors import UsageError, did_you_mean
 from ..limits import Limits
 from ..model import ControlView, Figure, Outcome
+from .columns import Record, records
 from .draft import Slots
 from .labels import readable
-from .records import Record, expression, records
 from .spec import Spec, views
+from .syntax import literal
 
 
 def standalone_spec(figure: Figure, outcome: Outcome, vary: Sequence[str] | None, limits: Limits) -> Spec:
@@ -70,7 +71,7 @@ class _States:
         index = "0"
         for name in self.followed({"": slot}):
             index = f"({index}) * {len(self.varied[name].values)} + {_position(name)}"
-        return f"{expression(values)}[{index}]"
+        return f"{literal(values)}[{index}]"
 
 
 def _varied(used: Mapping[str, ControlView], vary: Sequence[str] | None) -> dict[str, ControlView]:
@@ -114,7 +115,7 @@ def _params(view: ControlView, *, varies: bool) -> list[Spec]:
     value: Spec = {"name": name, "value": values[view.start]}
     if not varies:
         return [value]
-    position = f"indexof({expression(values)}, {name})"
+    position = f"indexof({literal(values)}, {name})"
     bind: Spec = {"input": "select", "options": values, "labels": [readable(str(option)) for option in values]}
     if view.kind == "toggle":
         bind = {"input": "checkbox"}

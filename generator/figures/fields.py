@@ -1,17 +1,18 @@
-"""Vega-Lite draws an empty chart where a field or its data is missing. Here that is an error."""
+"""The fields that a chart reads and makes. Where one is missing Vega-Lite draws nothing; here that is an error."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from ..engine import is_live
 from ..errors import UsageError, did_you_mean
 from .columns import Rows, rows_named
-from .spec import Spec, Unit, column_of, listed, rewritten, units
+from .spec import EXPRESSION_KEYS, Spec, Unit, listed, rewritten, texts_under, units
+from .syntax import column_of, datum_reads
 
-_DATUM = re.compile(r"""\bdatum(?:\.(\w+)|\[(?:'([^'\\]*)'|"([^"\\]*)")\])""")
 _SPECIAL = re.compile(r"""([.\[\]'"\\])""")
-_READS = ("field", "groupby", "fold", "flatten", "density", "regression", "loess", "on", "quantile", "stack", "impute")
+_REPLACING = ("aggregate", "pivot", "density", "regression", "loess", "quantile")
+_NAMING = ("groupby", "fold", "flatten", "on", "stack", "impute", "key", "lookup", "extent", *_REPLACING)
 _DEFAULT_OUTPUTS = {"fold": ("key", "value"), "density": ("value", "density"), "quantile": ("prob", "value")}
 
 
@@ -23,7 +24,7 @@ def check_fields(spec: Spec) -> None:
         known = _columns(unit, spec["datasets"])
         for transform in unit.transforms:
             if known is not None:
-                _require(_read_by(transform), known)
+                _require([*fields_named(transform), *_read_by(transform)], known)
                 known = _after(transform, known)
         if known is None:
             continue
@@ -49,30 +50,39 @@ def _columns(unit: Unit, datasets: Mapping[str, Any]) -> set[str] | None:
     return {key for row in values for key in row}
 
 
-def _read_by(transform: Any) -> Iterator[str]:
-    if isinstance(transform, str):
-        yield from ("".join(groups) for groups in _DATUM.findall(transform))
-    elif isinstance(transform, list):
-        for item in transform:
-            yield from _read_by(item)
-    elif isinstance(transform, dict):
-        for key, value in transform.items():
-            if key in _READS:
-                yield from (field for field in listed(value) if field and isinstance(field, str))
-            elif key != "from":
-                yield from _read_by(value)
+def fields_named(transform: Spec) -> list[str]:
+    """The fields that a transform names as its own arguments, outside any `field` key or expression."""
+    keys = (*_NAMING, "value") if "pivot" in transform else _NAMING
+    return [field for key in keys for field in listed(transform.get(key)) if field and isinstance(field, str)]
+
+
+def fields_made(transform: Spec) -> set[str]:
+    steps = [transform, *(step for key in ("aggregate", "joinaggregate", "window") for step in transform.get(key, ()))]
+    made = {name for step in steps for name in listed(step.get("as"))}
+    if transform.keys() & {"bin", "stack", "timeUnit"} and isinstance(transform["as"], str):
+        made.add(f"{transform['as']}_end")
+    usual = {name for key, names in _DEFAULT_OUTPUTS.items() if key in transform for name in names}
+    return made or usual or set(transform.get("from", {}).get("fields", ()))
+
+
+def replaces_rows(transform: Spec) -> bool:
+    """Whether a transform makes new rows, which keep none of the fields that it does not name."""
+    return any(key in transform for key in _REPLACING)
+
+
+def _read_by(node: Any) -> list[str]:
+    """The columns that a transform or a test reads by name."""
+    holder = {"test": node | {"from": None} if isinstance(node, dict) else node}
+    reads = (keys for code in texts_under(holder, EXPRESSION_KEYS) for keys in datum_reads(code))
+    in_code = [keys[0] for keys in reads if keys and isinstance(keys[0], str)]
+    return [field for field in (*texts_under(holder, ("field",)), *in_code) if field]
 
 
 def _after(transform: Spec, known: set[str]) -> set[str] | None:
     if "pivot" in transform or transform.get("params") or ("lookup" in transform and "fields" not in transform["from"]):
         return None
-    steps = [transform, *(step for key in ("aggregate", "joinaggregate", "window") for step in transform.get(key, ()))]
-    made = {name for step in steps for name in listed(step.get("as"))}
-    if "bin" in transform or "stack" in transform or "timeUnit" in transform:
-        made |= {f"{name}_end" for name in made}
-    made = made or {name for key, names in _DEFAULT_OUTPUTS.items() if key in transform for name in names}
-    made |= set(transform.get("from", {}).get("fields", ()))
-    return made | (set(map(column_of, transform.get("groupby", ()))) if "aggregate" in transform else known)
+    kept = set(map(column_of, transform.get("groupby", ()))) if "aggregate" in transform else known
+    return fields_made(transform) | kept
 
 
 def _require(fields: Iterable[str], known: set[str]) -> None:

@@ -7,7 +7,7 @@ from copy import deepcopy
 from dataclasses import dataclass
 from typing import Any
 
-from .spec import CONCATS, DISCRETE, Spec, Unit, children, facet_definitions, is_panel, units, views
+from .spec import CONCATS, DISCRETE, Spec, Unit, children, facet_definitions, is_panel, panels, units, views
 from .style import styled
 
 
@@ -24,6 +24,7 @@ LAYOUTS = (Layout("wide", 672, 290, 4), Layout("narrow", 328, 220, 1))
 GUIDES = 56  # a guess at what an axis adds to a panel's width; drawing corrects it
 _GAP = 24
 _THIN = 120  # a panel narrower than this is the margin of its neighbour
+_STEP = 20  # for each category
 _LETTER = 7
 _LEGEND_CHANNELS = ("color", "fill", "stroke", "shape", "strokeDash", "opacity")
 _LEAST_HEIGHT = 160
@@ -56,39 +57,53 @@ class _Fitter:
     def fit(self, view: Spec, room: float) -> None:
         for titled in views(view) if is_panel(view) else [view]:
             _wrap_title(titled, room)
+        if _has_margins(view) and all("facet" not in inner for inner in views(view)):
+            _fill_open_widths(view, room - GUIDES)
         if is_panel(view) or (_has_margins(view) and _fixed_width(view)):
             self._fit_block(view, room)
         elif "facet" in view:
-            self.fit(view["spec"], (room - GUIDES) / self._facet_columns(view) + GUIDES - _GAP / 2)
+            self.fit(view["spec"], (room - GUIDES) / self._facet_columns(view, room) + GUIDES - _GAP / 2)
         else:
             key = next(key for key in CONCATS if key in view)
             wanted = 1 if key == "vconcat" else view.get("columns") or len(view[key])
-            abreast = _balanced(wanted, min(self.layout.abreast, 3))
+            widths = list(map(_fixed_width, view[key]))
+            fitting = int((room + _GAP) // (max(widths) + GUIDES + _GAP)) if all(widths) else 0
+            abreast = _balanced(wanted, max(min(self.layout.abreast, 3), fitting))
             if abreast < wanted:
                 view |= {"concat": view.pop(key), "columns": abreast, "align": "each"}
             for child in children(view):
                 self.fit(child, (room - _GAP * (abreast - 1)) / abreast)
 
-    def _facet_columns(self, view: Spec) -> int:
+    def _facet_columns(self, view: Spec, room: float) -> int:
         facets, mark = facet_definitions(view), self._marks(view)[0]
         across = facets.get("column") or facets.get("facet")
-        wanted = (
-            min(len(self.categories(mark, across)) or self.layout.abreast, view.get("columns", 99)) if across else 1
-        )
-        if across and "row" not in facets:
-            view |= {"facet": across, "columns": _balanced(wanted, self.layout.abreast)}
-            return int(view["columns"])
-        return int(wanted)
+        if not across:
+            return 1
+        wanted: int = min(len(self.categories(mark, across)) or self.layout.abreast, view.get("columns", 99))
+        least = _fixed_width(view["spec"]) or self._width_of_bands(mark)
+        fitting = int((room - GUIDES + _GAP) // (least + _GAP)) if least else 0
+        if "row" in facets or ("column" in facets and wanted <= fitting):
+            return wanted
+        view |= {"facet": across, "columns": _balanced(wanted, max(self.layout.abreast, fitting))}
+        return int(view["columns"])
+
+    def _width_of_bands(self, mark: Unit) -> float:
+        """The width that Vega-Lite would give a panel of categories; 0 for any other."""
+        x, width = mark.encoding.get("x", {}), mark.view.get("width")
+        if x.get("type") not in DISCRETE or "xOffset" in mark.encoding:
+            return 0
+        return float(len(self.categories(mark, x)) * (width["step"] if isinstance(width, dict) else _STEP))
 
     def _fit_block(self, view: Spec, room: float) -> None:
         """A panel, or panels that must stay in line with each other."""
-        width, natural = max(room - GUIDES, 40), _fixed_width(view)
+        width, natural = max(room - GUIDES, _STEP), _fixed_width(view)
         if not natural:
             view["width"] = round(width)
         elif natural > width:
             _shrink(view, width / natural)
         for mark in self._marks(view):
-            self._fit_guides(mark, min(natural or width, width), room)
+            own = _fixed_width(mark.view)
+            self._fit_guides(mark, own if 0 < own < _THIN else min(natural or width, width), room)
 
     def _fit_guides(self, mark: Unit, width: float, room: float) -> None:
         for channel, found in mark.encoding.items():
@@ -121,6 +136,18 @@ def _has_margins(view: Spec) -> bool:
     if "hconcat" in view:
         return any(0 < _fixed_width(child) < _THIN for child in view["hconcat"])
     return any(_has_margins(child) for child in view.get("vconcat", ()))
+
+
+def _fill_open_widths(block: Spec, room: float) -> None:
+    """Panels of no given width share what the margins leave of a row, and those above or below line up with them."""
+    rows = [view["hconcat"] for view in views(block) if "hconcat" in view and _has_margins(view)]
+    for row in rows:
+        open_ = [child for child in row if not _fixed_width(child)]
+        taken = sum(map(_fixed_width, row)) + (len(row) - 1) * (_GAP + GUIDES)
+        for panel in (panel for child in open_ for panel in panels(child) if not _fixed_width(panel)):
+            panel["width"] = round(max((room - taken) / len(open_), _THIN))
+    for panel in (panel for panel in panels(block) if not _fixed_width(panel)):
+        panel["width"] = max(map(_fixed_width, rows[0]))
 
 
 def _shrink(block: Spec, ratio: float) -> None:

@@ -5,18 +5,26 @@ import re
 from typing import Any
 
 from ..engine import start_value
-from .scalars import NAME, referred
-from .spec import Spec, Unit, children, listed, panels, rewritten, units, views
+from .bridge import referred
+from .patches import LIVE_NAME
+from .spec import Spec, Unit, children, listed, panels, rewritten, selections, units, views
 
 _FACET_CHANNELS = ("row", "column", "facet")
-_OF_THE_PANEL = ("mark", "encoding", "width", "height", "view", "projection", "name")
+_OF_THE_PANEL = ("mark", "encoding", "width", "height", "view", "projection", "name", "params")
+_HASHED_NAME = re.compile("view_[0-9a-f]{16}")  # Altair names a view by a hash of all of its data
 _ONE_ROW = "one_row"
 _READS_ROWS = re.compile(r'"(field|aggregate|params?|content)":|\bdatum[.\[]')
 
 
 def normalise(spec: Spec) -> None:
-    """Repeats become concatenations, facet channels become facets, and each mark holds its whole encoding."""
+    """Repeats become concatenations, facet channels become facets, and each mark holds its encoding and selections."""
+    _hand_selections_down(spec)
+    variables = [param for param in spec.get("params", ()) if "select" not in param]
+    spec["params"] = selections(spec)
     _normalise(spec, {})
+    spec["params"] = variables + spec.get("params", [])
+    for panel in panels(spec):
+        _drop_repeated_selections(panel)
     for unit in units(spec):
         for channel, given in unit.encoding.items():
             for definition in listed(given):
@@ -30,6 +38,35 @@ def normalise(spec: Spec) -> None:
     for view in views(spec):
         if "title" in view and not (isinstance(view["title"], dict) and "text" in view["title"]):
             view["title"] = {"text": view["title"]}
+
+
+def _hand_selections_down(spec: Spec) -> None:
+    """Altair lifts selections to the top, and lists the views that they belong to by the names a repeat would give."""
+    if "mark" not in spec:
+        for param in selections(spec):
+            spec["params"].remove(param)
+            names = param.pop("views", None)
+            owners = [view for view in views(spec) if any(_is_named(view, name) for name in names)] if names else [spec]
+            for unit in (inner for owner in owners for inner in views(owner) if "mark" in inner):
+                unit.setdefault("params", []).append(dict(param))
+    for view in views(spec):
+        if _HASHED_NAME.search(view.get("name", "")):
+            del view["name"]
+
+
+def _is_named(view: Spec, name: str) -> bool:
+    own = re.escape(view.get("name", ""))
+    return bool(own and re.fullmatch(f"(child__.+_)?{own}(_child__.+)?", name))
+
+
+def _drop_repeated_selections(panel: Spec) -> None:
+    """A repeat over layers copies a selection into each, and a panel can hold it only once."""
+    seen = set()
+    for unit in units(panel):
+        for param in selections(unit.view):
+            if param["name"] in seen:
+                unit.view["params"].remove(param)
+            seen.add(param["name"])
 
 
 def _normalise(view: Spec, shared: Spec) -> None:
@@ -119,7 +156,7 @@ def _type_live_datums(encodings: list[Spec]) -> None:
     for channel, found in (item for encoding in encodings for item in encoding.items()):
         if isinstance(found, dict) and isinstance(found.get("datum"), dict) and "expr" in found["datum"]:
             name = found["datum"]["expr"]
-            is_text = NAME.fullmatch(name) and isinstance(start_value(referred(name)), str)
+            is_text = LIVE_NAME.fullmatch(name) and isinstance(start_value(referred(name)), str)
             shared = (other[channel]["type"] for other in encodings if "type" in other.get(channel, ()))
             if not channel.endswith("2"):
                 found.setdefault("type", next(shared, "nominal" if is_text else "quantitative"))

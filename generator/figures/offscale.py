@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from itertools import product
 
 from ..palette import LIGHT
-from .spec import Spec, listed, member
+from .spec import Spec, listed
+from .syntax import member
 
 OFF_SCALE = "off-scale"
 

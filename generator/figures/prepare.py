@@ -1,28 +1,31 @@
 """Checks a chart and puts what it draws into the page's model."""
 
 import re
-from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Collection, Mapping
+from typing import Any
 
 import numpy as np
 
 from ..engine import Precision, call, controls_of, is_live, start_value
 from ..errors import UsageError, did_you_mean
 from ..limits import Limits
+from ..model import ControlView
+from .accuracy import computes, has_outliers, is_narrow, precision_of
+from .bridge import referred
 from .columns import Part, Rows, rows_named
-from .draft import Draft, Slots, Source
+from .draft import DataSource, DataTable, Draft, Slots
 from .fields import check_fields
+from .interaction import takes_pointer
 from .labels import readable_cells, with_readable_text
+from .legends import distinguish_series, join_legends
 from .normalise import normalise
-from .precision import computes, precision_of
-from .reading import takes_pointer
-from .scalars import NAME, referred
+from .ordering import keep_category_order
+from .patches import LIVE_NAME
+from .pruning import prune
 from .serialise import serialise
-from .series import distinguish_series, join_legends
-from .spec import DISCRETE, EXPRESSION_KEYS, Spec, Unit, column_of, rewritten, units
-
-if TYPE_CHECKING:
-    from ..model import ControlView
+from .spec import BLANK, DISCRETE, EXPRESSION_KEYS, Spec, Unit, texts_under, units
+from .summary import headings, share_axis_titles
+from .syntax import column_of
 
 _CONTROL = re.compile(r"\bcontrol_\w+")
 _SMALL_CONSTANT = 2_000
@@ -32,29 +35,49 @@ def prepare(
     chart: Any,
     *,
     ship: Callable[[Any, Precision], int],
+    values_of: Callable[[Any], Collection[Any] | None],
     drag: Mapping[str, str],
     pin: bool,
-    controls: Mapping[str, "ControlView"],
+    controls: Mapping[str, ControlView],
     limits: Limits,
 ) -> Draft:
+    """`ship` puts a value in the model and gives its slot. `values_of` gives all that a live value can be, if known."""
+
+    def values_of_param(name: str) -> Collection[Any] | None:
+        control = controls.get(name.removeprefix("control_"))
+        return values_of(referred(name)) if LIVE_NAME.fullmatch(name) else control.values if control else None
+
+    # 1. From Altair's objects to valid Vega-Lite, with a param for each live value.
     spec = serialise(chart, limits)
+    # 2. One way to write each thing. Every later pass relies on it.
     normalise(spec)
+    # 3. Refuse what Vega would draw as nothing, while names are still as the author wrote them.
     check_fields(spec)
+    _check_drag(spec, drag)
+    # 4. Drop the fields that nothing reads. No later pass may read a field that the author did not.
+    found = {name: rows for name in _texts(spec, ("name",)) if (rows := rows_named(name))}
+    data = prune(spec, found, values_of_param)
+    # 5. Maths in text becomes Unicode, before series are matched by name.
     spec = with_readable_text(spec)
+    # 6. Layers agree on the titles of axes, the looks of series and the order of categories.
+    share_axis_titles(spec)
     distinguish_series(spec)
     join_legends(spec)
-    _check_drag(spec, drag)
-
+    keep_category_order(spec)
+    # 7. Put columns and scalars in the model, each as precisely as its use demands.
     shipper = _Shipper(ship, controls)
-    data = {name: rows for name in _mentioned(spec, re.compile(r".+"), ("name",)) if (rows := rows_named(name))}
     sources = {name: _source(spec, name, rows, shipper) for name, rows in data.items()}
     tables = [
-        sources[name].parts if rows.listed is rows.parts else [shipper.part(part, {}) for part in rows.listed]
+        DataTable(
+            sources[name].parts if rows.listed is rows.parts else [shipper.part(part, {}) for part in rows.listed],
+            headings(spec, name, {column for part in rows.listed for column in part}),
+        )
         for name, rows in data.items()
-        if rows.listed
+        if any(part.keys() - {BLANK} for part in rows.listed)
     ]
     scalars = {
-        name: shipper.value(referred(name), "exact") for name in _mentioned(spec, NAME, (*EXPRESSION_KEYS, "param"))
+        name: shipper.value(referred(name), "exact")
+        for name in _mentioned(spec, LIVE_NAME, (*EXPRESSION_KEYS, "param"))
     }
     named = [name.removeprefix("control_") for name in _mentioned(spec, _CONTROL, EXPRESSION_KEYS)]
     for name in named:
@@ -67,7 +90,7 @@ def prepare(
 
 
 class _Shipper:
-    def __init__(self, ship: Callable[[Any, Precision], int], views: Mapping[str, "ControlView"]) -> None:
+    def __init__(self, ship: Callable[[Any, Precision], int], views: Mapping[str, ControlView]) -> None:
         self._ship, self._views = ship, views
         self.depends: dict[int, tuple[str, ...]] = {}
 
@@ -80,8 +103,10 @@ class _Shipper:
             value = call(readable_cells, value)
         if start.ndim == 0 or (not is_live(value) and start.size <= _SMALL_CONSTANT):
             precision = "exact"
-        elif precision == "coarse" and _has_outliers(start):
+        elif precision == "coarse" and has_outliers(start):
             precision = "single"
+        if precision == "single" and is_narrow(start):
+            precision = "exact"
         slot = self._ship(value, precision)
         self.depends[slot] = depends_on
         return slot
@@ -90,13 +115,7 @@ class _Shipper:
         return all(name in self._views and self._views[name].kind in ("choice", "toggle") for name in names)
 
 
-def _has_outliers(values: np.ndarray[Any, Any]) -> bool:
-    """An axis may leave these out as poles, and then shows the rest too closely for a coarse column."""
-    sizes = np.sort(np.abs(values[np.isfinite(values)])) if values.dtype.kind == "f" else np.zeros(0)
-    return bool(np.any(sizes[-8:][1:] > 8 * sizes[-8:][:-1]))
-
-
-def _source(spec: Spec, name: str, rows: Rows, shipper: _Shipper) -> Source:
+def _source(spec: Spec, name: str, rows: Rows, shipper: _Shipper) -> DataSource:
     marks = list(units(spec))
     users = [unit for unit in marks if unit.data.get("name") == name]
     selected = takes_pointer(spec)
@@ -106,7 +125,7 @@ def _source(spec: Spec, name: str, rows: Rows, shipper: _Shipper) -> Source:
     }
     changing = {column for part in rows.parts for column, values in part.items() if is_live(values)}
     in_place = not looked_up and all(_keeps_order(unit, changing) for unit in users)
-    return Source([shipper.part(part, precisions) for part in rows.parts], in_place)
+    return DataSource([shipper.part(part, precisions) for part in rows.parts], in_place)
 
 
 def _keeps_order(unit: Unit, changing: set[str]) -> bool:
@@ -120,15 +139,12 @@ def _keeps_order(unit: Unit, changing: set[str]) -> bool:
     )
 
 
+def _texts(spec: Spec, keys: tuple[str, ...]) -> list[str]:
+    return texts_under(spec | {"datasets": None}, keys)
+
+
 def _mentioned(spec: Spec, pattern: re.Pattern[str], keys: tuple[str, ...]) -> list[str]:
-    found: list[str] = []
-
-    def note(node: Any, path: tuple[str, ...]) -> None:
-        if isinstance(node, str) and path[-1] in keys:
-            found.extend(pattern.findall(node))
-
-    rewritten(spec | {"datasets": None}, note)
-    return list(dict.fromkeys(found))
+    return list(dict.fromkeys(name for text in _texts(spec, keys) for name in pattern.findall(text)))
 
 
 def _check_drag(spec: Spec, drag: Mapping[str, str]) -> None:

@@ -10,16 +10,17 @@ import numpy as np
 from altair.utils.schemapi import SchemaValidationError, debug_mode
 from jsonschema import ValidationError
 
-from ..engine import call, start_value
+from ..engine import call, is_live, start_value
 from ..errors import UsageError, did_you_mean
 from ..limits import Limits
+from .bridge import TOKEN, cannot_follow, is_reference, reference, referent, referred
 from .columns import Rows, of_records, rows_named
 from .expressions import as_expression
-from .scalars import TOKEN, cannot_follow, is_reference, reference, referent, referred
-from .spec import EXPRESSION_KEYS, Spec, rewritten, views
+from .spec import EXPRESSION_KEYS, Spec, listed, rewritten, views
 
 # Vega can follow a signal in these, though Vega-Lite's schema allows no expression there.
-_BEYOND_THE_SCHEMA = {"title", "subtitle", "field", "bin", "transform"}
+_BEYOND_THE_SCHEMA = {"title", "subtitle", "field", "bin", "transform", "sort"}
+_ZONE = re.compile(r"[-+]\d\d:\d\d$")
 
 
 def serialise(chart: Any, limits: Limits) -> Spec:
@@ -27,15 +28,15 @@ def serialise(chart: Any, limits: Limits) -> Spec:
     theme: Any = "none" if alt.theme.active == "default" else alt.theme.active  # the default only sets a size
     with debug_mode(False), alt.theme.enable(theme), alt.data_transformers.enable("default", max_rows=None):
         chart = chart.copy(deep=True)
-        _infer_types(chart, None)
+        zoned: set[str] = set()
+        _infer_types(chart, None, zoned)
         try:
             spec: Spec = chart.to_dict(validate=False)
         except ValueError as error:
             raise UsageError(f"Altair refuses this chart: {_first_line(error)}", "mend the chart") from None
-    datasets = spec.pop("datasets", {})
-    for data in (view.get("data") or {} for view in views(spec)):
-        if "values" in data:
-            datasets[data.setdefault("name", f"inline_{len(datasets)}")] = data.pop("values")
+    datasets = _gather_datasets(spec)
+    if "utc" not in json.dumps(spec, default=str):
+        _drop_zones(datasets, zoned)
     _lift_live_records(spec, datasets)
     for values in datasets.values():
         if isinstance(values, list) and len(values) > limits.figure_rows:
@@ -49,6 +50,27 @@ def serialise(chart: Any, limits: Limits) -> Spec:
     return {**spec, "datasets": json.loads(json.dumps(datasets, default=str), parse_constant=lambda _: None)}
 
 
+def _gather_datasets(spec: Spec) -> Spec:
+    """Take all values out of the spec. Altair names them by a hash that covers unused fields, so they are numbered."""
+    given = spec.pop("datasets", {})
+    datasets: Spec = {}
+    numbered: dict[str, str] = {}
+    lookups = [step["from"] for view in views(spec) for step in view.get("transform", ()) if "from" in step]
+    for data in (holder.get("data") or {} for holder in (*views(spec), *lookups)):
+        if (name := data.get("name", "")) in given and name.startswith("data-"):
+            data["name"] = numbered.setdefault(name, f"inline_{len(datasets)}")
+            datasets[data["name"]] = given[name]
+        elif "values" in data:
+            datasets[data.setdefault("name", f"inline_{len(datasets)}")] = data.pop("values")
+    return datasets | {name: values for name, values in given.items() if name not in numbered}
+
+
+def _drop_zones(datasets: Spec, columns: set[str]) -> None:
+    """A DataFrame's times are shown as a clock in their zone shows them, as pandas does."""
+    for row in (row for values in datasets.values() if columns for row in listed(values) if isinstance(row, dict)):
+        row |= {name: _ZONE.sub("", row[name]) for name in columns & row.keys() if isinstance(row[name], str)}
+
+
 def _lift_live_records(spec: Spec, datasets: Spec) -> None:
     """A list of dicts with live values in it becomes rows that the page fills."""
     for name, values in list(datasets.items()):
@@ -60,21 +82,29 @@ def _lift_live_records(spec: Spec, datasets: Spec) -> None:
                     view["data"] = lifted.to_dict()
 
 
-def _infer_types(node: Any, rows: Rows | None) -> None:
-    """Altair infers types only from a DataFrame."""
+def _infer_types(node: Any, rows: Rows | None, zoned: set[str]) -> None:
+    """Altair infers types and orders only from a DataFrame. Adds a DataFrame's columns with a time zone to `zoned`."""
     if isinstance(node, list | tuple | dict):
         for item in node.values() if isinstance(node, dict) else node:
-            _infer_types(item, rows)
+            _infer_types(item, rows, zoned)
     if not isinstance(node, alt.SchemaBase):
         return
     fields = node._kwds
     if (data := fields.get("data", alt.Undefined)) is not alt.Undefined:
         rows = rows_named(data.name) if isinstance(data, alt.NamedData) else None
-    if rows and isinstance(shorthand := fields.get("shorthand"), list | tuple):
+        if hasattr(data, "select_dtypes"):
+            zoned.update(data.select_dtypes("datetimetz"))
+    shorthand = fields.get("shorthand")
+    if rows and isinstance(shorthand, list | tuple):
         fields["shorthand"] = [_typed(item, rows) for item in shorthand]
-    elif rows and isinstance(fields.get("shorthand"), str) and fields.get("type") is alt.Undefined:
-        fields["shorthand"] = _typed(fields["shorthand"], rows)
-    _infer_types([value for key, value in fields.items() if key != "data"], rows)
+    elif rows and isinstance(shorthand, str):
+        is_ordinal = fields.get("type") in (alt.Undefined, "ordinal")
+        if is_ordinal and fields.get("sort") is alt.Undefined and (name := shorthand.removesuffix(":O")) in rows.orders:
+            order = rows.orders[name]
+            fields["sort"] = reference(order) if is_live(order) else order.tolist()
+        if fields.get("type") is alt.Undefined:
+            fields["shorthand"] = _typed(shorthand, rows)
+    _infer_types([value for key, value in fields.items() if key != "data"], rows, zoned)
 
 
 def _typed(shorthand: Any, rows: Rows) -> Any:

@@ -1,7 +1,6 @@
 """Finding one's way around Vega-Lite and Vega specs."""
 
 import json
-import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -11,6 +10,10 @@ Spec = dict[str, Any]
 CONCATS = ("hconcat", "vconcat", "concat")
 DISCRETE = ("nominal", "ordinal")
 EXPRESSION_KEYS = ("expr", "filter", "calculate", "test", "labelExpr", "and", "or", "not")
+
+# Fields that we add to rows. The page's script leaves them out of tooltips and data tables.
+ROW = "_row"  # each row's index in its dataset
+BLANK = "_blank"  # stands for unused columns that decided how many rows there are
 
 
 @dataclass(frozen=True)
@@ -56,6 +59,10 @@ def views(view: Spec) -> Iterator[Spec]:
         yield from views(child)
 
 
+def selections(view: Spec) -> list[Spec]:
+    return [param for param in view.get("params", ()) if "select" in param]
+
+
 def is_panel(view: Spec) -> bool:
     return "mark" in view or "layer" in view
 
@@ -96,6 +103,31 @@ def scopes(group: Spec) -> Iterator[Spec]:
             yield from scopes(mark)
 
 
+def marks_in(vega: Spec) -> Iterator[Spec]:
+    return (mark for scope in scopes(vega) for mark in scope.get("marks", ()))
+
+
+def datasets_in(vega: Spec) -> Iterator[Spec]:
+    return (data for scope in scopes(vega) for data in scope.get("data", ()))
+
+
+def with_expressions(vega: Any, change: Callable[[str], str]) -> Any:
+    """A copy of a Vega spec, or of a part of one, in which `change` has rewritten every expression."""
+
+    def convert(node: Any, path: tuple[str, ...]) -> Any:
+        is_code = isinstance(node, str) and path[-1] in ("expr", "signal", "update", "init", "test")
+        return change(node) if is_code else node
+
+    return rewritten(vega, convert)
+
+
+def texts_under(node: Any, keys: tuple[str, ...]) -> list[str]:
+    """The strings that these keys hold, at any depth."""
+    found: list[str] = []
+    rewritten(node, lambda each, path: found.append(each) if isinstance(each, str) and path[-1] in keys else None)
+    return found
+
+
 def domain_entries(scale: Spec) -> list[Any]:
     """What a Vega scale's domain is the union of: fields of datasets, signals and lists of values."""
     domain = scale["domain"]
@@ -105,7 +137,7 @@ def domain_entries(scale: Spec) -> list[Any]:
 
 def origin_of(vega: Spec, dataset: Any) -> Any:
     """The name of the Vega dataset from which this one derives in the end."""
-    parents = {data["name"]: data.get("source") for scope in scopes(vega) for data in scope.get("data", ())}
+    parents = {data["name"]: data.get("source") for data in datasets_in(vega)}
     while isinstance(parents.get(dataset), str):
         dataset = parents[dataset]
     return dataset
@@ -118,17 +150,6 @@ def rewritten(value: Any, change: Callable[[Any, tuple[str, ...]], Any], path: t
     elif isinstance(value, list | tuple):
         value = [rewritten(item, change, path) for item in value]
     return change(value, path)
-
-
-def column_of(field: str) -> str:
-    """The column that a field names, where dots and brackets stand escaped."""
-    return re.sub(r"\\(.)", r"\1", field)
-
-
-def member(field: str, row: str = "datum") -> str:
-    """The Vega expression for a field of a row."""
-    steps = re.findall(r"(?:\\.|[^.\[\]\\])+", field)
-    return row + "".join(f"[{json.dumps(column_of(step))}]" for step in steps)
 
 
 def compact(value: Any) -> str:

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from ..palette import LIGHT, PALETTE, SHAPES
-from .spec import Spec, listed, member, rewritten, scopes
+from .spec import Spec, listed, marks_in, rewritten, scopes
+from .syntax import member
 
 # The page shows its own type. These fonts share their measures, so the build and the browser lay text out alike.
 FONT = "Liberation Sans, Arial, Helvetica, sans-serif"
@@ -86,7 +87,7 @@ def _both_dicts(first: Any, second: Any) -> bool:
 def keep_labels_inside(vega: Spec) -> None:
     """Text in the style "beside" goes to the left of its place once that is well to the right."""
     flipped = "item.x > 0.65 * item.mark.group.width"
-    for mark in (mark for scope in scopes(vega) for mark in scope.get("marks", ())):
+    for mark in marks_in(vega):
         if "beside" in listed(mark.get("style")):
             update = mark["encode"]["update"]
             # Taken out and put back, because Vega works through the channels in order and `x` must come first.
@@ -98,7 +99,7 @@ def keep_labels_inside(vega: Spec) -> None:
 
 def round_shades(vega: Spec) -> None:
     """To what a screen can show, so that a grid's empty cells are neither redrawn nor painted."""
-    for mark in (mark for scope in scopes(vega) for mark in scope.get("marks", ()) if mark["type"] == "rect"):
+    for mark in (mark for mark in marks_in(vega) if mark["type"] == "rect"):
         shade = mark["encode"]["update"].get("opacity")
         if isinstance(shade, dict) and shade.keys() == {"scale", "field"}:
             exact = f"scale('{shade['scale']}', {member(shade['field'])})"

@@ -1,8 +1,14 @@
-"""The words in a chart, for its text alternative and its data table."""
+"""The words in a chart, for its text alternative, tooltips and data table."""
 
+from collections import Counter
+from collections.abc import Collection
+
+from .draft import Start
 from .drawing import Summary
-from .spec import DISCRETE, Spec, column_of, units
-from .start import Start
+from .spec import DISCRETE, Spec, Unit, listed, panels, units, views
+from .syntax import column_of
+
+_ENDS = ("x2", "y2")
 
 
 def summarise(spec: Spec, start: Start) -> Summary:
@@ -23,10 +29,44 @@ def summarise(spec: Spec, start: Start) -> Summary:
     )
 
 
-def headings(spec: Spec) -> dict[str, str]:
-    titled = [found for unit in units(spec) for _, found in unit.definitions() if "aggregate" not in found]
-    return {
-        column_of(found["field"]): found["title"]
-        for found in reversed(titled)
-        if "field" in found and found.get("title") and isinstance(found["title"], str)
-    }
+def share_axis_titles(spec: Spec) -> None:
+    """A layer that leaves an axis untitled takes another's title, so that its tooltip and table have the same word."""
+    for panel in panels(spec):
+        for axis in "xy":
+            if any(view.get("resolve", {}).get("scale", {}).get(axis) == "independent" for view in views(panel)):
+                continue
+            placed = [found for unit in units(panel) if "field" in (found := unit.encoding.get(axis, {}))]
+            if title := next(filter(None, map(_given_title, placed)), ""):
+                for found in (found for found in placed if found.get("title", "") == "" and not _given_title(found)):
+                    found["title"] = title
+        for unit in units(panel):
+            _title_tooltips(unit)
+
+
+def _title_tooltips(unit: Unit) -> None:
+    """An empty title in a tooltip stands for that of the field's axis, or else of the axis that no other field has."""
+    tooltips = listed(unit.encoding.get("tooltip"))
+    axes = {found.get("field"): _given_title(found) for axis in "xy" if (found := unit.encoding.get(axis))}
+    spare = [title for field, title in axes.items() if all(field != each.get("field") for each in tooltips)]
+    for found in (found for found in tooltips if found.get("title") == ""):
+        found["title"] = axes.get(found.get("field"), next(iter(spare), ""))
+
+
+def headings(spec: Spec, dataset: str, columns: Collection[str] | None = None) -> dict[str, str]:
+    """The titles that a chart gives to the columns of one of its datasets, or to those of them in `columns`."""
+    titles: dict[str, str] = {}
+    for unit in (unit for unit in units(spec) if unit.data.get("name") == dataset):
+        # A tooltip's title is for the column alone, where an axis's may be shared.
+        for channel, found in sorted(unit.definitions(), key=lambda pair: pair[0] != "tooltip"):
+            title = _given_title(found) or _given_title(unit.encoding.get(channel[0], {}) if channel in _ENDS else {})
+            if title and "field" in found and not found.keys() & {"aggregate", "bin", "timeUnit"}:
+                titles.setdefault(column_of(found["field"]), title)
+    titles = {column: title for column, title in titles.items() if columns is None or column in columns}
+    uses = Counter(titles.values())
+    return {column: f"{title} ({column})" if uses[title] > 1 else title for column, title in titles.items()}
+
+
+def _given_title(definition: Spec) -> str:
+    guide = definition.get("axis") or definition.get("legend") or {}
+    title = guide.get("title") or definition.get("title")
+    return " ".join(part for part in listed(title) if isinstance(part, str))

@@ -1,10 +1,10 @@
 """The Vega that pages load, bundled from the copy inside vl-convert."""
 
-import re
 from importlib.resources import files
 
 from ..cache import Cache, digest
 from ..versions import environment_digest
+from .patches import patched_vega
 
 # vl-convert resolves these addresses from its own store, so nothing is fetched. The versions are those of 1.9.
 _PACKAGES = {
@@ -21,13 +21,6 @@ _PACKAGES = {
 _COMMON = ("transforms", "view-transforms", "encode")
 _BUNDLES = {"vega": _COMMON, "vega-full": (*_COMMON, "geo", "regression", "voronoi")}
 
-_PATCHES = {
-    # Vega refers to a gradient by the page's whole address, which goes stale as the controls are written into it.
-    r"\((\w+)=window\.location\)\.hash\?\1\.href\.slice\(0,-\1\.hash\.length\):\1\.href": '""',
-    # When a group's rows change, Vega renews only the first that it needs of its extremes, quartiles and interval.
-    r"this\._get=null": "this._get=this._ext=this._q=this._ci=null",
-}
-
 VEGA_SCRIPTS = tuple(_BUNDLES)
 RARE_TRANSFORMS = frozenset({"geojson", "geopoint", "geoshape", "graticule", "loess", "regression", "voronoi"})
 
@@ -39,9 +32,7 @@ def vega_bundle(cache: Cache, name: str = "vega") -> str:
     if script is None:
         import vl_convert
 
-        script = vl_convert.javascript_bundle(_entry(_BUNDLES[name]))
-        for fault, mended in _PATCHES.items():
-            script = re.sub(fault, mended, script)
+        script = patched_vega(vl_convert.javascript_bundle(_entry(_BUNDLES[name])))
         # Unwrapped, the bundle's thousands of top-level names would become globals.
         cache.put(key, script := f'(()=>{{"use strict";{script}\n}})();')
     return script

@@ -4,26 +4,11 @@
 Plots with axes also take the keywords of `Axes`: `x_title`, `y_domain`, `y_log` and so on.
 """
 
-from .axes import free
-from .counts import bars, histogram
-from .curves import area, band, lines
-from .diagrams import area_diagram, icon_array
-from .grids import heatmap
-from .points import interval, marker, scatter
-from .trees import tree
-
-__all__ = [
-    "area",
-    "area_diagram",
-    "band",
-    "bars",
-    "free",
-    "heatmap",
-    "histogram",
-    "icon_array",
-    "interval",
-    "lines",
-    "marker",
-    "scatter",
-    "tree",
-]
+# Each module lists its own plots in `__all__`.
+from .axes import *  # noqa: F403
+from .counts import *  # noqa: F403
+from .curves import *  # noqa: F403
+from .diagrams import *  # noqa: F403
+from .heatmaps import *  # noqa: F403
+from .points import *  # noqa: F403
+from .trees import *  # noqa: F403

@@ -1,11 +1,13 @@
-"""The keywords that all plots with axes share."""
+"""The keywords that all plots with axes share, and the encodings that they become."""
 
 from typing import Any, Literal, TypedDict
 
 import altair as alt
 
 from ..errors import UsageError, did_you_mean
-from ..figures.scalars import with_references
+from ..figures.bridge import with_references
+
+__all__ = ["free"]
 
 # A scale that follows its data at every move, instead of holding still during a drag.
 free = alt.Scale(domainRaw=alt.ExprRef("null"))
@@ -66,3 +68,19 @@ def finish(chart: Any, axes: Axes) -> Any:
         if key in axes:
             chart[key] = with_references(axes.get(key))
     return chart
+
+
+def channels(**encodings: Any) -> dict[str, Any]:
+    """Encodings as Altair's channel objects, which it takes a hundred times faster than dicts and shorthands."""
+    return {name: _channel(name[0].upper() + name[1:], given) for name, given in encodings.items()}
+
+
+def _channel(name: str, given: Any) -> Any:
+    if isinstance(given, list):
+        return [_channel(name, item) for item in given]
+    if isinstance(given, str):
+        return getattr(alt, name)(given)
+    if isinstance(given, dict):
+        kind = "Value" if "value" in given else "Datum" if "datum" in given else ""
+        return getattr(alt, name + kind)(**given)
+    return given

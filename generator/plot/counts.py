@@ -6,11 +6,12 @@ import altair as alt
 import numpy as np
 
 from ..engine import call, direct, start_value
+from ..figures.bridge import with_references
 from ..figures.columns import stacked
-from ..figures.scalars import with_references
-from .axes import Axes, finish, floor, position
-from .channels import channels
+from .axes import Axes, channels, finish, floor, position
 from .series import Colors, by_series, name_column, named, numbers, paint
+
+__all__ = ["bars", "histogram"]
 
 # Histograms that overlap differ by their outline as well as their colour.
 _OUTLINES = ([1, 0], [5, 3], [1.5, 2.5], [8, 3, 2, 3])
@@ -46,7 +47,12 @@ def bars(
         start = position(along, "from", axes, zero=False, nice=False)
         if start_value(places).dtype.kind != "f":
             start["axis"] = {"tickMinStep": 1} | start.get("axis", {})
-        tooltip = [{"field": name, "type": "nominal" if name == "series" else "quantitative"} for name in parts[0]]
+        tooltip = [
+            {"field": name, "type": "nominal"}
+            if name == "series"
+            else {"field": name, "type": "quantitative", "title": ""}
+            for name in parts[0]
+        ]
         shapes = base.mark_rect().encode(
             **channels(**{along: start, f"{along}2": "to", f"{across}2": floor(across, axes)})
         )
@@ -75,10 +81,10 @@ def _evenly_spaced(places: Any) -> bool:
 
 
 def _edges(places: Any, abreast: int) -> list[dict[str, Any]]:
-    """Where the bars of each series stand on a number line."""
-    gaps = call(np.size, places) - 1
-    spread = np.sum(np.diff(places))
-    width = 0.88 * np.where(gaps > 0, spread / np.maximum(gaps, 1), 1) / abreast
+    """Where the bars of each series stand on a number line. The closest two places decide their width."""
+    gaps = np.diff(np.sort(places))
+    least = np.min(np.concatenate([np.where(gaps > 0, gaps, np.inf), np.array([np.inf])]))
+    width = 0.88 * np.where(least < np.inf, least, 1) / abreast
     starts = (places + (index - abreast / 2) * width for index in range(abreast))
     return [{"from": start, "middle": start + width / 2, "to": start + width} for start in starts]
 

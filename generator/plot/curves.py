@@ -5,19 +5,20 @@ from typing import Any, Unpack
 import altair as alt
 import numpy as np
 
-from ..engine import call, direct, start_value
+from ..engine import call, direct, is_live, start_value
 from ..figures.columns import stacked
-from .axes import Axes, finish, position
-from .channels import channels
+from .axes import Axes, channels, finish, position
 from .series import Colors, by_series, dashes_for, name_column, named, numbers
+
+__all__ = ["area", "band", "lines"]
 
 
 @direct
 def lines(x: Any, series: Any, *, colors: Colors = None, points: bool = False, **axes: Unpack[Axes]) -> Any:
     """A line for each of `series`: a dict of arrays by name, or one array. `points` also marks each value.
 
-    A series may be a number, for a level line, or an `(x, y)` tuple of arrays that brings its own x.
-    One with two dimensions is a thin line for each of its rows.
+    Points are joined in the order given. A series may be a number, for a level line, or an `(x, y)` tuple of arrays
+    that brings its own x. One with two dimensions is a thin line for each of its rows.
     """
     curves = {name: y if _is_pair(y) else (x, y) for name, y in named(series).items()}
     parts = [{**name_column(name), "x": own_x, "y": y} for name, (own_x, y) in curves.items()]
@@ -27,7 +28,7 @@ def lines(x: Any, series: Any, *, colors: Colors = None, points: bool = False, *
             part["line"] = call(np.arange, call(len, y))[:, None]
             encoding["detail"] = "line:N"
     weight: Any = 1.25 if "detail" in encoding else alt.Undefined
-    chart = alt.Chart(stacked(parts)).mark_line(point=points or alt.Undefined, strokeWidth=weight)
+    chart = alt.Chart(stacked(parts)).mark_line(point=points or alt.Undefined, strokeWidth=weight, order=False)
     return finish(chart.encode(**channels(**_plane(parts[0]["x"], axes), **encoding)), axes)
 
 
@@ -44,7 +45,8 @@ def area(
     """Shade under the curve `y`: all of it, or only `between` two values of x, either of which may be None."""
     if between is not None:
         low, high = between
-        inside = np.clip(numbers(x), -np.inf if low is None else low, np.inf if high is None else high)
+        x, y = _ascending(numbers(x), y)
+        inside = np.clip(x, -np.inf if low is None else low, np.inf if high is None else high)
         x, y = inside, call(np.interp, inside, x, y)
     data = stacked([{**name_column(label), "x": x, "y": y}])
     plane = _plane(x, axes)
@@ -60,6 +62,17 @@ def band(x: Any, low: Any, high: Any, *, label: str = "", colors: Colors = None,
     data = stacked([{**name_column(label), "x": x, "low": low, "high": high}])
     chart = alt.Chart(data).mark_area(opacity=0.25)
     return finish(chart.encode(**channels(**_plane(x, axes, "low"), y2="high", **by_series([label], colors))), axes)
+
+
+def _ascending(x: Any, y: Any) -> tuple[Any, Any]:
+    """`np.interp` needs x to rise. One that rises at the starting state can only turn round, as a `linspace` does."""
+    if not np.all(np.diff(start_value(x)) >= 0):
+        order = np.argsort(x, kind="stable")
+        return call(np.take, x, order), call(np.take, numbers(y), order)
+    if not is_live(x):
+        return x, y
+    falls, y = x[-1] < x[0], numbers(y)
+    return np.where(falls, x[::-1], x), np.where(falls, y[::-1], y)
 
 
 def _plane(x: Any, axes: Axes, y: str = "y") -> dict[str, Any]:

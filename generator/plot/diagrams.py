@@ -10,12 +10,13 @@ from ..controls import Format
 from ..displays import as_text
 from ..engine import call, direct, start_value
 from ..errors import UsageError
+from ..figures.bridge import with_references
 from ..figures.columns import stacked
-from ..figures.scalars import with_references
 from ..palette import SHAPES
-from .axes import Axes, finish
-from .channels import channels
+from .axes import Axes, channels, finish
 from .series import Colors, by_series, colors_for, named, paint
+
+__all__ = ["area_diagram", "icon_array"]
 
 # Rows that are easy to count in, and the largest crowd for each: it then stands somewhat wider than tall.
 _ROW_LENGTHS = np.array([5, 10, 20, 25, 50, 100, 200])

@@ -8,9 +8,10 @@ from ..engine import direct
 from ..errors import UsageError
 from ..figures.columns import stacked
 from ..palette import SHAPES
-from .axes import Axes, finish, position
-from .channels import channels
+from .axes import Axes, channels, finish, position
 from .series import Colors, by_series, colors_for, name_column, named, paint
+
+__all__ = ["interval", "marker", "scatter"]
 
 
 @direct

@@ -10,8 +10,8 @@ import numpy as np
 
 from ..engine import call, is_live, start_value
 from ..errors import UsageError, did_you_mean
+from ..figures.bridge import with_references
 from ..figures.labels import readable
-from ..figures.scalars import with_references
 from ..palette import DASHES, LIGHT, PALETTE, SPARE, USUAL_COLORS
 
 Colors = str | Sequence[str] | Mapping[str, str] | None

@@ -13,10 +13,11 @@ from ..displays import as_text
 from ..engine import direct
 from ..errors import UsageError, did_you_mean
 from ..figures.columns import stacked
-from .axes import Axes, finish
-from .channels import channels
+from .axes import Axes, channels, finish
 from .diagrams import bare
 from .series import paint
+
+__all__ = ["tree"]
 
 _MOST_LEAVES_ABREAST = 4
 

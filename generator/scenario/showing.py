@@ -3,13 +3,15 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import product
+from math import prod
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from ..displays import FigureRequest, GuessRequest, TableRequest, as_text, table
 from ..engine import Precision, controls_of, is_live, start_value
-from ..engine.dials import Dial
+from ..engine.dials import Dial, in_order
 from ..engine.nodes import Node, Source
 from ..engine.operations import operand
 from ..engine.planning.cut import Need
@@ -21,6 +23,8 @@ from .quotes import Quote, Quoted
 
 if TYPE_CHECKING:
     from ..figures.draft import Draft
+
+_MOST_STATES = 50_000
 
 
 @dataclass(frozen=True)
@@ -54,6 +58,16 @@ class Showing:
 
     def ship(self, value: Any, precision: Precision) -> int:
         return self.slots.setdefault((self.node(value), precision), len(self.slots))
+
+    def values_of(self, value: Any) -> set[Any] | None:
+        """All that a live scalar can be, or None if its controls have too many states to try."""
+        dials = in_order(value._node.dials)
+        if any(dial.kind in ("outcomes", "curve") for dial in dials):
+            return None
+        if prod(len(dial.positions) for dial in dials) > _MOST_STATES:
+            return None
+        states = (dict(zip(dials, at, strict=True)) for at in product(*(dial.positions for dial in dials)))
+        return {item for state in states for item in np.ravel(self.graph.require(value._node, state)).tolist()}
 
     def read(self, slot: int) -> Any:
         value = operand(self.graph.require(list(self.slots)[slot][0], {}))
@@ -122,6 +136,7 @@ class Showing:
         draft = prepare(
             request.chart,
             ship=self.ship,
+            values_of=self.values_of,
             drag=dragged,
             pin=request.pin,
             controls=self.controls,

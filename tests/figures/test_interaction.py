@@ -24,6 +24,8 @@ CHAPTERS = {
         alt.Chart(data).mark_bar().encode(x="kind", y="share", tooltip=["note", alt.Tooltip("share", format=".1%")])
         """,
         'figure(plot.lines(x, x) + plot.marker(across), drag={"x": across})',
+        "plot.histogram([1, 1, 3], bins=[0, 2, 4], density=True) + plot.lines(x, 0, x_title='rate', y_title='chance')",
+        "alt.Chart(columns(x=x)).mark_point(tooltip=False).encode(x='x', y='x')",
     ]
 }
 X = np.arange(11.0)
@@ -131,3 +133,35 @@ def test_a_pinned_curve_stays_true_when_the_axis_refits(site, open_page, device)
     seen.assert_draws(current, X, 9 * X)
     press()
     expect(seen.figure.locator(".mark-line.role-mark path")).to_have_count(2)
+
+
+def test_a_link_keeps_a_pinned_curve_and_reset_drops_it(page, open_page):
+    seen = Seen(page, 2)
+    move(page, slope=5)
+    seen.figure.get_by_role("button", name="Pin").click()
+    move(page, slope=9)
+    page.wait_for_url("**slope=9*")
+    seen = Seen(open_page(page.url), 2)
+    pinned, _, current, _ = seen.paths()
+    seen.assert_draws(pinned, X, 5 * X)
+    seen.assert_draws(current, X, 9 * X)
+    button = seen.figure.get_by_role("button", name="Pin")
+    expect(button).to_have_attribute("aria-pressed", "true")
+    seen.figure.get_by_role("button", name="Reset").click()
+    expect(seen.figure.locator(".mark-line.role-mark path")).to_have_count(2)
+    expect(button).to_have_attribute("aria-pressed", "false")
+
+
+def test_tooltips_and_data_use_the_titles_of_shared_axes(page):
+    seen = Seen(page, 5)
+    seen.stage.press("ArrowRight")
+    expect(tip(seen)).to_have_text(["rate", "0 – 2", "chance", "0.333333"])
+    seen.figure.get_by_role("button", name="Data").click()
+    expect(seen.figure.locator(".chart-data th")).to_have_text(["rate (from)", "rate (to)", "chance", "rate", "chance"])
+
+
+def test_a_mark_can_have_no_tooltip(page):
+    seen = Seen(page, 6)
+    page.mouse.move(*seen.on_screen(5, 5))
+    seen.stage.press("ArrowRight")
+    assert tip(seen).count() == 0

@@ -51,7 +51,7 @@ def test_a_column_is_as_precise_as_its_use_demands(make, precision):
     asked = []
     with Run().current():
         ship = lambda value, wanted: asked.append((value, wanted))  # noqa: E731
-        prepare(make(), ship=ship, drag={}, pin=False, controls={}, limits=Limits())
+        prepare(make(), ship=ship, values_of=None, drag={}, pin=False, controls={}, limits=Limits())
     assert [wanted for value, wanted in asked if np.array_equal(value, -BIG)] == [precision]
 
 
@@ -113,6 +113,7 @@ def test_joined_plots_keep_one_legend_and_fit_each_layout(tmp_path, join):
     [
         ("line.encode(x=alt.X('t').scale(domain=['2020-01-10T00:00', '2020-02-01T00:00']))", "01 February", True),
         ("line.encode(x=alt.X('t').scale(domain=[date(month=1), date(month=4)]))", "01 April", False),
+        ("line.encode(x=alt.X('t').scale(domain=[date(month='Feb'), date(month=4)]))", "01 April", True),
         ("line + alt.Chart().mark_rule().encode(x=alt.datum(date(month=6)))", "01 June", False),
     ],
 )

@@ -8,16 +8,23 @@ import { samePosition } from "../page.js";
  * @typedef {Record<string, number>} Slots
  * @typedef {object} Plan what the build wrote about a figure
  * @property {Record<string, {parts: Slots[], in_place: boolean}>} sources
- * @property {Slots[][]} tables
+ * @property {{parts: Slots[], headings: Record<string, string>}[]} tables
  * @property {Slots} scalars
  * @property {string[]} controls
  * @property {string[]} params
  * @property {Record<string, string>} drag
  * @property {Record<string, any>} datasets
- * @property {Record<string, string>} headings
+ * @property {Record<string, Record<string, string>>} headings the titles of the columns of each of `datasets`
  * @property {string} vega
  * @property {boolean} selects whether the chart takes pointer events of its own
- * @property {Record<string, {spec: any, items: number, pinned: string[], marks: Record<string, {x?: string, y?: string, tip?: true}>}>} layouts
+ * @property {Record<string, Layout>} layouts
+ *
+ * @typedef {object} Layout
+ * @property {any} spec
+ * @property {number} items
+ * @property {string[]} pinned the datasets that pinning copies
+ * @property {Record<string, {x?: string, y?: string, tip?: Record<string, string>}>} marks
+ * @property {import("./selections.js").Kept} kept
  */
 
 const NEAR = 200; // pixels from the window at which a figure counts as in view
@@ -36,6 +43,7 @@ export class Figure {
   constructor(page, element) {
     this.page = page;
     this.element = element;
+    this.id = element.closest("figure")?.id ?? "";
     this.stage = one(".chart-stage", element);
     /** @type {Plan} */
     this.plan = JSON.parse(one("script", element).textContent ?? "");
@@ -57,6 +65,23 @@ export class Figure {
   atStart() {
     const { page, plan } = this;
     return plan.controls.every((name) => samePosition(page.model.position(name), page.control(name).start));
+  }
+
+  /** Where the controls stood when the figure was pinned. */
+  get pin() {
+    return this.page.pins.get(this.id);
+  }
+
+  /** Let the Pin button, a link and Reset pin and unpin the figure. @param {HTMLElement} button */
+  startPinning(button) {
+    const { page, id } = this;
+    const press = () => (button.ariaPressed = String(Boolean(this.pin)));
+    press();
+    button.onclick = () => page.pin(id, this.pin ? undefined : this.plan.controls);
+    page.watchPin(id, () => {
+      press();
+      return this.invalidate();
+    });
   }
 
   /** Something that the figure shows has changed. */
@@ -123,7 +148,9 @@ export async function startFigures(page) {
     page.subscribe((change) => figure.follow(change));
     figure.stage.tabIndex = 0;
     for (const button of all("[data-tool]", element)) {
-      button.onclick = async () => (await page.loadScript("tools"))[data(button, "tool")](figure, button);
+      const tool = data(button, "tool");
+      if (tool === "pin") figure.startPinning(button);
+      else button.onclick = async () => (await page.loadScript("tools"))[tool](figure, button);
     }
   }
   document.addEventListener("explorable:theme", () => figures.forEach(restyle));
@@ -132,7 +159,7 @@ export async function startFigures(page) {
   }
 
   const inView = [...figures.values()].filter((figure) => isInView(figure.element));
-  const moved = [...figures.values()].filter((figure) => !figure.atStart());
+  const moved = [...figures.values()].filter((figure) => figure.pin || !figure.atStart());
   await Promise.allSettled([
     ...inView.map((figure) => approach(figure, true)),
     ...moved.map((figure) => figure.load()),

@@ -4,6 +4,7 @@ import { all, data, make, one, setText } from "../dom.js";
 import { startDragging } from "./drag.js";
 import { Dataset } from "./rows.js";
 import { dataMarks, isPath, naturalSize, placement, withColours } from "./scene.js";
+import { readSelections, restoreSelections } from "./selections.js";
 import { Tooltip } from "./tooltip.js";
 
 const MOST_SVG_ITEMS = 700;
@@ -12,8 +13,8 @@ export class LiveChart {
   /** @type {any} */
   view;
   layout = "";
-  /** The rows that pinning kept, for each dataset that it copies. @type {object[][]} */
-  pinned = [];
+  /** The pin that the view shows. @type {unknown} */
+  #pin;
   #crowded;
   #look = "";
   #restyled = false;
@@ -70,6 +71,7 @@ export class LiveChart {
   async #rebuild() {
     const { figure, vega } = this;
     const { layout, canvas, look, font } = this.#wanted();
+    const selected = this.view && readSelections(this.view, this.plan.kept);
     this.layout = layout;
     this.#look = look;
     this.#restyled = false;
@@ -95,18 +97,27 @@ export class LiveChart {
     this.#datasets = Object.entries(figure.plan.sources)
       .filter(([name]) => spec.data.some((/** @type {{name: string}} */ dataset) => dataset.name === name))
       .map(([name, source]) => [name, new Dataset(source)]);
-    this.showPinned();
+    this.#pin = undefined;
     await this.#run();
+    if (selected) await restoreSelections(this.view, selected);
     if (this.view.container() === picture) figure.stage.replaceChildren(picture);
   }
 
-  showPinned() {
-    this.plan.pinned.forEach((name, index) =>
-      this.view.data(`pinned_${name}`, structuredClone(this.pinned[index] ?? [])),
-    );
+  /** Run the view where the controls stood when it was pinned, and copy what its marks drew there. */
+  async #showPin() {
+    const { view, figure } = this;
+    const { page, pin } = figure;
+    this.#pin = pin;
+    if (pin) {
+      const starts = figure.plan.controls.map((name) => [name, page.control(name).start]);
+      page.readAt({ ...Object.fromEntries(starts), ...pin }, () => this.#feed());
+      await this.#evaluate("hold");
+    }
+    for (const name of this.plan.pinned) view.data(`pinned_${name}`, pin ? structuredClone(view.data(name)) : []);
   }
 
-  async #run() {
+  /** Hand the model's present values to the view. */
+  #feed() {
     const { view, figure } = this;
     const { model } = figure.page;
     for (const [name, dataset] of this.#datasets) {
@@ -120,10 +131,20 @@ export class LiveChart {
     for (const name of figure.plan.params) {
       view.signal(`control_${name}`, figure.page.control(name).valueAt(model.position(name)));
     }
-    view.signal("framing", figure.dragging ? "hold" : figure.atStart() ? "fit" : "settle");
+  }
+
+  /** @param {"hold" | "fit" | "settle"} framing */
+  async #evaluate(framing) {
     this.#error = undefined;
-    await view.runAsync();
+    await this.view.signal("framing", framing).runAsync();
     if (this.#error) throw this.#error;
+  }
+
+  async #run() {
+    const { view, figure } = this;
+    if (figure.pin !== this.#pin) await this.#showPin();
+    this.#feed();
+    await this.#evaluate(figure.dragging ? "hold" : figure.atStart() ? "fit" : "settle");
 
     const marks = dataMarks(view.scenegraph().root).map(({ mark }) => mark);
     const offScale = marks.some((mark) => mark.role === "off-scale" && mark.items.length);

@@ -2,13 +2,14 @@
 
 import { data, make, one } from "../dom.js";
 import { EXACT, accuracyOf, shown, written } from "./digits.js";
-import { rowsOf } from "./rows.js";
+import { isAuthors, rowsOf } from "./rows.js";
 import { withColours } from "./scene.js";
 
 /**
  * @typedef {import("./index.js").Figure} Figure
  * @typedef {import("./digits.js").Accuracy} Accuracy
  * @typedef {{row: Record<string, unknown>, accuracy: Record<string, Accuracy>}} Entry
+ * @typedef {{entries: Entry[], headings: Record<string, string>}} Table
  */
 
 const MOST_ROWS = 1000;
@@ -18,23 +19,9 @@ const PNG_ZOOM = 2;
 const following = new WeakSet();
 
 /** @param {Figure} figure @param {HTMLElement} button */
-export async function pin(figure, button) {
-  await figure.catchUp();
-  const { chart } = figure;
-  if (!chart?.view) return;
-  const pinning = button.ariaPressed !== "true";
-  button.ariaPressed = String(pinning);
-  chart.pinned = pinning ? chart.plan.pinned.map((name) => structuredClone(chart.view.data(name))) : [];
-  chart.showPinned();
-  figure.invalidate();
-  await figure.catchUp();
-}
-
-/** @param {Figure} figure @param {HTMLElement} button */
 export async function table(figure, button) {
   const region = one(".chart-data", figure.element);
-  const show = async () =>
-    region.replaceChildren(...(await tablesOf(figure)).map((entries) => tableOf(figure, entries)));
+  const show = async () => region.replaceChildren(...(await tablesOf(figure)).map((each) => tableOf(figure, each)));
   if (!following.has(figure)) figure.page.subscribe(({ dragging }) => (region.hidden || dragging ? undefined : show()));
   following.add(figure);
   if (region.hidden) await show();
@@ -44,7 +31,7 @@ export async function table(figure, button) {
 
 /** @param {Figure} figure @param {HTMLElement} button */
 export async function csv(figure, button) {
-  const entries = (await tablesOf(figure)).flat();
+  const entries = (await tablesOf(figure)).flatMap((each) => each.entries);
   const names = namesOf(entries);
   const lines = entries.map(({ row, accuracy }) =>
     names.map((name) =>
@@ -70,31 +57,37 @@ export async function png(figure, button) {
   canvas.toBlob((blob) => blob && save(button, blob));
 }
 
-/** @param {Figure} figure @returns {Promise<Entry[][]>} */
+/** @param {Figure} figure @returns {Promise<Table[]>} */
 async function tablesOf({ page: { model }, plan }) {
-  await model.prepare(plan.tables.flat().flatMap(Object.values));
-  const live = plan.tables.map((parts) =>
-    parts.flatMap((part) => {
+  await model.prepare(plan.tables.flatMap(({ parts }) => parts.flatMap(Object.values)));
+  const live = plan.tables.map(({ parts, headings }) => ({
+    headings,
+    entries: parts.flatMap((part) => {
       const accuracy = Object.fromEntries(Object.entries(part).map(([name, slot]) => [name, accuracyOf(model, slot)]));
       return rowsOf(model, part).map((row) => ({ row, accuracy }));
     }),
-  );
-  const fixed = Object.values(plan.datasets).filter(Array.isArray);
-  const entries = fixed.map((rows) =>
-    rows.map((row) => ({ row: typeof row === "object" ? row : { data: row }, accuracy: {} })),
-  );
-  return [...live, ...entries].filter((entries) => namesOf(entries).length);
+  }));
+  const fixed = Object.entries(plan.datasets)
+    .filter(([, rows]) => Array.isArray(rows))
+    .map(([name, rows]) => ({
+      headings: plan.headings[name],
+      entries: rows.map((/** @type {any} */ row) => ({
+        row: typeof row === "object" ? row : { data: row },
+        accuracy: {},
+      })),
+    }));
+  return [...live, ...fixed].filter(({ entries }) => namesOf(entries).length);
 }
 
 /** @param {Entry[]} entries */
 function namesOf(entries) {
-  return [...new Set(entries.flatMap(({ row }) => Object.keys(row)))];
+  return [...new Set(entries.flatMap(({ row }) => Object.keys(row)))].filter(isAuthors);
 }
 
-/** @param {Figure} figure @param {Entry[]} entries */
-function tableOf({ page, plan }, entries) {
+/** @param {Figure} figure @param {Table} table */
+function tableOf({ page }, { entries, headings: titles }) {
   const names = namesOf(entries);
-  const headings = names.map((name) => make("th", { scope: "col" }, plan.headings[name] ?? name));
+  const headings = names.map((name) => make("th", { scope: "col" }, Object.hasOwn(titles, name) ? titles[name] : name));
   const rows = entries.slice(0, MOST_ROWS).map(({ row, accuracy }) => {
     const texts = names.map((name) =>
       typeof row[name] === "number" ? shown(row[name], accuracy[name] ?? EXACT) : plain(row[name]),
@@ -109,7 +102,8 @@ function tableOf({ page, plan }, entries) {
 
 /** @param {unknown} value */
 function plain(value) {
-  return value && typeof value === "object" ? JSON.stringify(value) : String(value ?? "");
+  if (value && typeof value === "object") return JSON.stringify(value);
+  return String(value ?? "").replace(/^(\d{4}-\d\d-\d\d)T00:00:00(\.0+)?$/, "$1");
 }
 
 /** A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first. @param {unknown} value */

@@ -3,6 +3,7 @@
 import { clamp, make, one } from "../dom.js";
 import { accuracyOf, shown } from "./digits.js";
 import { ARROWS } from "./drag.js";
+import { isAuthors } from "./rows.js";
 import { dataMarks, isPath, placement } from "./scene.js";
 
 /** An item with its box in the view. @typedef {{item: any, x: number, y: number, halfWidth: number, halfHeight: number}} Point */
@@ -98,10 +99,10 @@ export class Tooltip {
     if (item !== this.#item) return;
 
     const { tooltip } = item;
-    const entries = tooltip && typeof tooltip === "object" ? Object.entries(tooltip) : [["", tooltip ?? ""]];
+    if (!tooltip && tooltip !== 0) return this.#element.replaceChildren();
     const list = make("dl");
-    for (const [title, value] of entries.filter(([title]) => title !== "_row")) {
-      list.append(make("dt", {}, title), make("dd", {}, this.#text(value)));
+    for (const [title, text] of this.#lines(tooltip, this.#chart.plan.marks[item.mark.name].tip ?? {})) {
+      list.append(make("dt", {}, title), make("dd", {}, text));
     }
     const { zoom, left, top } = placement(view);
     const box = figure.element.getBoundingClientRect();
@@ -110,6 +111,23 @@ export class Tooltip {
     this.#element.replaceChildren(list);
     list.style.left = `${clamp(-list.offsetWidth / 2, -x, box.width - x - list.offsetWidth)}px`;
     list.style.top = `${y > list.offsetHeight + 12 ? -list.offsetHeight - 12 : 14}px`;
+  }
+
+  /**
+   * The two ends of a span share a line, under the title of their axis, unless the end has a title of its own.
+   * @param {any} tooltip @param {Record<string, string>} spans the field at which each ends, by its first
+   */
+  #lines(tooltip, spans) {
+    if (typeof tooltip !== "object") return [["", String(tooltip)]];
+    const entries = new Map(Object.entries(tooltip).filter(([title]) => isAuthors(title)));
+    const lines = [];
+    for (const [title, value] of entries) {
+      const end = Array.isArray(value) && value[1] !== title ? spans[value[1]] : "";
+      const ends = entries.has(end) ? [value, entries.get(end)].sort((a, b) => a[0] - b[0]) : [value];
+      if (ends.length > 1) entries.delete(end);
+      lines.push([title, ends.map((each) => this.#text(each)).join(" – ")]);
+    }
+    return lines;
   }
 
   /** @param {unknown} value text, or a number as [value, field, formatted] */

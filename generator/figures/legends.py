@@ -6,7 +6,7 @@ from itertools import cycle
 from typing import Any
 
 from ..palette import DASHES, LIGHT, PALETTE, SHAPES, SPARE, USUAL_COLORS
-from .spec import CONCATS, Spec, Unit, children, domain_entries, panels, scopes, units, views
+from .spec import CONCATS, Spec, Unit, children, domain_entries, listed, panels, scopes, units, views
 
 _SOLID = list(DASHES[0])
 _PLAIN: dict[str, Any] = {"color": None, "stroke": None, "strokeDash": _SOLID, "shape": SHAPES[0], "opacity": 1}
@@ -30,9 +30,14 @@ def join_legends(spec: Spec) -> None:
     """Layers that each list their own series share one list. Panels with different lists keep their own."""
     for panel in panels(spec):
         marks = list(units(panel))
-        if not any("independent" in view.get("resolve", {}).get("scale", {}).values() for view in views(panel)):
-            _draw_line_keys(marks)
+        if any("independent" in view.get("resolve", {}).get("scale", {}).values() for view in views(panel)):
+            continue
+        _draw_line_keys(marks)
+        if _looks_conflict(marks):
+            panel.setdefault("resolve", {}).setdefault("scale", {}).update(dict.fromkeys(_PLAIN, "independent"))
+        else:
             _join(marks)
+            _admit_other_series(marks)
     for view in views(spec):
         if any(key in view for key in CONCATS):
             lists = [str([found["scale"] for _, found in _listing(list(units(panel)))]) for panel in children(view)]
@@ -103,7 +108,7 @@ def _listing(marks: list[Unit]) -> list[tuple[str, Spec]]:
 def _join(marks: list[Unit]) -> None:
     encodings = _listing(marks)
     if len({found.get("field") for _, found in encodings}) > 1:
-        return
+        encodings = [(channel, found) for channel, found in encodings if _is_from_plot(found)]
     looks: dict[str, dict[Any, Any]] = {channel: {} for channel in _PLAIN}
     pairs = [
         (channel, name, look)
@@ -119,6 +124,51 @@ def _join(marks: list[Unit]) -> None:
         found["scale"] |= {"domain": names, "range": [chosen.get(name, _PLAIN[channel]) for name in names]}
 
 
+def _is_from_plot(definition: Spec) -> bool:
+    return definition.get("field") == "series" and (definition.get("scale") or {}).get("type") == "ordinal"
+
+
+def _beside_plots(marks: list[Unit]) -> list[tuple[str, Spec, Spec]]:
+    """Each encoding that shares a scale with a plot's series, with its channel and that scale."""
+    scales = {channel: found["scale"] for channel, found in _listing(marks) if _is_from_plot(found)}
+    return [
+        (channel, found, scales[channel])
+        for unit in marks
+        for channel in scales
+        for found in (unit.encoding.get(channel, {}), *listed(unit.encoding.get(channel, {}).get("condition")))
+        if found.keys() & {"field", "datum"} and found.get("scale", {}) is not None and not _is_from_plot(found)
+    ]
+
+
+def _looks_conflict(marks: list[Unit]) -> bool:
+    """Whether the author's own layers have colours that cannot go in one list with those of a plot."""
+    return any(
+        found.get("type", "nominal") != "nominal" or found.get("scale", {}).keys() & {"range", "scheme"}
+        for channel, found, _ in _beside_plots(marks)
+        if channel in ("color", "opacity")
+    )
+
+
+def _admit_other_series(marks: list[Unit]) -> None:
+    """A plot lists its series as a scale's whole domain, which would leave those of other layers without a colour."""
+    for channel, found, scale in _beside_plots(marks):
+        own = found.get("scale", {})
+        unused = [look for look in own.get("range") or _stock(channel) if look not in scale["range"]]
+        domain = own.get("domain", {"unionWith": scale["domain"]})
+        if isinstance(domain, list):
+            domain = list(dict.fromkeys(scale["domain"] + domain))
+        found |= {"scale": own | {"domain": domain}} | ({"sort": None} if "field" in found else {})
+        # Vega-Lite takes a shared scale's range from the first layer that has one.
+        looks = [*scale["range"], *unused]
+        for sharer in (found, *filter(_is_from_plot, (unit.encoding.get(channel, {}) for unit in marks))):
+            sharer["scale"]["range"] = looks
+
+
+def _stock(channel: str) -> list[Any]:
+    looks: dict[str, list[Any]] = {"strokeDash": [list(dash) for dash in DASHES], "shape": list(SHAPES)}
+    return looks.get(channel, [LIGHT[name] for name in PALETTE])
+
+
 def _may_change(look: Any) -> bool:
     return look in (*SPARE.values(), _SOLID, SHAPES[0])
 
@@ -128,7 +178,6 @@ def _plain(look: Any) -> Any:
 
 
 def _another(channel: str, used: dict[Any, Any]) -> Any:
-    stock: dict[str, list[Any]] = {"strokeDash": [list(dash) for dash in DASHES], "shape": list(SHAPES)}
     reserved = USUAL_COLORS.values() if any(str(name).lower().startswith(tuple(USUAL_COLORS)) for name in used) else ()
-    looks = stock.get(channel, [LIGHT[name] for name in PALETTE if name not in reserved])
+    looks = [look for look in _stock(channel) if look not in [LIGHT[name] for name in reserved]]
     return next((look for look in looks if look not in used.values()), looks[len(used) % len(looks)])

@@ -5,12 +5,14 @@ from typing import Any, Literal, Unpack
 import altair as alt
 import numpy as np
 
-from ..engine import direct, start_value
+from ..engine import call, direct, start_value
 from ..errors import UsageError
+from ..figures.bridge import with_references
 from ..figures.columns import stacked
-from .axes import Axes, finish, position
-from .channels import channels
+from .axes import Axes, channels, finish, position
 from .series import numbers, paint
+
+__all__ = ["heatmap"]
 
 _MARGIN = 56
 
@@ -62,8 +64,13 @@ def heatmap(
     )
     chart = finish(grid if overlay is None else grid + overlay, framed)
     if marginals:
-        above = _marginal("x", x, np.sum(z, axis=1), color, framed).properties(width=framed["width"], height=_MARGIN)
-        beside = _marginal("y", y, np.sum(z, axis=0), color, framed).properties(width=_MARGIN, height=framed["height"])
+        total = with_references(call("total {}".format, z_title))
+        above = _marginal("x", x, np.sum(z, axis=1), color, total, framed).properties(
+            width=framed["width"], height=_MARGIN
+        )
+        beside = _marginal("y", y, np.sum(z, axis=0), color, total, framed).properties(
+            width=_MARGIN, height=framed["height"]
+        )
         chart = alt.vconcat(above, alt.hconcat(chart, beside, spacing=6), spacing=6)
     return finish(chart, title)
 
@@ -79,12 +86,12 @@ def _without_grid(encoding: dict[str, Any]) -> Any:
     return encoding | {"axis": encoding.get("axis", {}) | {"grid": False}}
 
 
-def _marginal(axis: Literal["x", "y"], centres: Any, sums: Any, color: str, axes: Axes) -> Any:
+def _marginal(axis: Literal["x", "y"], centres: Any, sums: Any, color: str, title: str, axes: Axes) -> Any:
     other: Literal["x", "y"] = "y" if axis == "x" else "x"
     encoding: dict[str, Any] = {
         axis: position(axis, axis, axes) | {"axis": None},
         other: position(other, "sum", Axes(x_domain="free", y_domain="free"), nice=False)
-        | {"axis": None, "stack": None},
+        | {"axis": None, "stack": None, "title": title},
     }
     orient: Any = "vertical" if axis == "x" else "horizontal"
     chart = alt.Chart(stacked([{axis: centres, "sum": sums}], listed=[]))

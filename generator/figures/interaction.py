@@ -1,4 +1,4 @@
-"""What a compiled spec needs for tooltips, dragging and pinning."""
+"""What a compiled spec needs for tooltips, selections, dragging and pinning."""
 
 import re
 from collections.abc import Collection
@@ -7,16 +7,32 @@ from typing import Any
 
 from ..errors import UsageError
 from .offscale import scales_of
-from .spec import Spec, domain_entries, listed, origin_of, rewritten, scopes, units, views
+from .spec import (
+    Spec,
+    domain_entries,
+    listed,
+    marks_in,
+    origin_of,
+    rewritten,
+    scopes,
+    selections,
+    texts_under,
+    units,
+    views,
+)
 
 _NUMBER = re.compile(r'(?<=": )format\((datum\[("(?:[^"\\]|\\.)*")\]), ("[^"]*")\)(?=[,}])')
+_BRUSH = re.compile(r'\binvert\("(\w+)", (\w+)\)')  # a signal in a scale's pixels
+_ZOOM = re.compile(r"(clampRange\()?zoom[A-Z]")
 _PINNED_OPACITY = 0.35
 
 
 def ask_for_tooltips(spec: Spec) -> None:
     """Before compiling: a mark without a tooltip of its own shows the fields that it encodes."""
+    config = spec.get("config", {})
     for unit in units(spec):
-        if unit.mark["type"] not in ("boxplot", "errorbar", "errorband", "text"):
+        is_configured = any("tooltip" in config.get(key, {}) for key in ("mark", unit.mark["type"]))
+        if unit.mark["type"] not in ("boxplot", "errorbar", "errorband", "text") and not is_configured:
             unit.mark.setdefault("tooltip", True)
 
 
@@ -25,31 +41,57 @@ def defer_tooltips(vega: Spec) -> None:
 
     A number comes as [value, field, text], for the page to show only the digits that its column has.
     """
-    for scope in scopes(vega):
-        for mark in scope.get("marks", ()):
-            update = mark.get("encode", {}).get("update", {})
-            for key in ("description", "ariaRoleDescription"):
-                update.pop(key, None)
-            if tooltip := update.pop("tooltip", None):
-                for rule in listed(tooltip):
-                    if "signal" in rule:
-                        rule["signal"] = _NUMBER.sub(r"[\1, \2, \3 && \g<0>]", rule["signal"])
-                mark["encode"]["tip"] = {"tooltip": tooltip}
+    for mark in marks_in(vega):
+        update = mark.get("encode", {}).get("update", {})
+        for key in ("description", "ariaRoleDescription"):
+            update.pop(key, None)
+        tooltip = update.pop("tooltip", None)
+        for rule in (rule for rule in listed(tooltip) if "signal" in rule):
+            rule["signal"] = _NUMBER.sub(r"[\1, \2, \3 && \g<0>]", rule["signal"])
+        # Vega-Lite writes `tooltip=False` as a tooltip whose value is false.
+        if any(rule.get("value", True) not in (None, False, "") for rule in listed(tooltip)):
+            mark["encode"]["tip"] = {"tooltip": tooltip}
 
 
 def describe_marks(vega: Spec) -> dict[str, Spec]:
-    """By name, the scales of each mark that is placed on axes, and whether it has a tooltip."""
+    """By name, the scales of each mark that is placed on axes, and under "tip" the spans of one with a tooltip."""
     return {
-        mark["name"]: scales_of(mark) | ({"tip": True} if "tip" in mark["encode"] else {})
-        for scope in scopes(vega)
-        for mark in scope.get("marks", ())
+        mark["name"]: scales_of(mark) | ({"tip": _spans(mark)} if "tip" in mark["encode"] else {})
+        for mark in marks_in(vega)
         if mark["type"] != "group" and "name" in mark
     }
 
 
+def _spans(mark: Spec) -> dict[str, str]:
+    """The field at which a mark ends on each axis, by the field at which it starts."""
+    update = mark["encode"]["update"]
+    pairs = (
+        [each.get("field") for key in (axis, f"{axis}2") for each in listed(update.get(key))[-1:]] for axis in "xy"
+    )
+    return {pair[0]: pair[1] for pair in pairs if len(pair) == 2 and all(isinstance(field, str) for field in pair)}
+
+
+def describe_selections(spec: Spec, vega: Spec) -> Spec:
+    """Where Vega holds what a reader has selected, zoomed to or chosen, for the page to carry into another view.
+
+    Signals are listed by their group, each with the scale in whose pixels it is, if any.
+    """
+    names = {param["name"] for view in views(spec) for param in selections(view)}
+    signals: dict[str, dict[str, str]] = {}
+    for scope in scopes(vega):
+        code = " ".join(texts_under(scope.get("signals", []), ("update",)))
+        brushes = {signal: scale for scale, signal in _BRUSH.findall(code)}
+        for signal in scope.get("signals", ()):
+            name, zooms = signal["name"], any(map(_ZOOM.match, texts_under(signal, ("update",))))
+            if zooms or name in brushes or "bind" in signal or name.endswith("_legend"):
+                signals.setdefault(scope.get("name", "root"), {})[name] = brushes.get(name, "")
+    stores = [data["name"] for data in vega.get("data", ()) if data["name"].removesuffix("_store") in names]
+    return {"signals": signals, "stores": stores}
+
+
 def takes_pointer(spec: Spec) -> bool:
     """Whether a Vega-Lite spec has selections or links, for which Vega itself must see the pointer."""
-    selects = any("select" in param for view in views(spec) for param in view.get("params", ()))
+    selects = any(map(selections, views(spec)))
     return selects or any("href" in unit.encoding or "href" in unit.mark for unit in units(spec))
 
 
