@@ -2,15 +2,43 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal
-
-import numpy as np
+from typing import Any, Literal, Protocol
 
 from .controls import Format
-from .engine import active, call, direct, is_live, rows, start_value
-from .engine.formatting import show, show_each
-from .errors import UsageError, did_you_mean
-from .scenario.quotes import Quoted, current_quoter
+from .engine import active, direct
+from .errors import UsageError
+from .figures.cells import tabulate
+from .model import Column
+
+
+@dataclass(eq=False)
+class Quote:
+    source: str
+    line: int
+    value: Any = None
+    text: Any = None  # a string, live or not; None until every name in it is defined
+    dragged: Any = None
+
+
+@dataclass(frozen=True)
+class Quoted:
+    """Markdown, with a quote for each of its expressions."""
+
+    markdown: str
+    quotes: tuple[Quote, ...]
+
+
+class TextScope(Protocol):
+    """What evaluates the live values in the text of the chapter that is running."""
+
+    dragged: Any
+
+    def caption(self, markdown: Any) -> Quoted: ...
+
+    def expose(self, values: Mapping[str, Any]) -> None: ...
+
+
+text_scopes: list[TextScope] = []  # the last is the current one
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,9 +56,10 @@ class FigureRequest:
 @dataclass(frozen=True, eq=False)
 class TableRequest:
     cells: Mapping[str, Any]  # by heading: an array of strings, live or not
-    numeric: tuple[bool, ...]
+    columns: tuple[Column, ...]  # in the same order, without their cells
     caption: Quoted | None = None
     controls: Any = None
+    name: str | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,27 +92,15 @@ def figure(
 @direct
 def table(
     columns: Any,
-    formats: Mapping[str, Format] | None = None,
+    formats: Mapping[Any, Format] | None = None,
     caption: str | None = None,
     controls: Any = None,
+    *,
+    name: str | None = None,
 ) -> Any:
     """A table from a dictionary of columns or a DataFrame. Outside a build: the dictionary of its cells."""
-    if not hasattr(start_value(columns), "keys"):
-        raise UsageError("a table needs named columns", 'give it a dictionary, such as {"Year": years}')
-    given = {
-        str(heading): call(_column, columns, heading) if is_live(columns) else columns[heading]
-        for heading in _headings(columns)
-    }
-    formats = formats or {}
-    for heading in formats:
-        if heading not in given:
-            raise UsageError(f"the table has no column `{heading}`", did_you_mean(heading, given, "use a heading"))
-    cells = rows({heading: _cells(column, formats.get(heading, "")) for heading, column in given.items()})
-    if any(np.ndim(start_value(column)) > 1 for column in cells.values()):
-        raise UsageError("a table's columns must be one-dimensional", "flatten them with `.ravel()`")
-    if not active():
-        return cells
-    return TableRequest(cells, tuple(map(_is_numeric, given.values())), _quoted(caption), controls)
+    cells, described = tabulate(columns, formats or {})
+    return TableRequest(cells, described, _quoted(caption), controls, name) if active() else cells
 
 
 @direct
@@ -95,53 +112,17 @@ def guess(control: Any, answer: Any, explanation: str | None = None) -> Any:
 @direct
 def drag(control: Any) -> Any:
     """In a sentence, as `{{ drag(rate):.0% }}`: the slider's value, as a number that the reader can drag."""
-    if quoter := current_quoter():
-        quoter.dragged = control
+    if text_scopes:
+        text_scopes[-1].dragged = control
     return control
 
 
 @direct
 def expose(**values: Any) -> None:
     """Make values readable by a page's scripts, through `window.explorable.get(name)`."""
-    if quoter := current_quoter():
-        quoter.expose(values)
-
-
-def as_text(value: Any, format: Format) -> Any:
-    return call(show, value, format) if isinstance(format, str) else call(format, value)
+    if text_scopes:
+        text_scopes[-1].expose(values)
 
 
 def _quoted(markdown: str | None) -> Quoted | None:
-    quoter = current_quoter()
-    return quoter.caption(markdown) if quoter and markdown is not None else None
-
-
-def _headings(columns: Any) -> list[Any]:
-    return list(start_value(columns).keys())
-
-
-def _column(columns: Any, heading: Any) -> Any:
-    return np.asarray(columns[heading])
-
-
-def _cells(column: Any, format: Format) -> Any:
-    if type(column) in (list, tuple):
-        return [as_text(item, format) for item in column]
-    if isinstance(format, str):
-        return call(show_each, column, format)
-    if np.ndim(start_value(column)) == 0:
-        return as_text(column, format)
-    if is_live(count := call(len, column)):
-        return call(_format_each, format, column)
-    return [as_text(column[index], format) for index in range(count)]
-
-
-def _format_each(format: Any, column: Any) -> Any:
-    return np.array(list(map(format, column)), dtype=str)
-
-
-def _is_numeric(column: Any) -> bool:
-    """Numbers, and text that is written like them, line up on the right."""
-    values = list(map(start_value, column)) if type(column) in (list, tuple) else start_value(column)
-    texts = [str(item).lstrip("<>≈~+-−$€£ ") for item in np.asarray(values, dtype=object).flat]
-    return all(text[:1].isdigit() or text in ("nan", "inf", "undefined", "∞", "") for text in texts)
+    return text_scopes[-1].caption(markdown) if text_scopes and markdown is not None else None

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
@@ -94,9 +95,11 @@ class Figure:
 @dataclass(frozen=True)
 class Column:
     heading: str  # text, with optional $maths$
-    cells: tuple[str, ...]  # at the starting state
-    slot: int | None  # where the model holds its cells, as strings; None if the table never changes
-    numeric: bool
+    cells: tuple[str, ...] = ()  # at the starting state
+    slot: int | None = None  # where the model holds its cells, as strings; None if the table never changes
+    numeric: bool = False
+    groups: tuple[str, ...] = ()  # the headings above its own, outermost first
+    labels_rows: bool = False  # whether its cells are the headings of the rows
 
 
 @dataclass(frozen=True)
@@ -104,6 +107,17 @@ class Table:
     columns: tuple[Column, ...]
     controls: tuple[str, ...]
     caption: Prose | None = None
+    name: str | None = None  # for cross-references
+
+    @property
+    def groups(self) -> list[list[tuple[str, int]]]:
+        """The rows of headings above those of the columns, each heading with the number of columns under it."""
+        depth = max(len(column.groups) for column in self.columns)
+        paths = [("",) * (depth - len(column.groups)) + column.groups for column in self.columns]
+        return [
+            [(path[-1], len(list(run))) for path, run in groupby(path[: level + 1] for path in paths)]
+            for level in range(depth)
+        ]
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,18 @@
 table that `tables` precomputes, or arithmetic that `recipes` spells in the browser's `operations`.
 """
 
-from .interface import controls_of, is_live, rows, start_value
+from .formatting import show, show_each
+from .interface import (
+    controls_of,
+    formatted,
+    is_live,
+    is_operator,
+    is_plain_run,
+    possible_values,
+    rows,
+    start_value,
+    text_parts,
+)
 from .planning.precision import Precision
 from .replay import Replay
 from .run import active, direct, register, registered
@@ -19,9 +30,16 @@ __all__ = [
     "call",
     "controls_of",
     "direct",
+    "formatted",
     "is_live",
+    "is_operator",
+    "is_plain_run",
+    "possible_values",
     "register",
     "registered",
     "rows",
+    "show",
+    "show_each",
     "start_value",
+    "text_parts",
 ]

@@ -2,18 +2,23 @@
 
 import copy
 from collections.abc import Mapping
+from itertools import product
 from math import prod
 from typing import Any
 
 import numpy as np
 
 from ..errors import UsageError
+from . import arithmetic
 from .dials import in_order
+from .nodes import Constant, Node
 from .run import current_run
 from .tracing.calls import call
 from .tracing.live import Live, node_of
 from .tracing.tracer import tracing
 from .values import portable
+
+_MOST_STATES = 50_000
 
 
 def is_live(value: object) -> bool:
@@ -27,6 +32,52 @@ def start_value(value: Any) -> Any:
 
 def controls_of(value: object) -> tuple[str, ...]:
     return tuple(dial.name for dial in in_order(value._node.dials)) if type(value) is Live else ()
+
+
+def is_plain_run() -> bool:
+    """Whether a chapter is being run again as plain Python, as opposed to being traced or not running at all."""
+    return current_run() is not None and tracing() is None
+
+
+def is_operator(function: object) -> bool:
+    """Whether a traced `+`, `<` or their like is made by calling this function."""
+    return getattr(function, "__module__", None) in ("_operator", arithmetic.__name__)
+
+
+def possible_values(value: Live) -> set[Any] | None:
+    """All that a live scalar can be, or None if its controls have too many states to try."""
+    tracer, dials = tracing(), in_order(value._node.dials)
+    if tracer is None or any(dial.kind in ("outcomes", "curve") for dial in dials):
+        return None
+    if prod(len(dial.positions) for dial in dials) > _MOST_STATES:
+        return None
+    states = (dict(zip(dials, at, strict=True)) for at in product(*(dial.positions for dial in dials)))
+    return {item for state in states for item in np.ravel(tracer.graph.require(value._node, state)).tolist()}
+
+
+def text_parts(text: Live) -> list[Any]:
+    """The fixed strings and the live ones that an f-string joins."""
+
+    def parts(node: Node) -> list[Any]:
+        return (
+            [part for each in node.inputs for part in parts(each)] if _made_by(node) == "join_text" else [_held(node)]
+        )
+
+    return parts(text._node)
+
+
+def formatted(text: Live) -> tuple[Any, Any] | None:
+    """The value and the format spec, each live or not, of a field of an f-string. None for any other text."""
+    node = text._node
+    return (_held(node.inputs[0]), _held(node.inputs[1])) if _made_by(node) == "format" else None
+
+
+def _held(node: Node) -> Any:
+    return node.value if isinstance(node, Constant) else Live(node)
+
+
+def _made_by(node: Node) -> str | None:
+    return getattr(getattr(node, "function", None), "name", None)
 
 
 def snapshot(value: Any) -> Any:

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from ..engine import arithmetic, call, is_live, register, registered, start_value
+from ..engine import call, is_live, is_operator, register, registered, start_value
 from ..errors import UsageError
 from .columns import of_frame
 from .patches import LIVE_NAME, patch_altair
@@ -25,8 +25,7 @@ def intercept(function: Callable[..., Any], args: Sequence[Any], kwargs: Mapping
     """Make a call of Altair's with references for its live arguments. NotImplemented for any other call."""
     if "altair" not in sys.modules or is_live(function):
         return NotImplemented
-    is_operator = getattr(function, "__module__", None) in ("_operator", arithmetic.__name__)
-    if not (_is_altairs(function) or (is_operator and any(_is_altairs(type(operand)) for operand in args))):
+    if not (_is_altairs(function) or (is_operator(function) and any(_is_altairs(type(operand)) for operand in args))):
         return NotImplemented
     from jsonschema import ValidationError
 

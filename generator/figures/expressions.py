@@ -6,8 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ..engine import Live, is_live, register, start_value
-from ..engine.nodes import Constant, Node
+from ..engine import Live, formatted, is_live, register, start_value, text_parts
 from ..errors import UsageError
 
 _HOLE = re.compile("⟦([0-9]+)⟧")
@@ -16,7 +15,7 @@ _PLACES = re.compile(r"""'[^'\\]*'|"[^"\\]*"|\bdatum\.(?:\w*⟦[0-9]+⟧)+\w*|(?
 
 def as_expression(text: Any) -> str:
     """One expression for all that the f-string can say. Its values may be numbers, quoted text or names of fields."""
-    pieces = _pieces(text._node)
+    pieces = text_parts(text)
     template = "".join(f"⟦{index}⟧" if is_live(piece) else piece for index, piece in enumerate(pieces))
 
     def joined(part: str) -> str:
@@ -45,22 +44,8 @@ def as_expression(text: Any) -> str:
     return expression
 
 
-def _pieces(node: Node) -> list[Any]:
-    if isinstance(node, Constant):
-        return [node.value]
-    if _made_by(node) == "join_text":
-        return [piece for part in node.inputs for piece in _pieces(part)]
-    return [Live(node)]
-
-
 def _is_number(piece: Live) -> bool:
     """Whether Vega would read this text as the number that it was made from."""
-    if _made_by(piece._node) != "format":
-        return False
-    value, spec = (part.value if isinstance(part, Constant) else Live(part) for part in piece._node.inputs)
+    value, spec = formatted(piece) or (None, None)
     is_plain = isinstance(spec, str) and re.fullmatch(r"\+?(\.[0-9]+)?[defg]?", spec)
     return bool(is_plain) and np.asarray(start_value(value)).dtype.kind in "iuf"
-
-
-def _made_by(node: Node) -> str | None:
-    return getattr(getattr(node, "function", None), "name", None)

@@ -42,7 +42,7 @@ def patch_altair() -> None:
     from altair.utils import schemapi
     from jsonschema import ValidationError
 
-    from ..engine.tracing.tracer import tracing
+    from ..engine import is_plain_run
 
     api: Any = alt.api
     construct, to_condition = alt.SchemaBase.__init__, api._predicate_to_condition
@@ -51,7 +51,7 @@ def patch_altair() -> None:
         # A figure can follow a param in more places than the schema allows, so `serialise` checks such an object
         # later. A plain run repeats the traced one, with a value where that had the param.
         try:
-            with schemapi.debug_mode(schemapi.DEBUG_MODE and bool(tracing())):
+            with schemapi.debug_mode(schemapi.DEBUG_MODE and not is_plain_run()):
                 construct(self, *args, **kwargs)
         except ValidationError:
             if not LIVE_NAME.search(str(self.to_dict(validate=False))):
@@ -59,7 +59,7 @@ def patch_altair() -> None:
 
     def condition_from_boolean(predicate: Any, **options: Any) -> Any:
         # A live test is a param in the traced run, which Altair takes, and a `bool` in a plain run, which it does not.
-        if isinstance(predicate, bool | np.bool_) and not tracing():
+        if isinstance(predicate, bool | np.bool_) and is_plain_run():
             predicate = "true" if predicate else "false"
         return to_condition(predicate, **options)
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ..engine import Precision, call, controls_of, is_live, start_value
+from ..engine import Precision, call, controls_of, is_live, possible_values, start_value
 from ..errors import UsageError, did_you_mean
 from ..limits import Limits
 from ..model import ControlView
@@ -35,17 +35,18 @@ def prepare(
     chart: Any,
     *,
     ship: Callable[[Any, Precision], int],
-    values_of: Callable[[Any], Collection[Any] | None],
     drag: Mapping[str, str],
     pin: bool,
     controls: Mapping[str, ControlView],
     limits: Limits,
 ) -> Draft:
-    """`ship` puts a value in the model and gives its slot. `values_of` gives all that a live value can be, if known."""
+    """`ship` puts a value in the model and gives its slot."""
 
     def values_of_param(name: str) -> Collection[Any] | None:
+        if LIVE_NAME.fullmatch(name):
+            return possible_values(referred(name))
         control = controls.get(name.removeprefix("control_"))
-        return values_of(referred(name)) if LIVE_NAME.fullmatch(name) else control.values if control else None
+        return control.values if control else None
 
     # 1. From Altair's objects to valid Vega-Lite, with a param for each live value.
     spec = serialise(chart, limits)

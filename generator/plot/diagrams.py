@@ -7,10 +7,10 @@ import altair as alt
 import numpy as np
 
 from ..controls import Format
-from ..displays import as_text
 from ..engine import call, direct, start_value
 from ..errors import UsageError
 from ..figures.bridge import with_references
+from ..figures.cells import as_text
 from ..figures.columns import stacked
 from ..palette import SHAPES
 from .axes import Axes, channels, finish

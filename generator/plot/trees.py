@@ -9,9 +9,9 @@ import altair as alt
 import numpy as np
 
 from ..controls import Format
-from ..displays import as_text
 from ..engine import direct
 from ..errors import UsageError, did_you_mean
+from ..figures.cells import as_text
 from ..figures.columns import stacked
 from .axes import Axes, channels, finish
 from .diagrams import bare

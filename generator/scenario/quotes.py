@@ -3,10 +3,10 @@
 import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
 from types import FrameType
 from typing import Any
 
+from ..displays import Quote, Quoted, text_scopes
 from ..engine import Live, call, is_live, start_value
 from ..engine.formatting import join_text, show
 from ..engine.interface import snapshot
@@ -17,22 +17,7 @@ from ..errors import UsageError
 from ..markdown import find_expressions
 from .compiling import Compiled
 
-
-@dataclass(eq=False)
-class Quote:
-    source: str
-    line: int
-    value: Any = None
-    text: Any = None  # a string, live or not; None until every name in it is defined
-    dragged: Any = None
-
-
-@dataclass(frozen=True)
-class Quoted:
-    """Markdown, with a quote for each of its expressions."""
-
-    markdown: str
-    quotes: tuple[Quote, ...]
+__all__ = ["Quote", "Quoted", "Quoter"]
 
 
 class Quoter:
@@ -46,11 +31,11 @@ class Quoter:
 
     @contextmanager
     def current(self) -> Iterator[None]:
-        _quoters.append(self)
+        text_scopes.append(self)
         try:
             yield
         finally:
-            _quoters.pop()
+            text_scopes.pop()
 
     def evaluate(self, quote: Quote, names: dict[str, Any]) -> None:
         code = self.compiled.expression(quote.source, quote.line).code
@@ -93,12 +78,7 @@ class Quoter:
         self.exposed |= {name: snapshot(value) for name, value in values.items()}
 
 
-_quoters: list[Quoter] = []
 _PART = "_caption_part_"
-
-
-def current_quoter() -> Quoter | None:
-    return _quoters[-1] if _quoters else None
 
 
 def _as_markdown(caption: Any, names: dict[str, Any]) -> str:

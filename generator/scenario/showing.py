@@ -3,28 +3,25 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import product
-from math import prod
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ..displays import FigureRequest, GuessRequest, TableRequest, as_text, table
+from ..displays import FigureRequest, GuessRequest, TableRequest, table
 from ..engine import Precision, controls_of, is_live, start_value
-from ..engine.dials import Dial, in_order
+from ..engine.dials import Dial
 from ..engine.nodes import Node, Source
 from ..engine.operations import operand
 from ..engine.planning.cut import Need
 from ..engine.tracing.tracer import Tracer
 from ..errors import UsageError
 from ..figures.bridge import is_chart
-from ..model import Column, ControlView, Figure, Guess, Panel, Prose, Shown, Table, Value
+from ..figures.cells import as_text
+from ..model import ControlView, Figure, Guess, Panel, Prose, Shown, Table, Value
 from .quotes import Quote, Quoted
 
 if TYPE_CHECKING:
     from ..figures.draft import Draft
-
-_MOST_STATES = 50_000
 
 
 @dataclass(frozen=True)
@@ -58,16 +55,6 @@ class Showing:
 
     def ship(self, value: Any, precision: Precision) -> int:
         return self.slots.setdefault((self.node(value), precision), len(self.slots))
-
-    def values_of(self, value: Any) -> set[Any] | None:
-        """All that a live scalar can be, or None if its controls have too many states to try."""
-        dials = in_order(value._node.dials)
-        if any(dial.kind in ("outcomes", "curve") for dial in dials):
-            return None
-        if prod(len(dial.positions) for dial in dials) > _MOST_STATES:
-            return None
-        states = (dict(zip(dials, at, strict=True)) for at in product(*(dial.positions for dial in dials)))
-        return {item for state in states for item in np.ravel(self.graph.require(value._node, state)).tolist()}
 
     def read(self, slot: int) -> Any:
         value = operand(self.graph.require(list(self.slots)[slot][0], {}))
@@ -136,7 +123,6 @@ class Showing:
         draft = prepare(
             request.chart,
             ship=self.ship,
-            values_of=self.values_of,
             drag=dragged,
             pin=request.pin,
             controls=self.controls,
@@ -151,11 +137,11 @@ class Showing:
         used = {name for cells in request.cells.values() for name in controls_of(cells)}
         starts = np.broadcast_arrays(*(np.atleast_1d(start_value(cells)) for cells in request.cells.values()))
         columns = tuple(
-            Column(heading, tuple(map(str, start)), self.ship(cells, "exact") if used else None, numeric)
-            for (heading, cells), start, numeric in zip(request.cells.items(), starts, request.numeric, strict=True)
+            replace(column, cells=tuple(map(str, start)), slot=self.ship(cells, "exact") if used else None)
+            for column, cells, start in zip(request.columns, request.cells.values(), starts, strict=True)
         )
         controls = self._listed(request.controls, tuple(name for name in self.controls if name in used))
-        return Table(columns, controls, self.prose(request.caption))
+        return Table(columns, controls, self.prose(request.caption), request.name)
 
     def _listed(self, given: Any, default: tuple[str, ...]) -> tuple[str, ...]:
         if given is None:

@@ -2,12 +2,12 @@
 
 import csv
 import io
-import subprocess
 from xml.etree.ElementTree import fromstring
 
 import numpy as np
 import pytest
 from playwright.sync_api import expect
+from pypdf import PdfReader
 
 from explorable.palette import PALETTE
 from support.figures import Seen, move
@@ -158,7 +158,7 @@ def test_print_shows_the_current_state_of_figures_never_scrolled_to(site, open_p
     page = open_page(site / "page.html", color_scheme="dark")
     move(page, slope=7)
     page.pdf(path=tmp_path / "page.pdf")
-    text = subprocess.run(["pdftotext", tmp_path / "page.pdf", "-"], capture_output=True, text=True, check=True).stdout
+    text = " ".join(sheet.extract_text() for sheet in PdfReader(tmp_path / "page.pdf").pages)
     assert "Steepness 7" in text
     assert "Power 7" in text
 

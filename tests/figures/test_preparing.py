@@ -51,7 +51,7 @@ def test_a_column_is_as_precise_as_its_use_demands(make, precision):
     asked = []
     with Run().current():
         ship = lambda value, wanted: asked.append((value, wanted))  # noqa: E731
-        prepare(make(), ship=ship, values_of=None, drag={}, pin=False, controls={}, limits=Limits())
+        prepare(make(), ship=ship, drag={}, pin=False, controls={}, limits=Limits())
     assert [wanted for value, wanted in asked if np.array_equal(value, -BIG)] == [precision]
 
 

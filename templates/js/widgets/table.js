@@ -8,6 +8,11 @@ export function liveTable(page, table) {
   const slots = headings.map((heading) => Number(data(heading, "cells")));
   const body = /** @type {HTMLTableSectionElement} */ (one("tbody", table));
 
+  /** An empty cell for the column under a heading. @param {HTMLElement} heading */
+  function cell({ className, dataset }) {
+    return "labelsRows" in dataset ? make("th", { className, scope: "row" }) : make("td", { className });
+  }
+
   /** @returns {ArrayLike<unknown>[]} */
   function read() {
     try {
@@ -23,8 +28,7 @@ export function liveTable(page, table) {
     const rows = [...body.rows];
     for (const spare of rows.slice(columns[0].length)) spare.remove();
     for (let index = 0; index < columns[0].length; index++) {
-      const row =
-        rows[index] ?? body.appendChild(make("tr", {}, ...headings.map(({ className }) => make("td", { className }))));
+      const row = rows[index] ?? body.appendChild(make("tr", {}, ...headings.map(cell)));
       columns.forEach((column, place) => setText(row.cells[place], String(column[index])));
     }
   });
