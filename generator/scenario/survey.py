@@ -21,6 +21,7 @@ _READS_FROM_C = re.compile(r"pandas\b|scipy\.io\b")
 _SETTER = re.compile(
     r"(re)?set(?!diff|xor)|(un)?register|enable|disable|(update|use|rc|tzset|manual_seed|pop|clear|putenv|umask)$"
 )
+_NOT_A_SETTING = re.compile(r"explorable\.|(numpy\.)?random\.set_?state$|operator\.")
 # `isolation` puts these back.
 _RESTORED = re.compile(
     r"numpy\.(set_printoptions|seterr)$|decimal\.|os\.environ\b|sys\.(path|setrecursionlimit)\b"
@@ -144,7 +145,7 @@ def _changed_by(node: ast.AST, names: dict[str, str]) -> str:
     if isinstance(node.func, ast.Name) and node.func.id in ("setattr", "delattr") and node.args:
         return _dotted(node.args[0], names)
     called = _dotted(node.func, names)
-    return called if _SETTER.match(called.rpartition(".")[2]) else ""
+    return called if _SETTER.match(called.rpartition(".")[2]) and not _NOT_A_SETTING.match(called) else ""
 
 
 def _statement(node: ast.AST, nodes: Sequence[ast.AST]) -> ast.AST:

@@ -224,7 +224,8 @@ def test_what_a_chapter_does_to_a_library_does_not_reach_the_next(project, chang
 
 
 def test_ordinary_chapters_share_a_process(project):
-    code = "import os\nfrom scipy import stats\nnp.set_printoptions(2)\nx = np.zeros(2)\nx[0] = 1\nv = os.getpid()"
+    code = "import os\nfrom scipy import stats\nnp.set_printoptions(2)\nx = np.zeros(2)\nx[0] = 1\n"
+    code += "bayes.update(0.5, 0.9, 0.1)\nv = os.getpid()"
     assert project.build({"a.md": chapter(code), "b.md": chapter(code)}) == project.build(page="b.html")
 
 
