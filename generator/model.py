@@ -4,13 +4,10 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from itertools import groupby
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from .cache import Cache
 from .limits import Limits
-
-if TYPE_CHECKING:
-    from .figures.drawing import Drawing
 
 Option = bool | int | float | str
 
@@ -83,8 +80,43 @@ class Panel:
 
 
 @dataclass(frozen=True)
+class Picture:
+    """The starting state in one layout."""
+
+    layout: str  # "wide" or "narrow"
+    svg: str
+    width: int
+    height: int
+    share: float  # of the layout's full width
+
+
+@dataclass(frozen=True)
+class Summary:
+    """What a text alternative can say without the author's help."""
+
+    title: str = ""
+    x: str = ""
+    y: str = ""
+    series: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Drawing:
+    """A finished chart."""
+
+    pictures: tuple[Picture, ...]
+    script: str  # JSON for the page's script, safe inside a <script> element
+    scripts: tuple[str, ...]  # the names of those that the figure may load
+    recipe: str  # JSON: the Vega-Lite spec, and where the model holds its rows and scalars
+    summary: Summary
+    off_scale: bool  # at the starting state
+    drag: str  # the axes that dragging follows: "", "x", "y" or "xy"
+    pin: bool
+
+
+@dataclass(frozen=True)
 class Figure:
-    drawing: "Drawing"
+    drawing: Drawing
     controls: tuple[str, ...]
     caption: Prose | None = None
     name: str | None = None  # for cross-references

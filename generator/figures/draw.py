@@ -5,10 +5,10 @@ from collections.abc import Callable
 from functools import cache as memoised
 
 from ..cache import Cache, digest
+from ..model import Drawing, Picture
 from ..versions import environment_digest
 from .compiler import compile_layout, render, with_signals
 from .draft import Draft, Start
-from .drawing import Drawing, Picture
 from .interaction import takes_pointer
 from .layout import GUIDES, LAYOUTS, Layout, laid_out
 from .offscale import OFF_SCALE

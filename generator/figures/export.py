@@ -1,6 +1,7 @@
 """A figure as a Vega-Lite spec that needs nothing else: every state's rows, filtered by bound params."""
 
 import json
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
@@ -16,8 +17,10 @@ from ..model import ControlView, Figure, Outcome
 from .columns import Record, records
 from .draft import Slots
 from .labels import readable
-from .spec import Spec, views
-from .syntax import literal
+from .spec import Spec, listed, units, views
+from .syntax import column_of, literal
+
+_DATE = re.compile(r"\d{4}-\d\d(-\d\d)?")
 
 
 def standalone_spec(figure: Figure, outcome: Outcome, vary: Sequence[str] | None, limits: Limits) -> Spec:
@@ -39,6 +42,7 @@ def standalone_spec(figure: Figure, outcome: Outcome, vary: Sequence[str] | None
                 _check_size(total := total + len(made), states, limits)
         followed = dict.fromkeys(control for part in source["parts"] for control in states.followed(part))
         _filter(spec, name, list(followed))
+    _dates_as_local(spec)
     params = [param for name, view in used.items() for param in _params(view, varies=name in states.varied)]
     params += ({"name": name, "expr": states.lookup(slot)} for name, slot in recipe["scalars"].items())
     return spec | {"params": params + spec.get("params", [])}
@@ -106,6 +110,21 @@ def _filter(spec: Spec, dataset: str, names: list[str]) -> None:
     for view in views(spec):
         if tests and (view.get("data") or {}).get("name") == dataset:
             view["transform"] = [{"filter": " && ".join(tests)}, *view.get("transform", ())]
+
+
+def _dates_as_local(spec: Spec) -> None:
+    """A viewer reads "2024-05-01" in UTC and writes it in its own zone, unless the date has a time."""
+    if "utc" in json.dumps(spec | {"datasets": None}):
+        return
+    for unit in units(spec):
+        uses = [*unit.transforms, *(found for _, found in unit.definitions())]
+        dates = {
+            column_of(use["field"])
+            for use in uses
+            if "field" in use and (use.get("type") == "temporal" or "timeUnit" in use)
+        }
+        for row in (row for row in listed(spec["datasets"].get(unit.data.get("name"))) if isinstance(row, dict)):
+            row |= {name: f"{row[name]}T00:00:00" for name in dates & row.keys() if _DATE.fullmatch(str(row[name]))}
 
 
 def _params(view: ControlView, *, varies: bool) -> list[Spec]:

@@ -10,7 +10,7 @@ import numpy as np
 from altair.utils.schemapi import SchemaValidationError, debug_mode
 from jsonschema import ValidationError
 
-from ..engine import call, is_live, start_value
+from ..engine import call, is_live, is_plain_run, start_value
 from ..errors import UsageError, did_you_mean
 from ..limits import Limits
 from .bridge import TOKEN, cannot_follow, is_reference, reference, referent, referred
@@ -45,7 +45,8 @@ def serialise(chart: Any, limits: Limits) -> Spec:
                 "draw a sample or a summary, or raise `figure_rows` under [limits] in site.toml",
             )
     spec = rewritten(spec, _resolve_tokens)
-    _validate(chart, spec)
+    if not is_plain_run():  # it repeats a chart that was checked as it was traced
+        _validate(chart, spec)
     spec = rewritten(spec, _join_lines)
     return {**spec, "datasets": json.loads(json.dumps(datasets, default=str), parse_constant=lambda _: None)}
 

@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Collection
 
+from ..model import Summary
 from .draft import Start
-from .drawing import Summary
 from .spec import DISCRETE, Spec, Unit, listed, panels, units, views
 from .syntax import column_of
 

@@ -69,3 +69,10 @@ def test_past_the_limit_it_asks_which_controls_to_vary(export):
         export(export_rows=50)
     with pytest.raises(UsageError, match="did you mean `power`"):
         export(["pwoer"])
+
+
+def test_a_viewer_in_any_zone_reads_a_date_as_its_own_midnight(tmp_path):
+    code = "alt.Chart(alt.Data(values=[{'day': '2024-05-01'}])).mark_tick().encode(x='day:T')"
+    outcome = run(tmp_path, code)
+    [rows] = standalone_spec(figure_in(outcome), outcome, None, Limits())["datasets"].values()
+    assert rows == [{"day": "2024-05-01T00:00:00"}]
