@@ -1,5 +1,6 @@
 """content/site.toml: what it may hold, and what is wrong with it."""
 
+import posixpath
 import re
 import tomllib
 from collections.abc import Iterator, Mapping, Sequence
@@ -7,6 +8,7 @@ from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any
 
+from .cache import digest
 from .errors import BuildError, Problem, did_you_mean
 from .limits import Limits
 from .reads import matching_files
@@ -21,12 +23,20 @@ _FORMS = {
 }
 _TEXTS = ("title", "author", "language", "url", "repository", "description")
 _FILE_LISTS = ("css", "scripts", "public")
+_OTHERS = ("bibliography", "numbered")
 _TABLES = ("macros", "words", "limits")
 _LIMITS = tuple(limit.name for limit in fields(Limits))
 _HEADER_OR_KEY = re.compile(r"\s*(?:\[+(?P<table>[^\]]*)\]|(?P<key>[^=#]*)=)")
 
 Key = tuple[str, ...]
 Fault = tuple[Key, str, str]  # where, what is wrong, what to do
+
+
+@dataclass(frozen=True)
+class BibFile:
+    file: str  # relative to the project
+    digest: str
+    text: str = field(compare=False, repr=False)
 
 
 @dataclass(frozen=True)
@@ -42,6 +52,8 @@ class Settings:
     css: tuple[str, ...] = ()  # as typed, relative to content/
     scripts: tuple[str, ...] = ()
     public: tuple[str, ...] = ()  # globs, from content/, of the data files that a page may hold
+    bibliography: tuple[BibFile, ...] = ()
+    numbered: bool = False  # whether chapters are
     limits: Limits = field(default_factory=Limits)
     lines: Mapping[Key, int] = field(default_factory=dict, compare=False, repr=False)
 
@@ -56,11 +68,7 @@ def read_settings(project: Path) -> Settings:
         data = (project / SETTINGS_FILE).read_bytes()
     except FileNotFoundError:
         return Settings()
-    try:
-        text = data.decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise BuildError(Problem(SETTINGS_FILE, line, "this file is not UTF-8", "save it as UTF-8")) from None
+    text = _decoded(SETTINGS_FILE, data)
     try:
         values = tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
@@ -82,9 +90,36 @@ def read_settings(project: Path) -> Settings:
         css=tuple(values.get("css", ())),
         scripts=tuple(values.get("scripts", ())),
         public=tuple(values.get("public", ())),
+        bibliography=tuple(_bib_file(project, name, located) for name in _listed(values.get("bibliography", []))),
+        numbered=values.get("numbered", False),
         limits=Limits(**values.get("limits", {})),
         lines=located.lines,
     )
+
+
+def _decoded(file: str, data: bytes) -> str:
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise BuildError(Problem(file, line, "this file is not UTF-8", "save it as UTF-8")) from None
+
+
+def _listed(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value]
+
+
+def _bib_file(project: Path, name: str, located: Settings) -> BibFile:
+    file = posixpath.normpath(f"content/{name}")
+    if not (project / file).is_file():
+        content = project / "content"
+        files = (path.relative_to(content).as_posix() for path in matching_files("**/*.bib", content))
+        fix = did_you_mean(name, files, "give the path of a BibTeX file from content/")
+        raise BuildError(located.problem(("bibliography",), f"`{name}` does not exist", fix))
+    if not (project / file).resolve().is_relative_to((project / "content").resolve()):
+        raise BuildError(located.problem(("bibliography",), f"`{name}` is outside content/", "copy the file there"))
+    data = (project / file).read_bytes()
+    return BibFile(file, digest(data), re.sub("\r\n?", "\n", _decoded(file, data)))
 
 
 def _key_lines(text: str) -> Iterator[tuple[Key, int]]:
@@ -126,13 +161,19 @@ def _faults(values: dict[str, Any]) -> Iterator[Fault]:
         elif name in _FILE_LISTS:
             if not (isinstance(value, list) and all(isinstance(item, str) for item in value)):
                 yield (name,), f"`{name}` must be a list of files", f'write {name} = ["FILE"]'
+        elif name == "bibliography":
+            if not all(isinstance(item, str) and "\0" not in item for item in _listed(value)):
+                yield (name,), "`bibliography` must be a file, or a list of files", 'write bibliography = "refs.bib"'
+        elif name == "numbered":
+            if not isinstance(value, bool):
+                yield (name,), "`numbered` must be true or false", "write numbered = true, with no quotes"
         elif name in _TABLES:
             if isinstance(value, dict):
                 yield from _table_faults(name, value)
             else:
                 yield (name,), f"`{name}` must be a table", f"write [{name}] on a line, and its entries below"
         else:
-            known = _TEXTS + _FILE_LISTS + _TABLES
+            known = _TEXTS + _FILE_LISTS + _OTHERS + _TABLES
             fix = did_you_mean(name.lower(), known, f"the settings are {', '.join(known)}")
             yield (name,), f"there is no setting `{name}`", "put it under [limits]" if name in _LIMITS else fix
 
@@ -151,7 +192,7 @@ def _unmatched(patterns: Sequence[str], content: Path) -> Iterator[Fault]:
 def _table_faults(table: str, entries: dict[str, Any]) -> Iterator[Fault]:
     for name, value in entries.items():
         key = table, name.removeprefix("\\")
-        if table != "words" and name in _TEXTS + _FILE_LISTS:
+        if table != "words" and name in _TEXTS + _FILE_LISTS + _OTHERS:
             yield key, f"`{name}` stands under [{table}]", "move it above the first [table] of the file"
         elif table == "limits":
             if name not in _LIMITS:

@@ -29,6 +29,7 @@ class Article:
     script: Script
     page: Page  # its entry has the part that the chapter itself names, if any
     stamp: str  # a digest of the page
+    number: str = ""  # if the chapter shows one
 
     @property
     def file(self) -> str:
@@ -57,16 +58,20 @@ def make_articles(
         if isinstance(result, BuildError):
             run.problems.extend(result.problems)
     articles = {file: result for file, result in results.items() if isinstance(result, Article)}
+    run.warnings.extend(warning for article in articles.values() for warning in article.page.body.warnings)
     return articles, [result for result in results.values() if isinstance(result, Script)]
 
 
-def typeset(context: BuildContext, chapter: Chapter, outcome: Outcome, link: Callable[[str], str]) -> Page:
+def typeset(
+    context: BuildContext, chapter: Chapter, outcome: Outcome, link: Callable[[str], str], number: str = ""
+) -> Page:
     typesetter, front = context.typesetter, chapter.front
-    body = typesetter.body(chapter, outcome, context.theme.shower(outcome, typesetter), link)
+    show = context.theme.shower(outcome, typesetter)
+    body = typesetter.body(chapter, outcome, show, link, number, context.settings.bibliography)
     entry = Entry(
         url=site_path(chapter.file),
         title=typesetter.plain(chapter.title),
-        title_html=typesetter.title(chapter.title),
+        title_html=typesetter.title(chapter.title, number),
         summary=front.summary and typesetter.plain(front.summary),
         summary_html=front.summary and typesetter.title(front.summary),
         part=front.part,
@@ -87,6 +92,7 @@ def check_failed_chapter(run: BuildRun, context: BuildContext, source: ChapterFi
         typeset(context, chapter, blank, link=str)
     except BuildError as error:
         run.problems.extend(error.problems)
+    run.warnings.extend(chapter.warnings)
     return [Link(token.address, token.line) for token in chapter.tokens if isinstance(token, LinkTarget)]
 
 
@@ -94,8 +100,12 @@ def _without_controls(token: Token) -> Token:
     return replace(token, address="#") if isinstance(token, LinkTarget) and token.address.startswith("set:") else token
 
 
+def _number(context: BuildContext, source: ChapterFile) -> str:
+    return source.number if context.settings.numbered else ""
+
+
 def _key(context: BuildContext, source: ChapterFile) -> str:
-    return digest("article", context.key, source.file, source.data)
+    return digest("article", context.key, source.file, source.data, _number(context, source))
 
 
 def _cached(context: BuildContext, source: ChapterFile, unchanged: Callable[[str, str], bool]) -> Article | None:
@@ -145,7 +155,8 @@ def _prepare(context: BuildContext, source: ChapterFile) -> Article | Script:
     script = chapter.script
     if not (outcome := source.outcome or cached_outcome(script, context.run_options)):
         return script
-    page = typeset(context, chapter, outcome, partial(href, file=chapter.file))
-    article = Article(script, page, digest(pickle.dumps(page)))
+    number = _number(context, source)
+    page = typeset(context, chapter, outcome, partial(href, file=chapter.file), number)
+    article = Article(script, page, digest(pickle.dumps(page)), number)
     context.cache.put(_key(context, source), article)
     return article

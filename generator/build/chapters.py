@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import count
 
 from ..errors import Problem
-from ..markdown.diagnostics import Diagnostics
-from ..markdown.front_matter import read_front_matter
+from ..markdown import front_matter_of
 from ..model import Outcome
-from .addresses import site_path
+from .addresses import HOME, site_path
 from .context import BuildRun
 
 
@@ -15,27 +15,25 @@ from .context import BuildRun
 class ChapterFile:
     file: str
     data: bytes
+    number: str = ""  # its place among the chapters that can be numbered; shown if site.toml asks for it
     outcome: Outcome | None = None  # once its Python has run
 
 
 def read_chapter_files(run: BuildRun, files: Sequence[str]) -> list[ChapterFile]:
-    chapters = []
+    chapters, numbers = [], count(1)
     # Addresses that differ only in case are one file on most disks.
     taken: dict[str, str] = {}
     for file in files:
         data = (run.project / file).read_bytes()
-        if not run.drafts and _is_draft(data):
+        front = front_matter_of(data)
+        if front.draft and not run.drafts:
             continue
         if (rival := taken.setdefault(site_path(file).casefold(), file)) == file:
-            chapters.append(ChapterFile(file, data))
+            is_index = site_path(file).rpartition("/")[2] == HOME
+            # A draft takes no number, so that the preview has the numbers of the published site.
+            is_numbered = not front.draft and (not is_index if front.numbered is None else front.numbered)
+            chapters.append(ChapterFile(file, data, str(next(numbers)) if is_numbered else ""))
         else:
             what = f"this chapter and {rival} would both be published as {site_path(rival)}"
             run.problems.append(Problem(file, 1, what, "rename one, by more than its number or its capitals"))
     return chapters
-
-
-def _is_draft(data: bytes) -> bool:
-    """Goes by the front matter alone, so that an unfinished draft cannot stop a build."""
-    return (
-        b"draft" in data and read_front_matter(data.decode("utf-8-sig", "replace").splitlines(), Diagnostics())[0].draft
-    )

@@ -3,17 +3,19 @@
 import posixpath
 import re
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 from difflib import SequenceMatcher, get_close_matches
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from unicodedata import normalize
 
 from ..errors import Problem, did_you_mean
-from ..markdown import Link
+from ..markdown import Link, links_in_html
 from ..settings import SETTINGS_FILE, Settings
 from .addresses import Target, href, is_chapter, relative, resolve, site_path, without_number
 from .articles import Article
 from .context import BuildRun
+from .references import References, may_name, name_in
 from .sources import Sources, is_inside
 from .stylesheets import is_stylesheet, rewrite_references
 
@@ -31,17 +33,13 @@ class Links:
         self._chapters = {site_path(file): file for file in wanted}
         self._drafts = {site_path(file) for file in sources.chapters} - self._chapters.keys()
         self._others = {normalize("NFC", file): file for file in sources.others}
+        self.references = References(articles, self._others)
         self._generated: Collection[str] = ()
         self._owners: dict[str, str] = {}
-        self._unread_stylesheets: list[str] = []
+        self._suggestions = 0
+        self._linked_from_pages: list[tuple[str, Link, str]] = []
+        self._unread: list[str] = []  # published files that may use others
         self.files: dict[str, bytes | Path] = {}  # the files that were linked to, by path in the site
-
-    def labels(self, article: Article) -> dict[str, str]:
-        """The text for each of an article's empty links to other chapters."""
-        found = {
-            link.target: self._label(link.target, article.file) for link in article.page.body.links if link.needs_label
-        }
-        return {target: label for target, label in found.items() if label}
 
     def follow_all(self, settings: Settings, links: Mapping[str, Sequence[Link]], generated: Collection[str]) -> None:
         """Note every problem, and gather the linked files. `generated` are the paths that the build itself makes."""
@@ -57,10 +55,24 @@ class Links:
         for file, found in links.items():
             for link in found:
                 self._follow(file, link)
-        while self._unread_stylesheets:
-            file = self._unread_stylesheets.pop()
-            stylesheet = (self._run.project / file).read_bytes()
-            self.files[site_path(file)] = rewrite_references(stylesheet, partial(self._follow_from_stylesheet, file))
+        while self._unread:
+            data = (self._run.project / (file := self._unread.pop())).read_bytes()
+            if is_stylesheet(file):
+                self.files[site_path(file)] = rewrite_references(data, partial(self._follow_from_stylesheet, file))
+            else:
+                for link in links_in_html(data.decode(errors="replace")):
+                    self._follow_from_page(file, link)
+        for file, link, path in self._linked_from_pages:
+            if path not in self.files:
+                what = f"`{link.target}` is not published"
+                self._run.warnings.append(Problem(file, link.line, what, "link to it from a chapter too"))
+
+    def _follow_from_page(self, file: str, link: Link) -> None:
+        """A page of the author's own is copied as it is. What it shows is published, but not what it only links to."""
+        if link.is_image:
+            self._follow(file, replace(link, fallback=link.target))
+        elif (target := resolve(link.target, file)) and target.file in self._others:
+            self._linked_from_pages.append((file, link, site_path(target.file)))
 
     def _follow_from_stylesheet(self, file: str, target: str, line: int) -> str:
         self._follow(file, Link(target, line, is_image=True))
@@ -68,11 +80,19 @@ class Links:
 
     def _follow(self, file: str, link: Link) -> None:
         if fault := self._fault(file, link):
-            self._run.problems.append(Problem(file, link.line, f"`{link.target}` {fault[0]}", fault[1]))
+            found = self._run.warnings if link.fallback else self._run.problems
+            found.append(Problem(file, link.line, f"`{link.fallback or link.target}` {fault[0]}", fault[1]))
 
     def _fault(self, file: str, link: Link) -> tuple[str, str] | None:
         if _THIS_MACHINE.match(link.target):
             return "is a path on this computer", "copy the file into content/, and give its path from here"
+        if found := self.references.find(link, file):
+            if "{" in link.form and not link.fallback and not self.references.label(*found):
+                return "is not a heading, equation or figure", "give the link a text"
+            return None
+        if len(owners := self.references.owners.get(name_in(link), [])) > 1 and link.target.startswith("#"):
+            fix = f"rename one, or write `{relative(owners[0].file, file)}{link.target}`"
+            return f"is a name in both {owners[0].file} and {owners[1].file}", fix
         if (target := resolve(link.target, file)) is None:
             return None
         if not target.in_content:
@@ -99,28 +119,38 @@ class Links:
         if (owner := self._owners.setdefault(path.casefold(), file)) != file:
             return f"would be published as {path}, like {owner}", "rename it"
         self.files[path] = self._run.project / file
-        if is_stylesheet(file):
-            self._unread_stylesheets.append(file)
+        if is_stylesheet(file) or file.lower().endswith((".html", ".htm")):
+            self._unread.append(file)
         return None
 
     def _anchor_fault(self, file: str, link: Link, target: Target, article: Article) -> tuple[str, str] | None:
-        anchors = article.page.body.anchors
-        if target.anchor not in anchors and target.anchor not in ("", "top"):
-            known = [f"#{anchor}" for anchor in anchors] if len(self._run.problems) < _MOST_SUGGESTIONS else []
-            fix = did_you_mean(f"#{target.anchor.lower()}", known, "name one of its headings, equations or figures")
-            return f"points at nothing in {article.file}", fix
-        if link.needs_label and not self._label(link.target, file):
-            return "is not a heading, equation or figure", "give the link a text"
-        return None
-
-    def _label(self, typed: str, file: str) -> str | None:
-        target = resolve(typed, file)
-        if not (target and target.in_content and (article := self._articles.get(site_path(target.file)))):
+        anchors, anywhere = article.page.body.anchors, link.target.startswith("#")
+        if target.anchor in anchors or target.anchor in ("", "top"):
             return None
-        return article.page.body.labels.get(target.anchor) if target.anchor else article.page.entry.title
+        if anywhere and any(may_name(source, link) for source in self._unbuilt):
+            return None
+        known = [*anchors, *(self.references.owners if anywhere else ())]
+        known = [f"#{name}" for name in known] if self._may_suggest() else []
+        if anywhere and link.form:
+            fix = (
+                f"give something that name, with `{{{link.target}}}`, or `\\label{{{link.target[1:]}}}` in an equation"
+            )
+            return "points at nothing in any chapter", did_you_mean(link.target, known, fix)
+        fix = did_you_mean(f"#{target.anchor.lower()}", known, "name one of its headings, equations or figures")
+        return f"points at nothing in {article.file}", fix
+
+    @cached_property
+    def _unbuilt(self) -> list[bytes]:
+        """The chapters that have no article. Their names are unknown, so a link to one cannot be called broken."""
+        files = (file for path, file in self._chapters.items() if path not in self._articles)
+        return [(self._run.project / file).read_bytes() for file in files]
+
+    def _may_suggest(self) -> bool:
+        self._suggestions += 1
+        return self._suggestions <= _MOST_SUGGESTIONS
 
     def _suggestion(self, file: str, target: Target, otherwise: str) -> str:
-        if len(self._run.problems) >= _MOST_SUGGESTIONS:
+        if not self._may_suggest():
             return otherwise
         likely = _likely_target(target.file, file, [*self._chapters.values(), *self._others.values()])
         return f"did you mean `{likely}{target.fragment}`?" if likely else otherwise

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ..cache import Cache, digest
-from ..markdown import fill_references, math_font
+from ..markdown import math_font
 from ..processes import Progress
 from ..render import Entry, Rendered, navigation
 from .addresses import CONTENT, HOME, without_number
@@ -47,11 +47,11 @@ def _in_parts(articles: Sequence[Article]) -> list[Entry]:
 
 
 def _page(context: BuildContext, article: Article, entries: Sequence[Entry], index: int, links: Links) -> Rendered:
-    around, labels = navigation(entries, index), links.labels(article)
-    key = digest("page", context.key, article.stamp, repr((entries[index], around, labels)))
+    around, resolved = navigation(entries, index), links.references.resolve(article, context.theme.words)
+    key = digest("page", context.key, article.stamp, repr((entries[index], around, resolved)))
     rendered: Rendered | None = context.recall(article.url, key)
     if rendered is None:
-        body = replace(article.page.body, html=fill_references(article.page.body.html, labels.get))
+        body = resolved.applied_to(article.page.body)
         rendered = context.theme.page(replace(article.page, entry=entries[index], body=body), around)
         context.cache.put(key, rendered)
     return rendered

@@ -6,7 +6,7 @@ from html import escape
 from pathlib import Path
 from urllib.parse import quote, unquote
 
-from ..markdown import fill_references, read_chapter
+from ..markdown import read_chapter
 from ..render.assets import data_uri, media_type
 from .addresses import CONTENT, HOME, resolve, site_path
 from .articles import typeset
@@ -15,6 +15,7 @@ from .context import BuildRun, load_context
 from .links import Links
 from .output import Files
 from .pipeline import Site, run_and_typeset
+from .references import referenced_chapters
 from .sources import find_sources
 from .stylesheets import is_stylesheet, rewrite_references
 
@@ -27,16 +28,14 @@ def book_file(site: Site) -> str:
 
 
 def chapter_file(run: BuildRun, file: str) -> str:
-    """Only this chapter runs, and those that its empty links take their text from."""
+    """Only this chapter runs, and those that its references take their text from."""
     sources = find_sources(run.project)
     context = load_context(run)
     chapters = {source.file: source for source in read_chapter_files(run, sources.chapters)}
     articles = run_and_typeset(run, context, [chapters[file]])
     run.stop_on_problems()
     article = articles[0]
-    targets = (resolve(link.target, file) for link in article.page.body.links if link.needs_label)
-    quoted = {site_path(target.file) for target in targets if target and target.in_content}
-    articles += run_and_typeset(run, context, [each for each in chapters.values() if site_path(each.file) in quoted])
+    articles += run_and_typeset(run, context, referenced_chapters(article, chapters.values()))
     links = Links(run, sources, chapters, articles)
     links.follow_all(
         context.settings, {file: article.page.body.links}, generated=[HOME, "contents.html", "licences.txt"]
@@ -56,8 +55,9 @@ def chapter_file(run: BuildRun, file: str) -> str:
         return context.settings.url + quote(path) + target.query + target.fragment if context.settings.url else _NOWHERE
 
     chapter = read_chapter(run.project, file, chapters[file].data, context.settings.limits)
-    page = typeset(context, chapter, article.page.outcome, address)
-    html = fill_references(page.body.html, links.labels(article).get).replace(f' href="{_NOWHERE}"', "")
+    page = typeset(context, chapter, article.page.outcome, address, article.number)
+    page = replace(page, body=links.references.resolve(article, context.theme.words, address).applied_to(page.body))
+    html = page.body.html.replace(f' href="{_NOWHERE}"', "")
     # Browsers will not go to a data: address, but they will save one.
     html = _LINK_TO_DATA.sub(lambda link: f'{link[1]} download="{escape(unquote(link[2]))}"', html)
     return context.theme.chapter_file(replace(page, body=replace(page.body, html=html)), files)

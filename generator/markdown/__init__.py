@@ -7,12 +7,13 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from .body import Body, Link, OutlineEntry, Section, fill_references
+from .body import Body, Destination, Label, Link, OutlineEntry, Section, fill_gaps, fill_references
 from .chapter import Chapter, read_chapter
 from .font import math_characters, math_font, math_font_licence
-from .front_matter import FrontMatter
+from .front_matter import FrontMatter, front_matter_of
 from .lexer import find_expressions
 from .plain import plain_text
+from .raw_html import links_in_html
 
 if TYPE_CHECKING:
     from .maths import macro_faults
@@ -21,13 +22,18 @@ if TYPE_CHECKING:
 __all__ = [
     "Body",
     "Chapter",
+    "Destination",
     "FrontMatter",
+    "Label",
     "Link",
     "OutlineEntry",
     "Section",
     "Typesetter",
+    "fill_gaps",
     "fill_references",
     "find_expressions",
+    "front_matter_of",
+    "links_in_html",
     "macro_faults",
     "math_characters",
     "math_font",

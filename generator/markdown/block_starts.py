@@ -1,11 +1,15 @@
-"""What opens each kind of block. The rules are GitHub's, with admonitions added."""
+"""What opens each kind of block. The rules are GitHub's, with admonitions and other tools' fences added."""
 
 import re
 
+from .attributes import split_attributes
+from .directives import holds_blocks
 from .nodes import (
     Admonition,
+    Anchor,
     CodeBlock,
     Container,
+    Directive,
     Footnote,
     Heading,
     HtmlBlock,
@@ -18,9 +22,12 @@ from .nodes import (
 from .raw_html import HIDDEN_HTML, TAG, VERBATIM_TAGS
 
 # A line that starts with any other character can only be text.
-FIRST_CHARACTERS = frozenset("#>-+*_=`~<[!?|:0123456789")
+FIRST_CHARACTERS = frozenset("(%/#>-+*_=`~<[!?|:0123456789")
 FENCE = re.compile(r"(`{3,}+(?!.*`)|~{3,}+)(.*)")
 
+_DIRECTIVE = re.compile(r"(`{3,}+|~{3,}+|:{3,}+|/{3,}+(?= )) *+([{\w].*)")
+_TAB = re.compile(r'===[!+]? +"(.*)" *$')
+_ANCHOR = re.compile(r"\(([^()]+)\)= *$")
 _HEADING = re.compile(r"(#{1,6})(?: |$)(.*)")
 _RULE = re.compile(r"([-*_])(?: *+\1){2,}+ *$")
 _ITEM = re.compile(r"(?:([-+*])|([0-9]{1,9})([.)]))( +|$)")
@@ -38,7 +45,9 @@ _BLOCK_HTML = re.compile(
 
 def open_leaf(text: str, line: int, indent: int, after_text: bool) -> Leaf | None:
     """The block that `text` opens, unless that is a paragraph or a container."""
-    if fence := FENCE.match(text):
+    if anchor := _ANCHOR.match(text):
+        return Anchor(line, name=anchor[1])
+    if fence := FENCE.match(text) or _DIRECTIVE.match(text):
         return CodeBlock(line, fence=fence[1], info=fence[2].strip(), indent=indent)
     if heading := _HEADING.match(text):
         words = heading[2].strip()
@@ -68,14 +77,26 @@ def open_item(text: str, line: int, indent: int, interrupts: bool) -> tuple[List
     return ListBlock(line, marker=item[1] or item[3], start=start), ListItem(line, indent + width), width
 
 
+def open_directive(text: str, line: int, indent: int) -> Directive | None:
+    if tab := _TAB.match(text):
+        return Directive(line, 4, info=f"{{tab}} {tab[1]}")
+    if (found := _DIRECTIVE.match(text)) and holds_blocks(found[1], found[2]):
+        return Directive(line, indent, fence=found[1], info=found[2].rstrip(" :" if found[2].endswith("::") else " "))
+    return None
+
+
 def open_aside(text: str, line: int) -> tuple[Container, int] | None:
     """The admonition or footnote that `text` opens, and the width of its marker."""
     if footnote := _FOOTNOTE.match(text):
         return Footnote(line, 4, name=footnote[1]), footnote.end()
-    if admonition := _ADMONITION.match(text):
+    opening, attributes = split_attributes(text)
+    if admonition := _ADMONITION.match(opening):
         opener, classes, title = admonition.groups()
-        heading = None if title is None else Paragraph(line, [title])
-        return Admonition(line, 4, opener=opener, classes=" ".join(classes.split()), title=heading), len(text)
+        box = Admonition(line, 4, classes=" ".join([*classes.split(), *attributes.classes]))
+        box.title = None if title is None else Paragraph(line, [title])
+        box.fold = "" if opener == "!!!" else "open" if opener.endswith("+") else "closed"
+        box.names = [attributes.name] if attributes.name else []
+        return box, len(text)
     return None
 
 

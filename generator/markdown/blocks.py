@@ -5,15 +5,28 @@ Python-Markdown's own block parser keeps no line numbers, and reads lists and fe
 """
 
 import re
+from itertools import islice
+from typing import Literal
 
-from .block_starts import FENCE, FIRST_CHARACTERS, is_table_rule, open_aside, open_item, open_leaf, underline_level
+from .block_starts import (
+    FENCE,
+    FIRST_CHARACTERS,
+    is_table_rule,
+    open_aside,
+    open_directive,
+    open_item,
+    open_leaf,
+    underline_level,
+)
 from .diagnostics import Diagnostics
+from .directives import read_option
 from .lexer import Lexer
 from .nodes import (
     Admonition,
     BlockQuote,
     CodeBlock,
     Container,
+    Directive,
     Heading,
     HtmlBlock,
     Leaf,
@@ -31,27 +44,32 @@ _DEFINITION = re.compile(
 )
 _REMARK = re.compile(r"\[(?://|comment)\]: *(?:#|<>)")
 _MAY_RUN_ON = re.compile(r"\$\$|\{\{|<!--|\\\[|\\begin")
+_CLOSING_FENCE = re.compile(r" {0,3}(`{3,}|~{3,}|:{3,}|/{3,}) *")
+_HOLDS_MARKDOWN = re.compile(r"""<\w[^<>]*?\smarkdown(?:=["']?(?:1|block|span)["']?)?(?:\s[^<>]*)?>""")
+_MYST_ONLY = re.compile(r"%|\+\+\+(?: *$| +\{)")  # a comment, or a break between a notebook's cells
 _LONGEST_FORMULA_LINES = 200
 
 
-def scan_blocks(lines: list[str], skipped: int, nesting: int, diagnostics: Diagnostics) -> Container:
+def scan_blocks(lines: list[str], skipped: int, nesting: int, myst: bool, diagnostics: Diagnostics) -> Container:
     """The tree of blocks that follow the first `skipped` lines."""
-    scanner = _Scanner(lines, nesting, diagnostics)
+    scanner = _Scanner(lines, nesting, myst, diagnostics)
     for number, line in enumerate(lines[skipped:], skipped + 1):
         scanner.feed(number, line)
     scanner.close_leaf()
+    scanner.close_containers(1)
     return scanner.open[0]
 
 
 class _Scanner:
-    def __init__(self, lines: list[str], nesting: int, diagnostics: Diagnostics) -> None:
-        self.lines, self.nesting, self.diagnostics = lines, nesting, diagnostics
+    def __init__(self, lines: list[str], nesting: int, myst: bool, diagnostics: Diagnostics) -> None:
+        self.lines, self.nesting, self.myst, self.diagnostics = lines, nesting, myst, diagnostics
         self.open = [Container(0)]
         self.matched = 1  # how many of the open containers this line continues
         self.leaf: Leaf | None = None
         self.blank_from: int | None = None  # the depth from which the line above was blank
         self.checked = 0  # lines of the open leaf that were searched for an unclosed formula, live value or comment
         self.unclosed = ""  # its opener
+        self.options: Literal["", "next", "yaml"] = ""  # whether this line may be an option of the directive above
         self.span_end = 0  # the line that closes it, up to which no block can start
         self.last_comment_end = next((n for n in range(len(lines), 0, -1) if "-->" in lines[n - 1]), 0)
 
@@ -63,6 +81,8 @@ class _Scanner:
                 self._add_verbatim(raw, len(line) - len(rest), rest)
                 return
             self.close_leaf()
+        if number > self.span_end and (self._close_directive(rest) or (self.options and self._take_option(rest))):
+            return
         if self.leaf and (number <= self.span_end or self._span_runs_on(number, rest.strip())):
             self.leaf.lines.append(rest.lstrip(" "))
             return
@@ -78,6 +98,42 @@ class _Scanner:
             self._report_unclosed()
         self._split_off_definitions()
         self.leaf, self.checked, self.unclosed = None, 0, ""
+
+    def close_containers(self, depth: int) -> None:
+        for node in self.open[depth:]:
+            if isinstance(node, Directive) and node.fence:
+                self.diagnostics.warn(node.line, "this fence is not closed", f"end it with a line of {node.fence[:10]}")
+        del self.open[depth:]
+
+    def _close_directive(self, rest: str) -> bool:
+        """A fence closes the innermost directive of its own length. Colons close any other too, as in Pandoc."""
+        if self.matched == 1 or not (found := _CLOSING_FENCE.fullmatch(rest)):
+            return False
+        fence = found[1]
+        candidates = [
+            (node.fence == fence, depth)
+            for depth, node in enumerate(self.open[: self.matched])
+            if isinstance(node, Directive) and node.fence[:1] == fence[0] and (fence[0] == ":" or node.fence in fence)
+        ]
+        if candidates:
+            self.close_leaf()
+            self.close_containers(max(candidates)[1] + 1)
+            self.open.pop()
+            self.options, self.blank_from = "", None
+        return bool(candidates)
+
+    def _take_option(self, rest: str) -> bool:
+        directive, yaml = self.open[-1], self.options == "yaml"
+        if not isinstance(directive, Directive) or self.matched < len(self.open):
+            self.options = ""
+        elif rest.strip() == "---":
+            self.options = "" if yaml else "yaml"
+            return True
+        elif option := read_option(rest, yaml or (directive.fence[0] == "/" and rest.startswith("    "))):
+            directive.options[option[0]] = option[1]
+        elif not yaml:
+            self.options = ""
+        return bool(self.options)
 
     def _split_off_definitions(self) -> None:
         """Move the link definitions that start the open paragraph into blocks of their own."""
@@ -102,6 +158,8 @@ class _Scanner:
                 if indent > 3 or not text.startswith(">"):
                     break
                 line = text[1:].removeprefix(" ")
+            elif isinstance(container, Directive) and container.fence:
+                line = line[min(indent, container.indent) :]
             elif (indent < container.indent) if text else (isinstance(container, ListItem) and not container.children):
                 break
             else:
@@ -115,6 +173,9 @@ class _Scanner:
         indent = len(rest) - len(text)
         continues = self._continues_leaf()
         in_paragraph = continues and isinstance(self.leaf, Paragraph)
+        if text[0] == "<" and (indent < 4 or self.leaf) and (tag := _HOLDS_MARKDOWN.match(text)):
+            self._open_markdown_element(number, tag)
+            return ""
         if isinstance(self.leaf, HtmlBlock) and continues and not FENCE.match(rest):
             self.leaf.lines.append(rest)
             return ""
@@ -133,12 +194,32 @@ class _Scanner:
         self._open_lines().append(text)
         return ""
 
+    def _open_markdown_element(self, number: int, tag: re.Match[str]) -> None:
+        """`<figure markdown>`, whose content is Markdown even with no blank line above it, and is often indented."""
+        opening = re.sub(r"\smarkdown(?:=[^\s>]*)?", "", tag[0], count=1)
+        self._add(HtmlBlock(number, [opening + tag.string[tag.end() :]], markdown=True))
+        if tag.string[tag.end() :].strip():
+            return
+        self.leaf = None
+        lines = (self.lines[index].expandtabs(4) for index in range(number - 1, len(self.lines)))
+        own, *below = (len(line) - len(line.lstrip("> ")) for line in islice(filter(str.strip, lines), 2))
+        if below and below[0] > own:
+            outer = sum(container.indent for container in self.open)
+            self._add(Directive(number, below[0] - min(own, outer), info="{div}"))
+
     def _open_block(self, number: int, text: str, indent: int, in_paragraph: bool) -> str | None:
         interrupts = in_paragraph and self.matched == len(self.open)
         if interrupts and self._convert_paragraph(number, text):
             return ""
         if in_paragraph and _REMARK.match(text):
             self.close_leaf()
+        if self.myst and _MYST_ONLY.match(text):
+            self.close_leaf()
+            return ""
+        if directive := open_directive(text, number, indent):
+            self._add(directive)
+            self.options = "next" if directive.fence and not directive.info.startswith(("{.", "{#")) else ""
+            return ""
         if leaf := open_leaf(text, number, indent, in_paragraph):
             self._add(leaf)
             if isinstance(leaf, HtmlBlock):
@@ -182,7 +263,7 @@ class _Scanner:
 
     def _add(self, node: Node) -> None:
         self.close_leaf()
-        del self.open[self.matched :]
+        self.close_containers(self.matched)
         if isinstance(self.open[-1], ListBlock) and not isinstance(node, ListItem):
             self.open.pop()
         parent = self.open[-1]
@@ -205,7 +286,7 @@ class _Scanner:
             self.leaf.lines.append(_from_column(raw, column + 4))
         else:
             self.close_leaf()
-            del self.open[self.matched :]
+            self.close_containers(self.matched)
         self.blank_from = max(
             (depth for depth, node in enumerate(self.open) if isinstance(node, BlockQuote)), default=0
         )
@@ -213,7 +294,9 @@ class _Scanner:
     def _continues_leaf(self) -> bool:
         """A paragraph goes on even on a line that omits its containers' placeholders, except out of an admonition."""
         left = self.open[self.matched :]
-        return not left or (isinstance(self.leaf, Paragraph) and not any(isinstance(c, Admonition) for c in left))
+        return not left or (
+            isinstance(self.leaf, Paragraph) and not any(isinstance(c, Admonition | Directive) for c in left)
+        )
 
     def _span_runs_on(self, number: int, text: str) -> bool:
         """Whether a formula, live value or comment runs on to this line, where `- x` is then no list item."""

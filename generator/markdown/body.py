@@ -3,9 +3,13 @@
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from html import escape, unescape
+from html import escape
 
-_REFERENCE = re.compile(r'<a data-reference="([^"]*)"([^>]*)></a>')
+from ..errors import Problem
+
+# A link whose target may be in another chapter. `data-reference` holds its place among the body's links.
+_REFERENCE = re.compile(r'<a data-reference="([0-9]+)"([^>]*)>(</a>)?')
+_HREF = re.compile(r' href="[^"]*"')
 
 
 @dataclass(frozen=True)
@@ -20,7 +24,31 @@ class Link:
     target: str  # as typed
     line: int
     is_image: bool = False  # or anything else that the page loads, such as a script or a video
-    needs_label: bool = False  # its text is empty until `fill_references`
+    form: str = ""  # for a link that takes its text from its target: that text, with gaps `{name}` and `{number}`
+    fallback: str = ""  # if set, pointing at nothing is only a warning, and this is shown instead
+
+
+@dataclass(frozen=True)
+class Label:
+    """What a reference to something shows."""
+
+    name: str  # "Figure 3.2", or a heading as plain text
+    number: str = ""
+    preview: str = ""  # HTML
+
+    def text(self, form: str) -> str:
+        if not self.number and "{number}" in form:
+            return self.name
+        return fill_gaps(form, {"name": self.name, "number": self.number})
+
+
+@dataclass(frozen=True)
+class Destination:
+    """Where a reference turned out to lead."""
+
+    text: str  # for a link that has none of its own
+    href: str | None = None  # None leaves the address as it is; if empty, there is no link and only the text
+    preview: str = ""  # the id of an element in the same page
 
 
 @dataclass(frozen=True)
@@ -35,17 +63,29 @@ class Body:
     html: str
     outline: tuple[OutlineEntry, ...]
     anchors: frozenset[str]
-    labels: Mapping[str, str]  # by anchor: "Equation 1", "Figure 2", or a heading as plain text
+    labels: Mapping[str, Label]  # by anchor
+    names: frozenset[str]  # the anchors that the author chose, which other chapters can use without naming this one
     links: tuple[Link, ...]
+    references: tuple[int, ...]  # the links that are left for `fill_references`
     sections: tuple[Section, ...]
     math_characters: frozenset[str]
+    warnings: tuple[Problem, ...]
 
 
-def fill_references(html: str, label: Callable[[str], str | None]) -> str:
-    """Give each empty link the plain text `label(target as typed)`, or leave it for later if that is None."""
+def fill_gaps(text: str, gaps: Mapping[str, str]) -> str:
+    return re.sub(r"\{(\w+)\}", lambda gap: gaps.get(gap[1], gap[0]), text)
+
+
+def fill_references(html: str, destination: Callable[[int], Destination | None]) -> str:
+    """Finish each reference, given its place among the body's links, or leave it for later if it has no destination."""
 
     def filled(link: re.Match[str]) -> str:
-        text = label(unescape(link[1]))
-        return link[0] if text is None else f"<a{link[2]}>{escape(text)}</a>"
+        if (found := destination(int(link[1]))) is None:
+            return link[0]
+        if found.href == "":
+            return escape(found.text)
+        attributes = link[2] if found.href is None else f' href="{escape(found.href)}"{_HREF.sub("", link[2])}'
+        preview = f' data-preview="{escape(found.preview)}"' if found.preview else ""
+        return f"<a{attributes}{preview}>" + (f"{escape(found.text)}</a>" if link[3] else "")
 
     return _REFERENCE.sub(filled, html)

@@ -9,14 +9,33 @@ from pathlib import Path, PurePosixPath
 from ..errors import BuildError, Problem
 from ..limits import Limits
 from ..model import Block, Script
+from .attributes import split_attributes
 from .blocks import scan_blocks
 from .diagnostics import Diagnostics
+from .directives import translate_directives
 from .front_matter import FrontMatter, read_front_matter
-from .lexer import Lexer, read_target, without_comments, without_live_values
-from .nodes import Admonition, CodeBlock, Container, Footnote, Heading, Leaf, LinkDefinition, Node, PipeTable, walk
-from .tokens import FootnoteMark, Token, without_placeholders
+from .lexer import Habits, Lexer, read_target, without_comments, without_live_values
+from .nodes import (
+    Admonition,
+    CodeBlock,
+    Container,
+    Footnote,
+    Heading,
+    HtmlBlock,
+    Leaf,
+    LinkDefinition,
+    Node,
+    Paragraph,
+    PipeTable,
+    walk,
+)
+from .tex import LABEL
+from .tokens import FootnoteMark, Formula, Token, without_placeholders
 
-_HEADING_ID = re.compile(r"\{:? *#([^\s{}]+) *\}$")
+_MYST = re.compile(
+    r"\n(?:(?:```+|:::+)\{(?!python|r\b)[a-z][\w:-]+\}|\([^()\n]+\)= *\n|jupytext:)|\{(?:ref|eq|doc|cite)\}`"
+)
+_PARENTHESISED_MATHS = re.compile(r"\\\([^()\n]{0,80}?(?:\\[A-Za-z]|(?<!\\)[\^_=])")
 _SCENARIO_FENCES = (["scenario"], ["scenario", "show"])
 
 
@@ -28,24 +47,28 @@ class Chapter:
     title: str  # inline Markdown
     limits: Limits
     document: Container
-    headings: tuple[Heading, ...]
+    title_heading: Heading | None
     footnotes: Mapping[str, Footnote]
     references: Mapping[str, str]  # the placeholder of each link definition's target, by label
     tokens: tuple[Token, ...]
+    warnings: frozenset[Problem]
 
 
 def read_chapter(project: Path, file: str, data: bytes, limits: Limits) -> Chapter:
     """Raises BuildError with every problem found."""
     diagnostics = Diagnostics(file)
-    lines = _decode(file, data, limits).split("\n")
+    text = _decode(file, data, limits)
+    lines, myst = text.split("\n"), bool(_MYST.search(f"\n{text}"))
     front, skipped = read_front_matter(lines, diagnostics)
-    document = scan_blocks(lines, skipped, limits.nesting, diagnostics)
+    document = scan_blocks(lines, skipped, limits.nesting, myst, diagnostics)
+    translate_directives(document, diagnostics)
     _empty_unmentioned_footnotes(document)
     nodes = list(walk(document))
-    headings = tuple(node for node in nodes if isinstance(node, Heading))
     top = next((node for node in document.children if isinstance(node, Heading) and any(node.lines)), None)
 
-    reader = _Reader(diagnostics, title=top if top and (top.level == 1 or not front.title) else None)
+    labels = {node.label for node in nodes if isinstance(node, LinkDefinition)}
+    lexer = Lexer(diagnostics, habits=Habits(myst, bool(_PARENTHESISED_MATHS.search(text)), labels))
+    reader = _Reader(lexer, title=top if top and (top.level == 1 or not front.title) else None)
     for node in nodes:
         reader.read(node)
     diagnostics.raise_any()
@@ -56,10 +79,11 @@ def read_chapter(project: Path, file: str, data: bytes, limits: Limits) -> Chapt
         title=front.title or (top and without_live_values(" ".join(top.lines).strip())) or _title_from_name(file),
         limits=limits,
         document=document,
-        headings=headings,
+        title_heading=reader.title,
         footnotes=reader.footnotes,
         references=reader.references,
         tokens=tuple(reader.lexer.tokens),
+        warnings=frozenset(diagnostics.warnings),
     )
 
 
@@ -108,10 +132,8 @@ def _title_from_name(file: str) -> str:
 class _Reader:
     """Lexes each block in turn, and gathers what the chapter defines."""
 
-    def __init__(self, diagnostics: Diagnostics, title: Heading | None) -> None:
-        self.diagnostics = diagnostics
-        self.title = title
-        self.lexer = Lexer(diagnostics)
+    def __init__(self, lexer: Lexer, title: Heading | None) -> None:
+        self.lexer, self.diagnostics, self.title = lexer, lexer.diagnostics, title
         self.blocks: list[Block] = []
         self.footnotes: dict[str, Footnote] = {}
         self.references: dict[str, str] = {}
@@ -122,14 +144,17 @@ class _Reader:
             case CodeBlock():
                 self._code(node)
             case Heading():
-                node.lines = without_comments("\n".join(node.lines)).split("\n")
-                if named := _HEADING_ID.search(node.lines[-1].rstrip()):
-                    node.id, node.lines[-1] = named[1], node.lines[-1][: named.start()]
+                text, attributes = split_attributes(without_comments("\n".join(node.lines)))
+                node.lines, node.id = text.split("\n"), attributes.name
                 node.text = lex("\n".join(node.lines).strip(), node.line, html=node is not self.title)
             case PipeTable():
                 node.text = "\n".join(lex(row, line, row=True) for line, row in enumerate(node.lines, node.line))
             case LinkDefinition():
                 self.references.setdefault(node.label, self.lexer.keep(read_target(node.lines[0], 0, node.line)))
+            case HtmlBlock(literal=True):
+                node.text = self.lexer.lex_html("\n".join(node.lines), node.line)
+            case Paragraph(hidden=True):
+                node.text = self._definitions(node)
             case Leaf():
                 node.text = lex("\n".join(node.lines).rstrip(), node.line)
             case Admonition(title=Leaf() as title):
@@ -137,6 +162,13 @@ class _Reader:
             case Footnote() if (first := self.footnotes.setdefault(node.name.lower(), node)) is not node:
                 what = f"the footnote `{node.name}` is already defined on line {first.line}"
                 self.diagnostics.error(node.line, what, "give one of the two another name")
+
+    def _definitions(self, node: Paragraph) -> str:
+        """The formulas of a hidden paragraph, without its live values and its numbers."""
+        lexer = Lexer(live=False)
+        lexer.lex("\n".join(node.lines), node.line)
+        formulas = (token for token in lexer.tokens if isinstance(token, Formula))
+        return "".join(self.lexer.keep(Formula(each.line, LABEL.sub("", each.tex), True)) for each in formulas)
 
     def _code(self, node: CodeBlock) -> None:
         code, words = "\n".join(node.lines), node.info.split()

@@ -3,10 +3,12 @@
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from html import escape
+from urllib.parse import unquote
 
 from ..errors import did_you_mean
 from ..model import ControlView
-from .body import Link
+from .body import Destination, Link, fill_references
+from .citations import Citations
 from .diagnostics import Diagnostics
 from .emphasis import EmphasisParser, References
 from .maths import Maths
@@ -60,13 +62,26 @@ class RenderContext:
     diagnostics: Diagnostics
     numbering: Numbering
     footnotes: Footnotes
+    citations: Citations
     link: Callable[[str], str] = str
     controls: Mapping[str, ControlView] = field(default_factory=dict)
     references: References = field(default_factory=dict)
     links: list[Link] = field(default_factory=list)
-    empty_links: list[Link] = field(default_factory=list)
 
     def address(self, link: Link) -> str:
         """What to write for a link, which is kept to be checked."""
         self.links.append(link)
         return self.link(link.target)
+
+    def reference(self, link: Link) -> str:
+        """The HTML of a link that takes its text from its target."""
+        href = escape(self.address(link))
+        return fill_references(f'<a data-reference="{len(self.links) - 1}" href="{href}"></a>', self.own_destination)
+
+    def own_destination(self, index: int) -> Destination | None:
+        """Where a link leads, if that is something with a label in this chapter."""
+        link = self.links[index]
+        anchor = unquote(link.target[1:])
+        if not (link.target.startswith("#") and (label := self.numbering.labels.get(anchor))):
+            return None
+        return Destination(label.text(link.form), preview=anchor if label.preview else "")

@@ -6,6 +6,9 @@ _INLINE_FORMULA = re.compile(r"\$((?:[^$\\`]|\\.)++)\$|\$`([^`]++)`\$", re.DOTAL
 _DISPLAY_FORMULA = re.compile(r"\$\$((?:[^$\\]|\\.|\$(?!\$))*+)\$\$", re.DOTALL)
 _AMOUNT = re.compile(r"[0-9]|\{\{")
 _SURELY_TEX = re.compile(r"\\[A-Za-z]|\^|^[^\W\d]\w* ?= ?$")
+_TEX_SIGN = re.compile(r"\\[A-Za-z{,;!|]|(?<!\\)[\^={]|(?<![\\A-Za-z]\w)(?<!\\)_")
+_WORD = re.compile(r"[^\W\d_]{3}|[^\W\d_]{2}[.\s]+\w|[\u2e80-\U0001cfff]|\w\.\w\.|^\w\. ")
+_OPERATOR = re.compile(r"[\w)] *[+<>*/] *[\w(]|\w - \w")
 _PYTHON_TOKEN = re.compile(r"""\\.|"(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'|[{}]""")
 
 
@@ -34,6 +37,23 @@ def _is_maths(before: str, tex: str, after: str) -> bool:
     # "($) or ($)", "5 $, or 6$", "5$-6$"
     doubtful = doubtful or tex[0] in "),.;" or (before.isdigit() and tex[-1].isdigit())
     return not doubtful or bool(_SURELY_TEX.search(tex))
+
+
+def is_bracketed_maths(text: str, start: int, end: int, used_elsewhere: bool) -> bool:
+    r"""Whether `\(...\)` or `\[...\]` is a formula, and not Markdown's escaped brackets as in `\[1\]` or `\(aside\)`.
+
+    `used_elsewhere` says that the chapter has formulas in `\(...\)`, which settles cases like `\(0\)`.
+    """
+    tex = text[start + 2 : end - 2]
+    if _TEX_SIGN.search(tex):
+        return True
+    if _WORD.search(re.sub(r"\w+\(|\b(?:dx|dy|dt)\b", "(", tex)) or not re.search(r"\w", tex):
+        return False
+    if text[start + 1] == "[":
+        return bool(_OPERATOR.search(tex)) or tex != tex.strip()
+    if text[start - 1 : start].isascii() and text[start - 1 : start].isalpha():  # "friend\(s\)"
+        return False
+    return used_elsewhere or not re.fullmatch(r"[0-9][0-9a-z,–-]*|[ivx]{2,}", tex)
 
 
 def expression_end(text: str, start: int, closer: str) -> int | None:

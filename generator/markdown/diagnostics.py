@@ -1,7 +1,7 @@
 """The errors and warnings of one chapter, collected so that its author sees them all at once."""
 
 from ..errors import BuildError, Problem
-from .tokens import PLACEHOLDER
+from .tokens import elided
 
 # Later errors mostly follow from the first, and each suggestion takes time.
 _MOST_ERRORS = 50
@@ -19,6 +19,10 @@ class Diagnostics:
         if len(self._errors) >= _MOST_ERRORS:
             self.raise_any()
 
+    def add(self, error: Problem) -> None:
+        """An error in another file, which the chapter uses."""
+        self._errors.add(error)
+
     def warn(self, line: int, what: str, fix: str) -> None:
         """Report something that does not stop the build."""
         self._keep(self.warnings, line, what, fix)
@@ -33,4 +37,4 @@ class Diagnostics:
 
     def _keep(self, found: set[Problem], line: int, what: str, fix: str) -> None:
         if self._file is not None:
-            found.add(Problem(self._file, line, PLACEHOLDER.sub("…", what), PLACEHOLDER.sub("…", fix)))
+            found.add(Problem(self._file, line, elided(what), elided(fix)))

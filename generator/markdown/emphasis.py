@@ -5,7 +5,13 @@ from xml.etree.ElementTree import Element, SubElement
 
 from markdown import Markdown
 from markdown.extensions.tables import TableExtension
-from markdown.inlinepatterns import IMAGE_LINK_RE, LINK_RE, ImageInlineProcessor, LinkInlineProcessor
+from markdown.inlinepatterns import (
+    IMAGE_LINK_RE,
+    LINK_RE,
+    ImageInlineProcessor,
+    LinkInlineProcessor,
+    ReferenceInlineProcessor,
+)
 
 from .tokens import PLACEHOLDER
 
@@ -17,6 +23,18 @@ References = dict[str, tuple[str, str | None]]  # by label: a target's placehold
 _LEXED = ("backtick", "escape", "autolink", "automail", "html", "entity")
 _LINKS = ("link", "image_link", "reference", "image_reference", "short_reference", "short_image_ref")
 _TARGET = re.compile(rf"\(({PLACEHOLDER.pattern})\)")
+
+# As on GitHub, a lone star between a letter and punctuation only closes or only opens, so `2*(a+b)*c` is no emphasis.
+_PUNCTUATION = r"[!-)+-/:-@\[-^`{-~]"
+_STARS = re.compile(
+    rf"(?P<ambiguous>(?<=[^\s*])(?!(?<=[A-Za-z0-9])\*{_PUNCTUATION}|(?<={_PUNCTUATION})\*[A-Za-z0-9])\*+(?=[^\s*]))"
+    rf"|(?P<end>(?<=[^\s*])(?!(?<={_PUNCTUATION})\*[A-Za-z0-9])\*+)"
+    r"|(?P<start>\*+(?=[^\s*]))"
+)
+
+
+class _Reference(ReferenceInlineProcessor):
+    RE_LINK = re.compile(r"\[([^\]]*)\]")  # with no space before it, so that `[1] [2]` is two links
 
 
 class _LexedLink(LinkInlineProcessor):
@@ -34,10 +52,12 @@ def _markdown(links: bool) -> Markdown:
     patterns = markdown.inlinePatterns
     patterns.register(_LexedLink(LINK_RE, markdown), "link", 160)
     patterns.register(_LexedImage(IMAGE_LINK_RE, markdown), "image_link", 150)
+    patterns.register(_Reference(LINK_RE, markdown), "reference", 170)
     for name in _LEXED if links else _LEXED + _LINKS:
         patterns.deregister(name)
     assert markdown.delimiters
     markdown.delimiters.add("~", "del", double=True)
+    markdown.delimiters.delimiters["*"].boundary = _STARS
     return markdown
 
 

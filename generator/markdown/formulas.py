@@ -4,17 +4,20 @@ import re
 from collections.abc import Sequence
 from html import escape
 
-from ..errors import did_you_mean
 from ..model import Value
+from .body import Link
 from .context import RenderContext
 from .maths import MathsError
 from .numbering import Equation
 from .plain import RAISED
+from .raw_html import id_markup
+from .references import latex_target
 from .tex import LABEL, REFERENCE
 from .tokens import PLACEHOLDER, Formula
 
 _VALUE = re.compile(rf"(<msup>|<msubsup>)?<mtext>{PLACEHOLDER.pattern}</mtext>|{PLACEHOLDER.pattern}")
 _SCIENTIFIC = re.compile(r"(?<![\w.])([0-9.]+)e(?:\+|(-))0*([0-9]+)\b", re.IGNORECASE | re.ASCII)
+_LINK = re.compile("\ufdd3([0-9]+)\ufdd3")
 _EMPTY = re.compile(r"<math[^>]*></math>")
 
 
@@ -29,7 +32,16 @@ def formula_html(
     if not equation and LABEL.search(formula.tex):
         context.diagnostics.error(formula.line, "only a `$$` formula in the text can have a number", "move it there")
     equation = equation or Equation(LABEL.sub("", formula.tex), (), ())
-    tex = REFERENCE.sub(lambda reference: _number(reference, formula.line, context), equation.tex)
+    links: list[str] = []
+
+    def reference(found: re.Match[str]) -> str:
+        if not found[1]:  # a comment, or an escaped character
+            return found[0]
+        target, form = latex_target(found[1], found[2])
+        links.append(context.reference(Link(target, formula.line, form=form)))
+        return f"\\text{{\ufdd3{len(links) - 1}\ufdd3}}"
+
+    tex = REFERENCE.sub(reference, equation.tex)
     try:
         mathml = context.maths.mathml(tex, formula.display, tagged_rows=len(equation.numbers) > 1)
     except MathsError as error:
@@ -38,13 +50,15 @@ def formula_html(
     if _EMPTY.fullmatch(mathml) and not equation.numbers:  # it only defines commands
         return ""
     mathml = _VALUE.sub(lambda found: _value(found, values), mathml)
+    if links:
+        mathml = _LINK.sub(lambda found: links[int(found[1])], mathml)
     if not formula.display:
         return mathml
-    first, *others = [f' id="{escape(name)}"' for name in equation.ids] or [""]
-    anchors = "".join(f'<span{anchor} class="equation-anchor"></span>' for anchor in others)
+    first, anchors = id_markup(equation.ids)
     number = (
         f'<span class="equation-number">({escape(equation.numbers[0])})</span>' if len(equation.numbers) == 1 else ""
     )
+    context.numbering.set_preview(equation.ids, f'<div class="equation">{mathml}{number}</div>')
     return f'<{tag} class="equation"{first}>{mathml}{number}{anchors}</{tag}>'
 
 
@@ -72,12 +86,3 @@ def _value(found: re.Match[str], values: Sequence[Value]) -> str:
     text = f"({text})" if power and text != value.text else text
     attributes = "" if value.slot is None else _live_attributes(value) + (' data-base=""' if power else "")
     return f"{power}<mn{attributes}>{escape(text)}</mn>"
-
-
-def _number(reference: re.Match[str], line: int, context: RenderContext) -> str:
-    numbers = context.numbering.numbers
-    if reference[2] not in numbers:
-        fix = did_you_mean(reference[2], numbers, f"put `\\label{{{reference[2]}}}` in the equation")
-        context.diagnostics.error(line, f"no equation in this chapter has the label `{reference[2]}`", fix)
-    number = numbers.get(reference[2], "?")
-    return f"\\text{{({number})}}" if reference[1] == "eqref" else f"\\text{{{number}}}"

@@ -1,4 +1,4 @@
-"""Lifted text to HTML: Python-Markdown reads the parser, then each placeholder gives way to its token."""
+"""Lexed text to HTML: Python-Markdown reads emphasis and links, then each placeholder gives way to its token."""
 
 import json
 import re
@@ -6,23 +6,27 @@ from collections.abc import Mapping, Sequence
 from html import escape
 from xml.etree.ElementTree import Element
 
-from markdown.extensions.attr_list import get_attrs
-
 from ..errors import UsageError
 from ..model import Value
+from .attributes import ATTRIBUTES, Attributes, read_attributes
 from .body import Link
 from .context import RenderContext
 from .emphasis import MARKUP
 from .formulas import formula_html, value_html
+from .lexer import Lexer
 from .numbering import Equation
 from .plain import plain_text
-from .raw_html import rewrite_addresses
+from .raw_html import is_loaded, rewrite_addresses
+from .references import quarto_reference
 from .set_links import positions
 from .tokens import (
     OPEN,
     PLACEHOLDER,
     Autolink,
+    Citation,
+    Cite,
     CodeSpan,
+    CrossReference,
     Escaped,
     FootnoteMark,
     Formula,
@@ -36,7 +40,8 @@ from .tokens import (
 # Python-Markdown copies a paragraph once for each span that it finds in it.
 _MOST_MARKS = 5_000
 _WITH_PUNCTUATION = re.compile(rf"""([(\[$£€¥"'“‘]?){PLACEHOLDER.pattern}([.,:;!?%)\]"'”’]{{0,3}})""")
-_IMAGE_ATTRIBUTES = re.compile(r"\{:? *+((?:\.|\w++=)[^{}\n]*+)\}")
+# A link to another site, or to a whole chapter by its file, needs nothing from the other chapters.
+_SETTLED = re.compile(r"(?:https?:|mailto:|//).*|[^#]*\.md", re.DOTALL)
 
 
 class InlineRenderer:
@@ -93,17 +98,45 @@ class InlineRenderer:
             case CodeSpan():
                 return f"<code>{escape(token.code, quote=False)}</code>"
             case Escaped():
-                return "<br>\n" if token.character == "\n" else escape(token.character)
+                return "<br>\n" if token.text == "\n" else escape(token.text)
             case FootnoteMark():
                 return context.footnotes.mark(token)
+            case CrossReference():
+                return context.reference(Link(token.target, token.line, form=token.form, fallback=token.fallback))
+            case Citation():
+                return self._citation(token)
             case Autolink():
                 return f'<a href="{escape(context.address(Link(token.address, token.line)))}">{escape(token.text)}</a>'
             case RawHtml():
-                loaded = not re.match(r"<(a|area)\s", token.tag, re.IGNORECASE)
+                loaded = is_loaded(token.tag)
                 tag = rewrite_addresses(token.tag, lambda target: context.address(Link(target, token.line, loaded)))
                 return tag + token.content
         assert isinstance(token, LinkTarget), "of what turned out not to be a link"
         return escape(token.typed)
+
+    def _citation(self, citation: Citation) -> str:
+        citations, line = self._context.citations, citation.line
+        if not all(cite.key in citations.works or quarto_reference(cite, line) for cite in citation.cites):
+            return "" if citation.cites[0].part == "none" and citations.works else self._as_text(citation)
+        html = "; ".join(filter(None, (self._cite(cite, citation) for cite in citation.cites)))
+        has_works = any(cite.key in citations.works for cite in citation.cites)
+        return f"({html})" if has_works and not citation.narrative else html
+
+    def _cite(self, cite: Cite, citation: Citation) -> str:
+        prefix, suffix = (self._fragment(text, citation.line) for text in (cite.prefix, cite.suffix))
+        if cite.key in self._context.citations.works or not (token := quarto_reference(cite, citation.line)):
+            return prefix + self._context.citations.cite(cite, citation.narrative, suffix)
+        link = Link(token.target, token.line, form=token.form, fallback=token.fallback)
+        return prefix + self._context.reference(link) + suffix
+
+    def _as_text(self, citation: Citation) -> str:
+        return escape(citation.typed) if citation.typed[0] != "[" else self._fragment(citation.typed, citation.line)
+
+    def _fragment(self, markdown: str, line: int) -> str:
+        """The words in a citation's brackets, in which an @ is no longer special."""
+        lexer = Lexer(live=False)
+        text = lexer.lex(markdown.replace("@", "\\@"), line, html=False)
+        return InlineRenderer(self._context, lexer.tokens, ()).html(text, line)
 
     def _set(self, element: Element, name: str, value: str) -> None:
         # Python-Markdown would leave `&copy;` in a value unescaped, and a placeholder in it would be restored as HTML.
@@ -120,6 +153,10 @@ class InlineRenderer:
 
     def _link(self, element: Element, line: int) -> None:
         context, target = self._context, self._target(element, "href", line)
+        if target.is_span:
+            self._span(element, read_attributes(target.typed))
+            return
+        _take_attributes(element)
         if target.address.startswith("set:"):
             element.tag = "span"  # the page's script makes it a button; a real one could not wrap across lines
             element.set("class", "set-link")
@@ -128,24 +165,38 @@ class InlineRenderer:
             except UsageError as error:
                 context.diagnostics.error(target.line, error.what, error.fix)
             return
-        empty = not element.text and not len(element)
-        elsewhere = empty and not target.address.startswith("#")
-        self._set(element, "href", context.address(Link(target.address, target.line, needs_label=elsewhere)))
-        if empty:
-            self._set(element, "data-reference", target.address)
-            context.empty_links.append(Link(target.address, target.line))
+        form = "" if element.text or len(element) else "{name}"
+        self._set(element, "href", context.address(Link(target.address, target.line, form=form)))
+        if form or not _SETTLED.fullmatch(target.address):
+            element.set("data-reference", str(len(context.links) - 1))  # serialised before `href`
+
+    def _span(self, element: Element, attributes: Attributes) -> None:
+        element.tag = "span"
+        if {"hidden", "content-hidden"} & set(attributes.classes):
+            element.text, element[:] = "", []
+        for name, value in (("id", attributes.name), ("class", " ".join(attributes.classes))):
+            if value:
+                self._set(element, name, value)
 
     def _image(self, element: Element, line: int) -> None:
         target = self._target(element, "src", line)
         self._set(element, "src", self._context.address(Link(target.address, target.line, is_image=True)))
-        description = self.restore(element.attrib["alt"].replace("<", "&lt;"))
+        attributes = _take_attributes(element)
+        description = self.html(attributes.options.get("fig-alt") or element.attrib["alt"], line)
         if '="live"' in description:
             what = "an image's description cannot follow a control"
             self._context.diagnostics.error(target.line, what, "put the live value in the text beside it")
         self._set(element, "alt", plain_text(description))
-        if element.tail and (extra := _IMAGE_ATTRIBUTES.match(element.tail)):
-            element.tail = element.tail[extra.end() :]
-            for name, value in get_attrs(PLACEHOLDER.sub("", extra[1])):
-                if name in ("width", "height", "."):
-                    name = name.replace(".", "class")
-                    self._set(element, name, value or "")
+        kept = {name: attributes.options.get(name, "") for name in ("width", "height")}
+        kept |= {"id": attributes.name, "class": " ".join(name for name in attributes.classes if name != "unnumbered")}
+        for name, value in kept.items():
+            if value:
+                self._set(element, name, PLACEHOLDER.sub("", value))
+
+
+def _take_attributes(element: Element) -> Attributes:
+    """Remove the `{...}` that follows a link or an image."""
+    found = ATTRIBUTES.match(element.tail or "")
+    if element.tail and found:
+        element.tail = element.tail[found.end() :]
+    return read_attributes(found[0] if found else "")

@@ -2,6 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import Literal
+
+# Kinds of box that are numbered, and kinds that fold, with how they start.
+THEOREMS = ("theorem", "lemma", "corollary", "proposition", "conjecture", "definition", "example", "exercise")
+CAPTIONED = ("figure", "table")
+FOLDING = {"proof": "open", "solution": "closed"}
 
 
 @dataclass
@@ -11,12 +17,22 @@ class Leaf:
     text: str = ""  # once lexed: the lines, with a placeholder in place of each token
 
 
+@dataclass
 class Paragraph(Leaf):
-    pass
+    hidden: bool = False  # it is read only for the TeX macros that it defines
 
 
 class PipeTable(Leaf):
     pass
+
+
+class Bibliography(Leaf):
+    """Where the list of references goes, if not at the end."""
+
+
+@dataclass
+class Anchor(Leaf):
+    name: str = ""
 
 
 class ThematicBreak(Leaf):
@@ -27,6 +43,7 @@ class ThematicBreak(Leaf):
 class Heading(Leaf):
     level: int = 1
     id: str = ""  # if the author gave one
+    names: list[str] = field(default_factory=list)  # further anchors
 
 
 @dataclass
@@ -40,6 +57,8 @@ class CodeBlock(Leaf):
 @dataclass
 class HtmlBlock(Leaf):
     closer: str = ""  # empty if a blank line ends it
+    markdown: bool = False  # whether the text between its tags is Markdown
+    literal: bool = False  # whether dollars and braces in it are only text
 
 
 @dataclass
@@ -73,9 +92,24 @@ class ListBlock(Container):
 
 @dataclass
 class Admonition(Container):
-    opener: str = "!!!"
     classes: str = ""
-    title: Paragraph | None = None
+    title: Paragraph | None = None  # or the caption
+    fold: Literal["", "open", "closed"] = ""
+    names: list[str] = field(default_factory=list)
+    exercise: str = ""  # the name of the one that it solves
+
+    @property
+    def kind(self) -> str:
+        return self.classes.partition(" ")[0].lower()
+
+
+@dataclass
+class Directive(Container):
+    """Another tool's fenced block of Markdown, until `translate_directives` replaces it."""
+
+    fence: str = ""  # empty if indentation marks its end
+    info: str = ""
+    options: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass

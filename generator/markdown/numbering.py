@@ -1,14 +1,17 @@
-"""The names that links can point at: numbered equations, figures and headings."""
+"""The numbers and names that references point at: of equations, figures, tables, theorems and headings."""
 
-import re
 import unicodedata
 from collections import Counter
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from html import escape
 
 from ..model import Figure, Outcome, Table
+from .attributes import anchor_name
+from .body import Label
 from .chapter import Chapter
 from .diagnostics import Diagnostics
+from .nodes import CAPTIONED, THEOREMS, Admonition, Anchor, CodeBlock, Heading, walk
 from .raw_html import anchors_in
 from .tex import LABEL, without_comments
 from .tokens import PLACEHOLDER, Formula, RawHtml
@@ -25,36 +28,41 @@ class Equation:
 class Numbered:
     count: int  # among its kind in the chapter
     name: str  # "Figure 3.2"
+    ids: tuple[str, ...]
 
 
 class Numbering:
-    def __init__(self, words: Mapping[str, str], diagnostics: Diagnostics) -> None:
-        self._words, self._diagnostics = words, diagnostics
+    def __init__(self, words: Mapping[str, str], diagnostics: Diagnostics, chapter_number: str = "") -> None:
+        self._words, self._diagnostics, self.chapter_number = words, diagnostics, chapter_number
         self.equations: dict[int, Equation] = {}  # by the formula's place among the chapter's tokens
-        self.shown: dict[tuple[int, int], Numbered] = {}  # by scenario block, and place in it
-        self.numbers: dict[str, str] = {}  # by label
-        self.labels: dict[str, str] = {}  # what an empty link reads, by anchor
+        self.shown: dict[int, dict[int, Numbered]] = {}  # by scenario block, and place in it
+        self.boxes: dict[int, Numbered] = {}  # by the identity of the node
+        self.labels: dict[str, Label] = {}  # by anchor
+        self.names: set[str] = set()  # the anchors that the author chose
         self._lines: dict[str, int] = {}  # where each anchor was taken
         self._repeats: Counter[str] = Counter()
         self._counts: Counter[str] = Counter()
 
     def gather(self, chapter: Chapter, outcome: Outcome) -> None:
         """Take every name that the author chose, before any text is written, so that links can point forwards."""
-        for index, (block, shown) in enumerate(zip(chapter.script.blocks, outcome.shown, strict=False)):
-            for position, item in enumerate(shown):
-                if isinstance(item, Figure | Table):
-                    kind = "figure" if isinstance(item, Figure) else "table"
-                    number = self._count(kind)
-                    self.shown[index, position] = Numbered(number, f"{self._words[kind]} {number}")
-                    names = [f"{kind}-{number}", item.name if isinstance(item, Figure) else None]
-                    for name in filter(None, dict.fromkeys(names)):
-                        self._take(name, block.line, f"{self._words[kind]} {number}")
+        for node in walk(chapter.document):
+            match node:
+                case CodeBlock(block=int(block)) if block < len(outcome.shown):
+                    for position, item in enumerate(outcome.shown[block]):
+                        if isinstance(item, Figure | Table):
+                            kind, name = ("figure", item.name) if isinstance(item, Figure) else ("table", None)
+                            self.shown.setdefault(block, {})[position] = self._number(kind, [name or ""], node.line + 1)
+                case Admonition() if self._is_numbered(node):
+                    self.boxes[id(node)] = self._number(node.kind, map(anchor_name, node.names), node.line)
+                case Admonition():
+                    self._take(map(anchor_name, node.names), node.line)
+                case Heading():
+                    self._take(map(anchor_name, [node.id, *node.names]), node.line)
+                case Anchor():
+                    self._take([anchor_name(node.name)], node.line)
         for index, token in enumerate(chapter.tokens):
             if isinstance(token, Formula) and token.display and LABEL.search(token.tex):
                 self.equations[index] = self._equation(token)
-        for heading in chapter.headings:
-            if heading.id:
-                self._take(heading.id, heading.line)
         for token in chapter.tokens:
             if isinstance(token, RawHtml):
                 self._lines.update(dict.fromkeys(anchors_in(token.tag), token.line))
@@ -70,39 +78,61 @@ class Numbering:
         self._lines[anchor] = line
         return anchor
 
-    def _count(self, kind: str) -> int:
-        self._counts[kind] += 1
-        return self._counts[kind]
+    def set_preview(self, anchors: Iterable[str], html: str) -> None:
+        self.labels.update({anchor: replace(self.labels[anchor], preview=html) for anchor in anchors})
 
-    def _take(self, name: str, line: int, label: str | None = None) -> None:
-        if name in self._lines:
-            first, second = sorted((self._lines[name], line))
-            self._diagnostics.error(
-                second, f"the name `{name}` is already used on line {first}", "rename one of the two"
-            )
-        self._lines[name] = line
-        if label:
-            self.labels[name] = label
+    def _is_numbered(self, box: Admonition) -> bool:
+        if "unnumbered" in box.classes.split():
+            return False
+        if box.kind not in THEOREMS or box.title is None:
+            return box.kind in THEOREMS or box.kind in CAPTIONED
+        # A title such as "Exercise 4b" has its own number, and an empty one asks for no heading.
+        first, *rest = box.title.lines[0].lower().split() or [""]
+        own_number = first in (box.kind, self._words[box.kind].lower()) and (not rest or rest[0][0].isdigit())
+        return bool(first) and not own_number
+
+    def _label(self, kind: str, number: str) -> Label:
+        """Its name serves as its preview until it has been typeset."""
+        name = f"{self._words[kind]} {number}"
+        return Label(name, number, preview=escape(name))
+
+    def _next(self, kind: str) -> str:
+        self._counts[kind] += 1
+        return f"{self.chapter_number}.{self._counts[kind]}".removeprefix(".")
+
+    def _number(self, kind: str, names: Iterable[str], line: int) -> Numbered:
+        number = self._next(kind)
+        label, automatic = self._label(kind, number), f"{kind}-{self._counts[kind]}"
+        ids = self._take([automatic if kind in CAPTIONED else "", *names], line, label)
+        if kind in CAPTIONED:
+            self.names.discard(automatic)
+        return Numbered(self._counts[kind], label.name, ids)
+
+    def _take(self, names: Iterable[str], line: int, label: Label | None = None) -> tuple[str, ...]:
+        taken = tuple(filter(None, dict.fromkeys(names)))
+        for name in taken:
+            if name in self._lines:
+                first, second = sorted((self._lines[name], line))
+                what = f"the name `{name}` is already used on line {first}"
+                self._diagnostics.error(second, what, "rename one of the two")
+            self._lines[name] = line
+            self.names.add(name)
+            if label:
+                self.labels[name] = label
+        return taken
 
     def _equation(self, formula: Formula) -> Equation:
         rows = without_comments(formula.tex).split("\\\\")
-        marked = {index: dict(found) for index, row in enumerate(rows) if (found := LABEL.findall(row))}
-        ids, numbers = [], []
+        marked = {index: found for index, row in enumerate(rows) if (found := LABEL.findall(row))}
+        ids: list[str] = []
+        numbers = []
         for index, marks in marked.items():
-            number = marks.get("tag") or str(self._count("equation"))
-            if PLACEHOLDER.search(number):
-                self._diagnostics.error(
-                    formula.line, "an equation's number cannot be live", "take `\\val` out of `\\tag`"
-                )
-            numbers.append(number)
-            for name in (name for kind, name in LABEL.findall(rows[index]) if kind == "label"):
-                if not re.fullmatch(r"[\w:.-]+", name):
-                    self._diagnostics.error(
-                        formula.line, f"`{name}` cannot be a label", "use letters, digits and `-_:.`"
-                    )
-                self._take(name, formula.line, f"{self._words['equation']} {number}")
-                self.numbers[name] = number
-                ids.append(name)
+            if any(PLACEHOLDER.search(text) for _, text in marks):
+                what = "an equation's number cannot be live"
+                self._diagnostics.error(formula.line, what, "take `\\val` out of `\\tag` and `\\label`")
+            numbers.append(number := dict(marks).get("tag") or self._next("equation"))
+            names = (anchor_name(name) for kind, name in marks if kind == "label")
+            ids += self._take(names, formula.line, self._label("equation", number))
             tag = f"\\tag{{{number}}}" if len(marked) > 1 else ""
             before, *after = LABEL.split(rows[index])[::3]
             rows[index] = before + tag + "".join(after)

@@ -1,20 +1,28 @@
 """A chapter's blocks to HTML, with its outline and the text for search."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from html import escape
 
-from .body import OutlineEntry, Section
+from .attributes import anchor_name
+from .body import Label, OutlineEntry, Section
 from .chapter import Chapter
 from .context import RenderContext
 from .inline import InlineRenderer
 from .nodes import (
+    CAPTIONED,
+    FOLDING,
+    THEOREMS,
     Admonition,
+    Anchor,
+    Bibliography,
     BlockQuote,
     CodeBlock,
     Container,
+    Footnote,
     Heading,
     HtmlBlock,
+    LinkDefinition,
     ListBlock,
     Node,
     Paragraph,
@@ -22,20 +30,18 @@ from .nodes import (
     ThematicBreak,
 )
 from .plain import plain_text
+from .raw_html import id_markup, inert
 from .tokens import PLACEHOLDER, Formula
 
-_INTERACTIVE = re.compile(
-    r'<sup class="footnote-mark".*?</sup>|</?(?:a|img)\b[^<>]*>| (?:id|data-drag|data-set)="[^"]*"| class="set-link"'
-)
 _LINE_START = re.compile(rf"^{PLACEHOLDER.pattern}", re.MULTILINE)
 _TASK = re.compile(r"\[([ xX])\] +")
-_ALERT = re.compile(r"\[!(NOTE|TIP|IMPORTANT|WARNING|CAUTION)\] *(?:\n|$)")
+_ALERT = re.compile(r"\[!([A-Za-z]+)\]([-+]?) *(.*)\n?")
+_WORDS_OF_BOXES = (*THEOREMS, *CAPTIONED, *FOLDING, "note", "tip", "hint", "important", "warning", "caution")
+_REFERENCES_HEADING = re.compile("references?|bibliography|works cited", re.IGNORECASE)
+_FIGURE = re.compile(r'<figure\b[^<>]* id="([^"]*)".*?</figure>', re.DOTALL)
+_PICTURE = re.compile(r"<svg\b.*?</svg>", re.DOTALL)
+_LARGEST_PICTURE = 40_000  # characters of SVG that a preview may add to another chapter's page
 _UNTITLED = ("steps", "margin")
-
-
-def inert(html: str) -> str:
-    """Inline HTML without what could not stand inside a link, or stand twice in a page."""
-    return re.sub(r"<sup .*?</sup>|<[^<>]*>", lambda tag: _INTERACTIVE.sub("", tag[0]), html)
 
 
 class BlockRenderer:
@@ -50,12 +56,20 @@ class BlockRenderer:
         self._chapter, self._context, self._inline, self._words, self._show = chapter, context, inline, words, show
         self.outline: list[OutlineEntry] = []
         self._sections: list[tuple[str, str, list[str]]] = [("", "", [])]
+        self._in_solution = False
+        self._scenarios: list[str] = []  # the HTML of each
+        self._listing = ""  # of the cited works, until it has been placed
 
-    def document(self) -> str:
-        return self._children(self._chapter.document) + self._context.footnotes.section(self._children)
+    def document(self, listing: str) -> str:
+        self._listing = listing
+        html = self._children(self._chapter.document)
+        if self._listing:
+            html += f"\n{self._references_heading()}{self.searchable(self._listing)}"
+        return html + self._context.footnotes.section(self._children)
 
     def searchable(self, html: str) -> str:
-        self._sections[-1][2].append(html)
+        if not self._in_solution:  # a search result would give it away
+            self._sections[-1][2].append(html)
         return html
 
     def sections(self) -> tuple[Section, ...]:
@@ -67,6 +81,8 @@ class BlockRenderer:
 
     def _node(self, node: Node, tight: bool) -> str:
         match node:
+            case Paragraph(hidden=True):
+                self._inline.restore(node.text)
             case Paragraph():
                 return self._paragraph(node.text, node.line, tight)
             case Heading():
@@ -82,7 +98,12 @@ class BlockRenderer:
             case BlockQuote():
                 return self._quote(node)
             case HtmlBlock():
-                return self.searchable(self._inline.restore(node.text))
+                html = self._inline.html(node.text, node.line) if node.markdown else self._inline.restore(node.text)
+                return self.searchable(html)
+            case Anchor():
+                return f'<span id="{escape(anchor_name(node.name))}"></span>'
+            case Bibliography():
+                return self._bibliography(node)
             case ThematicBreak():
                 return "<hr>"
         return ""  # a footnote or the definition of a link, which show elsewhere
@@ -108,12 +129,32 @@ class BlockRenderer:
         html = self._inline.html(node.text, node.line)
         text, numbering = plain_text(html), self._context.numbering
         anchor = node.id or numbering.heading_id(text, node.line)
-        numbering.labels[anchor] = text
-        self.outline.append(OutlineEntry(node.level, anchor, inert(html)))
-        self._sections.append((anchor, text, []))
-        label, anchor = escape(self._words["link_to_section"]), escape(anchor)
-        link = f'<a class="heading-anchor" href="#{anchor}" aria-label="{label}"></a>' if node.level > 1 else ""
-        return f'<h{node.level} id="{anchor}">{html}{link}</h{node.level}>'
+        ids = list(dict.fromkeys([anchor, *map(anchor_name, node.names)]))
+        number = numbering.chapter_number if node is self._chapter.title_heading and node.level == 1 else ""
+        numbering.labels |= dict.fromkeys(ids, Label(text, number))
+        return self._heading_html(node.level, ids, with_number(html, number), text)
+
+    def _heading_html(self, level: int, ids: list[str], html: str, text: str) -> str:
+        self.outline.append(OutlineEntry(level, ids[0], inert(html)))
+        self._sections.append((ids[0], text, []))
+        label, (attribute, others) = escape(self._words["link_to_section"]), id_markup(ids)
+        link = f'<a class="heading-anchor" href="#{escape(ids[0])}" aria-label="{label}"></a>' if level > 1 else ""
+        return f"<h{level}{attribute}>{others}{html}{link}</h{level}>"
+
+    def _references_heading(self) -> str:
+        """Nothing if the chapter ends with such a heading of its own."""
+        blocks = [node for node in self._chapter.document.children if not isinstance(node, Footnote | LinkDefinition)]
+        word, last = self._words["references"], self._sections[-1][1]
+        if blocks and isinstance(blocks[-1], Heading) and (last == word or _REFERENCES_HEADING.fullmatch(last)):
+            return ""
+        return self._heading_html(2, [self._context.numbering.heading_id(word, 1)], escape(word), word)
+
+    def _bibliography(self, node: Bibliography) -> str:
+        if not self._context.citations.works:
+            fix = "a chapter lists only what it cites, so write `\\nocite{*}` to list the whole bibliography here"
+            self._context.diagnostics.warn(node.line, "this list of references is empty", fix)
+        listing, self._listing = self._listing, ""
+        return self.searchable(listing)
 
     def _list(self, node: ListBlock) -> str:
         tag = "ul" if node.start is None else "ol"
@@ -135,7 +176,16 @@ class BlockRenderer:
         words = node.info.split()
         if node.block is None:
             return self._source(node, words[0].strip("{.}") if words else "")
-        return (self._source(node, "python") if "show" in words else "") + self._show(node.block)
+        return (self._source(node, "python") if "show" in words else "") + self._scenario(node.block)
+
+    def _scenario(self, block: int) -> str:
+        self._scenarios.append(html := self._show(block))
+        numbering = self._context.numbering
+        figures = {found[1]: found[0] for found in _FIGURE.finditer(html)}
+        for numbered in numbering.shown.get(block, {}).values():
+            if figure := figures.get(numbered.ids[0]):  # a template of the author's may write another element
+                numbering.set_preview(numbered.ids, _still(figure))
+        return html
 
     def _source(self, node: CodeBlock, language: str) -> str:
         from .highlight import highlighted  # Pygments takes 40 ms to import, and most chapters show no code
@@ -151,6 +201,10 @@ class BlockRenderer:
             self._context.diagnostics.stop(node.line, "most cells of this table are missing", "give each row its `|`s")
         if (table := self._context.parser.table(node.text)) is None:
             return self._paragraph(node.text, node.line, tight=False)
+        for line, row in enumerate(node.text.split("\n"), node.line):
+            if row.strip("| ").count("|") >= len(table[0][0]):
+                what = "this row has more cells than the heading, and the rest are left out"
+                self._context.diagnostics.warn(line, what, "add a column, or write `\\|` for a bar")
         head, *rows = [
             "".join(self._cell(cell.tag, cell.get("style"), cell.text or "", line) for cell in row)
             for line, row in enumerate(table.iter("tr"), node.line + 1)
@@ -173,18 +227,66 @@ class BlockRenderer:
         first = node.children[0] if node.children else None
         if isinstance(first, Paragraph) and (alert := _ALERT.match(first.text)):
             children = [Paragraph(first.line, text=first.text[alert.end() :]), *node.children[1:]]
-            return self._admonition(Admonition(node.line, children=children, classes=alert[1].lower()))
+            box = Admonition(node.line, children=children, classes=alert[1].lower())
+            box.title = Paragraph(first.line, text=alert[3]) if alert[3] else None
+            box.fold = "open" if alert[2] == "+" else "closed" if alert[2] else ""
+            return self._admonition(box)
         return f"<blockquote>\n{self._children(node)}\n</blockquote>"
 
     def _admonition(self, node: Admonition) -> str:
-        kind, details = node.classes.partition(" ")[0], node.opener != "!!!"
-        if node.title is not None:
-            title = self._words_of(node.title.text, node.line, tight=True)
-        else:
-            title = "" if kind in _UNTITLED and not details else escape(kind.capitalize())
-        classes = f"admonition {node.classes}".strip()
-        if details:
-            state = " open" if node.opener.endswith("+") else ""
-            return f'<details class="{classes}"{state}>\n<summary>{title}</summary>\n{self._children(node)}\n</details>'
-        heading = f'<p class="admonition-title">{title}</p>\n' if title else ""
-        return f'<div class="{classes}">\n{heading}{self._children(node)}\n</div>'
+        numbering, scenarios_above = self._context.numbering, len(self._scenarios)
+        numbered = numbering.boxes.get(id(node))
+        ids = numbered.ids if numbered else tuple(dict.fromkeys(map(anchor_name, node.names)))
+        fold = node.fold or FOLDING.get(node.kind, "")
+        title = self._title(node, numbered.name if numbered else "", bool(fold))
+        in_solution, self._in_solution = self._in_solution, self._in_solution or node.kind == "solution"
+        content, self._in_solution = self._children(node), in_solution
+        if ids:
+            if not numbered:
+                numbering.labels |= dict.fromkeys(ids, Label(plain_text(title) or ids[0]))
+            still = content
+            for scenario in self._scenarios[scenarios_above:]:
+                still = still.replace(scenario, "")
+            # A preview must not give away what is folded.
+            numbering.set_preview(ids, _box(node, (), title, "" if fold == "closed" else still, fold=""))
+        return _box(node, ids, title, content, fold)
+
+    def _title(self, node: Admonition, name: str, folds: bool) -> str:
+        own = None if node.title is None else self._words_of(node.title.text, node.title.line, tight=True)
+        if name:
+            words = f" {own}" if node.kind in CAPTIONED else f' <span class="name">({own})</span>'
+            return f'<span class="number">{escape(name)}</span>{words if own else ""}'
+        if own is not None or (node.kind in _UNTITLED + CAPTIONED and not folds):
+            return own or ""
+        word = escape(self._words[node.kind] if node.kind in _WORDS_OF_BOXES else node.kind.capitalize())
+        if node.exercise:
+            exercise = self._context.numbering.labels.get(anchor_name(node.exercise))
+            return f"{word} ({escape(exercise.name if exercise else node.exercise)})"
+        return word
+
+
+def with_number(title: str, number: str) -> str:
+    return f'<span class="chapter-number">{escape(number)}</span> {title}' if number else title
+
+
+def _box(node: Admonition, ids: Sequence[str], title: str, content: str, fold: str) -> str:
+    attribute, anchors = id_markup(ids)
+    if node.kind in CAPTIONED:
+        caption = f"\n<figcaption>{title}</figcaption>" if title else ""
+        return f'<figure class="captioned"{attribute}>{anchors}\n{content}{caption}\n</figure>'
+    classes = escape(f"admonition {node.classes}".strip())
+    if fold:
+        state = " open" if fold == "open" else ""
+        return (
+            f'<details class="{classes}"{attribute}{state}>\n<summary>{anchors}{title}</summary>\n{content}\n</details>'
+        )
+    heading = f'<p class="admonition-title">{title}</p>\n' if title else ""
+    return f'<div class="{classes}"{attribute}>{anchors}\n{heading}{content}\n</div>'
+
+
+def _still(figure: str) -> str:
+    """A scenario's figure or table as it starts, with its caption and without its controls."""
+    pictures = _PICTURE.findall(figure.partition('class="chart-tools"')[0])
+    shown = max(pictures, key=len) if pictures else "".join(re.findall(r"<table\b.*?</table>", figure, re.DOTALL)[:1])
+    caption = "".join(re.findall(r"<figcaption\b.*?</figcaption>", figure, re.DOTALL))
+    return f'<figure class="chart">{shown if len(shown) < _LARGEST_PICTURE else ""}{caption}</figure>'

@@ -5,17 +5,23 @@ The lexer puts a numbered placeholder in the text for each, and the renderer put
 
 import re
 from dataclasses import dataclass
+from typing import Literal
 
-# Unicode sets these two aside for a program's own use.
+# Unicode sets U+FDD0 to U+FDEF aside for a program's own use.
 OPEN, CLOSE = "\ufdd0", "\ufdd1"
 PLACEHOLDER = re.compile(f"{OPEN}([0-9]+){CLOSE}")
 
 # Python-Markdown's own placeholders are made of STX and ETX.
-_RESERVED = re.compile(f"[\x00\x02\x03{OPEN}{CLOSE}]")
+_RESERVED = re.compile(f"[\x00\x02\x03{OPEN}-\ufdef]")
 
 
 def placeholder(number: int) -> str:
     return f"{OPEN}{number}{CLOSE}"
+
+
+def elided(text: str) -> str:
+    """Text for a message, with an ellipsis for each placeholder of any kind."""
+    return re.sub("[\ufdd0-\ufdef][0-9]*[\ufdd0-\ufdef]?", "…", text)
 
 
 def without_placeholders(text: str) -> str:
@@ -29,7 +35,7 @@ class Token:
 
 @dataclass(frozen=True)
 class Escaped(Token):
-    character: str
+    text: str  # shown as it is
 
 
 @dataclass(frozen=True)
@@ -61,6 +67,7 @@ class LinkTarget(Token):
     typed: str
     address: str
     title: str
+    is_span: bool = False  # `[text]{.class}`, which is parsed as a link is
 
 
 @dataclass(frozen=True)
@@ -72,3 +79,28 @@ class Autolink(Token):
 @dataclass(frozen=True)
 class FootnoteMark(Token):
     name: str
+
+
+@dataclass(frozen=True)
+class CrossReference(Token):
+    """`\\eqref{name}`, or another tool's way to write `[](#name)`."""
+
+    target: str  # as in a link
+    form: str  # its text, with gaps for the `{name}` and `{number}` of what it points at
+    fallback: str = ""  # what stays if it points at nothing; if empty, that is an error
+
+
+@dataclass(frozen=True)
+class Cite:
+    key: str
+    prefix: str = ""
+    suffix: str = ""
+    part: Literal["both", "year", "author", "none"] = "both"
+
+
+@dataclass(frozen=True)
+class Citation(Token):
+    cites: tuple[Cite, ...]
+    typed: str
+    narrative: bool  # "Bayes (1763)", not "(Bayes 1763)"
+    certain: bool  # if not, and the keys are unknown, it is only text with an @ in it

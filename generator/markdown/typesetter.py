@@ -1,14 +1,16 @@
 """Chapters, captions, labels and titles to HTML."""
 
 import re
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
 from html import escape
 from urllib.parse import unquote
 
 from ..model import Outcome, Prose
-from .body import Body, fill_references
+from ..settings import BibFile
+from .body import Body, Destination, Label, fill_references
 from .chapter import Chapter
+from .citations import Citations
 from .context import Footnotes, RenderContext
 from .delimiters import inline_formula
 from .diagnostics import Diagnostics
@@ -20,9 +22,9 @@ from .lexer import Lexer
 from .maths import Maths
 from .numbering import Numbered, Numbering
 from .plain import plain_text
-from .raw_html import anchors_in
-from .renderer import BlockRenderer, inert
-from .tokens import Formula, without_placeholders
+from .raw_html import anchors_in, inert
+from .renderer import BlockRenderer, with_number
+from .tokens import Citation, Formula, without_placeholders
 
 _DOLLAR = re.compile(r"\\?\$")
 
@@ -53,17 +55,30 @@ class Typesetter:
         self._parser = EmphasisParser()
         self._page: _OpenChapter | None = None
 
-    def body(self, chapter: Chapter, outcome: Outcome, show: Callable[[int], str], link: Callable[[str], str]) -> Body:
-        """`show(i)` gives the HTML that stands in place of block i, and `link(target)` the address to write."""
+    def body(
+        self,
+        chapter: Chapter,
+        outcome: Outcome,
+        show: Callable[[int], str],
+        link: Callable[[str], str],
+        number: str = "",
+        bibliography: tuple[BibFile, ...] = (),
+    ) -> Body:
+        """`show(i)` gives the HTML that stands in place of block i, and `link(target)` the address to write.
+
+        `number` is the chapter's own, if it has one.
+        """
         diagnostics = Diagnostics(chapter.file)
         front = [
             self._heading(getattr(chapter.front, key), chapter.front.lines[key], diagnostics)
             for key in ("title", "summary")
             if key in chapter.front.lines
         ]
-        context = self._context(diagnostics, chapter)
+        context = self._context(diagnostics, chapter, number, bibliography)
         context.link, context.controls = link, outcome.controls
         context.numbering.gather(chapter, outcome)
+        context.citations.gather(_citations(chapter, outcome))
+        listing = context.citations.listing(self.label) if context.citations.works else ""
 
         def show_block(index: int) -> str:
             page.block, self._page = index, page
@@ -75,19 +90,29 @@ class Typesetter:
         inline = InlineRenderer(context, chapter.tokens, outcome.values, context.numbering.equations)
         page = _OpenChapter(chapter, context, BlockRenderer(chapter, context, inline, self._words, show_block))
         try:
-            html = page.renderer.document()
+            html = page.renderer.document(listing)
         except RecursionError:
             diagnostics.stop(1, "blocks are nested too deeply to typeset", "flatten them")
-        html = _fill_own_references(html, context)
+        anchors = frozenset(anchors_in(html))
+        destinations = dict(_own_destinations(context, anchors))
+        html = fill_references(html, destinations.get)
         diagnostics.raise_any()
         return Body(
             html=html,
             outline=tuple(page.renderer.outline),
-            anchors=frozenset(anchors_in(html)),
-            labels=context.numbering.labels,
+            anchors=anchors,
+            labels={
+                anchor: replace(label, preview=fill_references(label.preview, destinations.get))
+                if label.preview
+                else label
+                for anchor, label in context.numbering.labels.items()
+            },
+            names=frozenset(context.numbering.names),
             links=tuple(context.links),
+            references=tuple(map(int, re.findall(r'<a data-reference="([0-9]+)"', html))),
             sections=page.renderer.sections(),
             math_characters=math_characters("".join([html, *front])),
+            warnings=tuple(sorted(chapter.warnings | diagnostics.warnings)),
         )
 
     def prose(self, prose: Prose) -> str:
@@ -105,7 +130,7 @@ class Typesetter:
 
     def numbered(self, block: int, position: int) -> Numbered | None:
         """The number of a figure or table that a scenario block of the chapter being typeset shows."""
-        return self._page.context.numbering.shown.get((block, position)) if self._page else None
+        return self._page.context.numbering.shown.get(block, {}).get(position) if self._page else None
 
     def label(self, text: str) -> str:
         """Plain text in which only `$maths$` is typeset."""
@@ -123,9 +148,9 @@ class Typesetter:
                 done = position = found[1]
         return "".join(parts) + escape(text[done:])
 
-    def title(self, markdown: str) -> str:
+    def title(self, markdown: str, number: str = "") -> str:
         """A title or summary as other pages show it, with no links."""
-        return self._heading(markdown, 1, Diagnostics())
+        return with_number(self._heading(markdown, 1, Diagnostics()), number)
 
     def plain(self, markdown: str) -> str:
         return plain_text(self.title(markdown))
@@ -138,27 +163,40 @@ class Typesetter:
     def _surroundings(self, text: str) -> tuple[RenderContext, int]:
         return (self._page.context, self._page.line_of(text)) if self._page else (self._context(Diagnostics()), 1)
 
-    def _context(self, diagnostics: Diagnostics, chapter: Chapter | None = None) -> RenderContext:
+    def _context(
+        self,
+        diagnostics: Diagnostics,
+        chapter: Chapter | None = None,
+        number: str = "",
+        bibliography: tuple[BibFile, ...] = (),
+    ) -> RenderContext:
         return RenderContext(
             self._parser,
-            Maths(self._macros),
+            Maths({**self._macros, **chapter.front.macros} if chapter else self._macros),
             diagnostics,
-            Numbering(self._words, diagnostics),
+            Numbering(self._words, diagnostics, number),
             Footnotes(chapter.footnotes if chapter else {}, self._words, diagnostics),
+            Citations(bibliography, self._words, diagnostics),
             references={label: (target, None) for label, target in chapter.references.items()} if chapter else {},
         )
 
 
-def _fill_own_references(html: str, context: RenderContext) -> str:
-    """Fill the empty links within the chapter. The link checker reports those that point at nothing."""
-    labels = context.numbering.labels
-    own = {link.target: link for link in context.empty_links if link.target.startswith("#")}
-    if not own:
-        return html
-    anchors = anchors_in(html)
-    for target, link in own.items():
-        if unquote(target[1:]) in anchors and unquote(target[1:]) not in labels:
-            context.diagnostics.error(
-                link.line, f"`{target}` is not a heading, equation or figure", "give the link a text"
-            )
-    return fill_references(html, lambda target: labels.get(unquote(target[1:]), target) if target in own else None)
+def _citations(chapter: Chapter, outcome: Outcome) -> Iterator[Citation]:
+    """Those of the text, and of the captions and explanations that its scenarios show."""
+    lexer = Lexer()
+    for block, shown in zip(chapter.script.blocks, outcome.shown, strict=False):
+        for prose in (value for item in shown for value in vars(item).values() if isinstance(value, Prose)):
+            lexer.lex_caption(prose.markdown, block.line)
+    return (token for token in (*chapter.tokens, *lexer.tokens) if isinstance(token, Citation))
+
+
+def _own_destinations(context: RenderContext, anchors: frozenset[str]) -> Iterator[tuple[int, Destination]]:
+    """The links that stay within the chapter. The rest are left for when the other chapters are known."""
+    for index, link in enumerate(context.links):
+        if destination := context.own_destination(index):
+            yield index, destination
+        elif link.target.startswith("#") and (anchor := unquote(link.target[1:])) in anchors:
+            if "{" in link.form:
+                report = context.diagnostics.warn if link.fallback else context.diagnostics.error
+                report(link.line, f"`{link.target}` is not a heading, equation or figure", "give the link a text")
+            yield index, Destination(Label(anchor).text(link.form))

@@ -20,14 +20,16 @@ function copyOf(target) {
   for (const [index, canvas] of /** @type {HTMLCanvasElement[]} */ (all("canvas", copy)).entries()) {
     if (canvas.width && canvas.height) canvas.getContext("2d")?.drawImage(canvases[index], 0, 0);
   }
-  const operable = ".stage > :not(.view), .view details, .tools, .guess, .footnote-back, button, input, script, iframe";
+  const operable = ".stage > :not(.view), .chart > :not(.chart-stage, svg, figcaption), .guess, button, script, iframe";
   for (const element of all(operable, copy)) element.remove();
   for (const element of [copy, ...all("*", copy)]) {
-    for (const name of ["id", "tabindex", "data-preview", "data-slot", "data-drag"]) element.removeAttribute(name);
+    for (const name of ["tabindex", "data-preview", "data-slot", "data-drag"]) element.removeAttribute(name);
+    // The copy's clipping paths and gradients need ids of their own.
+    if (element.id) element.id = `copy:${element.id}`;
+    for (const each of element.attributes) each.value = each.value.replaceAll("url(#", "url(#copy:");
     element.classList.remove("set-link", "with-controls", "wide", "margin");
   }
   for (const link of all("a", copy)) link.tabIndex = -1;
-  if (copy instanceof HTMLDetailsElement) copy.open = true;
   return copy instanceof HTMLLIElement ? make("div", {}, ...copy.childNodes) : copy;
 }
 

@@ -25,7 +25,7 @@ BOOK = {
         ("[x](<règle de Bayes.md>)", '<a href="r%C3%A8gle%20de%20Bayes.html">x</a>'),
         ("[x](r%C3%A8gle%20de%20Bayes.md)", '<a href="r%C3%A8gle%20de%20Bayes.html">x</a>'),
         ("[x](https://example.org/a.md)", '<a href="https://example.org/a.md">x</a>'),
-        ("[](1-part/02-coin.md#rule)", '<a href="part/coin.html#rule">Equation 1</a>'),
+        ("[](1-part/02-coin.md#rule)", '<a href="part/coin.html#rule" data-preview="preview:part/coin.html:rule">'),
         ("[](1-part/02-coin.md)", '<a href="part/coin.html">The coin</a>'),
     ],
 )

@@ -47,7 +47,7 @@ def exported(project, output, *options):
 
 
 def assert_the_line_works(page):
-    expect(page.locator("main")).to_contain_text("It reaches 6, by Equation 1.")
+    expect(page.locator("main")).to_contain_text("It reaches 6, by Equation 1")
     page.evaluate("explorable.ready.then(() => explorable.set({slope: 5}))")
     expect(page.locator("main")).to_contain_text("It reaches 15,")
     expect(page.get_by_alt_text("A dot")).to_have_js_property("naturalWidth", 7)

@@ -83,7 +83,6 @@ def test_display_maths_in_a_quote_and_in_a_sentence():
         ("---\ntitle: $\\alhpa$\n---", "2: in maths, unknown command `\\alhpa`"),
         ("a $95%$ interval", "1: `%` hides the rest of its line in maths"),
         ("$a \\label{b}$", "1: only a `$$` formula in the text can have a number"),
-        ("$\\eqref{b}$", "1: no equation in this chapter has the label `b`"),
         (r"$\def\a#1{\a{#1#1}}\a x$", "1: in maths, `\\a` expands without end, or past 20,000 characters"),
         ("$" + "(" * 60 + "x$", "1: this formula leaves more than 12 brackets open"),
         ("$" + "\\sqrt" * 100_000 + " x$", "1: this formula has more than 10,000 characters"),
@@ -126,6 +125,63 @@ def test_tex_that_math_core_lacks(tex, same):
 )
 def test_macros_that_grow_without_end_are_refused(text):
     assert "expands without end" in problems(text)[0]
+
+
+@pytest.mark.parametrize(
+    ("tex", "same"),
+    [
+        (r"a_1, \dotsc, a_n + \dotsb", r"a_1, \ldots, a_n + \cdots"),
+        (r"\left< x \right> \bigl< y", r"\left\langle x \right\rangle \bigl\langle y"),
+        (r"\begin{array}{@{}l*{2}{c}p{2cm}@{\,}} a \end{array}", r"\begin{array}{lccl} a \end{array}"),
+        (r"\begin{eqnarray} a & = & b \\ & & + c \end{eqnarray}", r"\begin{aligned} a &= b \\ & + c \end{aligned}"),
+        (r"\operatorname{\mathbb{E}} X", r"\mathop{\mathbb{E}} X"),
+        (r"\operatorname*{\mathrm{argmax}}_x f", r"\operatorname*{argmax}_x f"),
+        (r"\mathop{\mathbb{E}}\limits_x^n f", r"\mathop{\overset{n}{\underset{x}{\mathbb{E}}}} f"),
+        (r"\text{if $x_{1}$}", r"{\text{if }{x_1}}"),
+        (r"\textbf{a \textit{\(x\) b}}", r"{\textbf{a \textit{}}x\textbf{\textit{ b}}}"),
+        (r"x_\mbox{a $b$}", r"x_{\text{a }b}"),
+        (r"X \perp\!\!\!\perp Y", r"X \mathrel{⫫} Y"),
+        (r"\require{cancel}\cancelto{0}{x}", r"{\cancel{x}}^{\,0}"),
+    ],
+)
+def test_common_latex(tex, same):
+    assert html(f"$${tex}$$") == f'<div class="equation">{mathml(same, True)}</div>'
+
+
+@pytest.mark.parametrize(
+    ("tex", "style"),
+    [
+        (r"\small x", "font-size:90%"),
+        (r"{\Large x} y", "font-size:144%"),
+        (r"\textcolor{#008800}{x}", "color:#008800"),
+        (r"\textcolor[rgb]{1,0,0.2}{x}", "color:#FF0033"),
+        (r"\color{darkgreen} x", "color:darkgreen"),
+        (r"\text{\textcolor{red}{x}}", "color:var(--red)"),
+        (r"\colorbox{pink}{x}", "background:color-mix"),
+    ],
+)
+def test_sizes_and_colours(tex, style):
+    assert re.search(f'<mrow style="[^"]*{re.escape(style)}[^"]*"><m\\w+>x</m\\w+></mrow>', html(f"${tex}$"))
+
+
+def test_a_colour_cannot_carry_other_styles():
+    assert "is not a colour" in problems('$\\color{red;"><b}x$')[0]
+
+
+@pytest.mark.parametrize(
+    ("text", "shown"),
+    [
+        (r"\(\bar x\), \(x\), \(f(x)\), \(n - 1\) and \(0\)", "[x̄], [x], [f(x)], [n−1] and [0]"),
+        (r"\[ s \] or \[a+b\] or \[x_1\]", "[s] or [a+b] or [x₁]"),
+        (r"See \[1\], \[2, 3\] and \[sic\] \(aside\), \(e.g. so\)", "See [1], [2, 3] and [sic] (aside), (e.g. so)"),
+        (r"Bayes \(1763\) and his friend\(s\) \(see my\_file\)", "Bayes (1763) and his friend(s) (see my_file)"),
+        ("So\n\\begin{align*}\na &= b \\\\\n- c &= d\n\\end{align*}\nholds", "So [a =b −c =d] holds"),
+        ("\\newcommand{\\a}{b}\n\n$\\a$", "[b]"),
+    ],
+)
+def test_latex_delimiters(text, shown):
+    assert outline(text) == shown
+    assert ("<math" in html(text)) == ("See" not in text and "Bayes" not in text)
 
 
 def test_macros_of_the_site_are_guarded_too():
@@ -199,9 +255,9 @@ def test_powers_of_ten_are_typeset(tex, text, shown):
 def test_only_labelled_equations_are_numbered():
     body = typeset("See [](#b), $\\eqref{a}$\n\n$$x \\label{a}$$\n\n$$y$$\n\n$$z \\tag{*}$$\n\n$$w\n\\label{b}$$")
     assert re.findall(r'equation-number">(.*?)<', body.html) == ["(1)", "(*)", "(2)"]
-    assert body.labels == {"a": "Equation 1", "b": "Equation 2"}
+    assert {anchor: label.name for anchor, label in body.labels.items()} == {"a": "Equation 1", "b": "Equation 2"}
     assert f'<div class="equation" id="a">{mathml("x", True)}<span' in body.html
-    assert body.html.startswith('<p>See <a href="#b">Equation 2</a>, <math><mtext>(1)</mtext></math></p>')
+    assert re.findall('<a href="#(.)".*?>(.*?)<', body.html) == [("b", "Equation 2"), ("a", "(1)")]
 
 
 def test_rows_are_numbered_one_by_one():
@@ -236,6 +292,13 @@ def test_the_font_holds_what_the_formulas_need(tmp_path):
     assert len(data) < 40_000
     assert data == math_font(sorted(characters), Cache(tmp_path / "b"))
     assert "SIL OPEN FONT LICENSE" in math_font_licence()
+
+
+def test_the_font_tells_script_letters_from_calligraphic_ones(tmp_path):
+    font = TTFont(BytesIO(math_font(typeset(r"$\mathcal{L} \mathscr{L}$").math_characters, Cache(tmp_path))))
+    [(letter, glyph)] = font["cmap"].getcmap(0, 5).uvsDict[0xFE01]
+    assert letter == ord("ℒ")
+    assert glyph != font.getBestCmap()[letter]
 
 
 def test_a_page_without_maths_needs_no_font():

@@ -16,10 +16,23 @@ FRAGMENTS = [
     *["\n", "\n\n", "    ", "$$", "{{", "}}", "```", "```scenario\n", "- ", "1. ", "> ", "## ", "---\n", "|-|-|\n"],
     *["\\val{", "\\label{a}", "\\tag{", "\\\\", "\\text{", "\\frac", "\\begin{align}", "\\end{align}", "{#a}"],
     *["[^a]", "[^a]: ", "[a]: b\n", "](", "![", "](set:a=1)", "[](#a)", "https://a", "!!! a\n", '??? "', "title: "],
+    *["\\(", "\\)", "\\[", "\\]", "@", "[@a]", "@fig-a", "\\cite{", "\\eqref{a}", "{ref}`", "(a)=\n", "www.", "{.a}"],
+    *[
+        ":::",
+        "::: {#thm-a}\n",
+        "```{note}\n",
+        "```{math}\n",
+        ":label: a\n",
+        "Table: ",
+        ": ",
+        "![a](b)",
+        "/// caption\n",
+    ],
+    *[":::{list-table}\n", ":::{figure} ", ":::{solution-start}\n", "!!! theorem", "<b markdown>", '=== "a"\n'],
     *["<!--", "-->", "<div>", "<a href=", "<script>", "</script>", "<math>", "</math>", "&#2;", "&amp;"],
 ]
 TEXTS = st.lists(st.sampled_from(FRAGMENTS), max_size=30).map("".join)
-OUR_MARKERS = re.compile("[\x02\x03\ufdd0\ufdd1]")
+OUR_MARKERS = re.compile("[\x02\x03\ufdd0-\ufdd3]")
 
 
 def page_or_located_error(text):
@@ -117,6 +130,23 @@ REPEATED = [
         "<!--",
     ],
     *["<a b='", "<code>", "<math>", "https://", "\\", "&", "> ", "- ", " ", "|", "# ", "{#", "[^", "$$a$$"],
+    *[
+        "\\(",
+        "\\[ ",
+        "\\[\n\n",
+        "\\begin{align}",
+        "@a ",
+        "[@a ",
+        "[ @a ",
+        "a@",
+        "www.",
+        "{a}`",
+        "{#a ",
+        "%%a",
+        "{% ",
+        "[a]{",
+    ],
+    *["(a)=\n", ":::a\n:::\n", "<!--\n\n", "a <!--\n\n", "\\cite[", "![a](b)\n", "==a ", "a. b\n", "<b markdown>\n"],
     *["## a\n", "- a\n", "a\n", "$$\n- ", "- $$ $$\n", "a|b\n-|-\n", "[^a]\n\n", "```\n", "\n", "[a]: b\n"],
 ]
 

@@ -85,6 +85,11 @@ def test_utf_16_without_a_mark_is_refused_although_it_decodes():
         ("summary: >\n  Two\n  lines\npart: Basics", FrontMatter(summary="Two lines", part="Basics")),
         ("author:\n  - Bayes\n  - Price", FrontMatter(author="Bayes, Price")),
         ("# a comment\n\ndraft: Yes # for now", FrontMatter(draft=True)),
+        ("tags: [a]\nkernelspec:\n  name: python3\nformat:\n  html:\n    title: no", FrontMatter()),
+        ("authors: [Bayes, 'Price, R.']", FrontMatter(author="Bayes, Price, R.")),
+        ("author:\n- name: A\n  email: a@b.org\n  affiliation:\n    - name: U\n- B", FrontMatter(author="A, B")),
+        ("published: false", FrontMatter(draft=True)),
+        ("math:\n  '\\R': '\\mathbb{R}'", FrontMatter(macros={"R": "\\mathbb{R}"})),
         ("draft: false", FrontMatter()),
         ("", FrontMatter()),
     ],
@@ -111,6 +116,10 @@ def test_mistakes_in_front_matter(matter, message):
 def test_front_matter_is_found_below_blank_lines_and_must_be_closed():
     assert read("\n\n---\ndraft: true\n---\n").front.draft
     assert problems("---\ndraft: true\n\nText")[0].startswith("content/a.md:1: the front matter is not closed")
+
+
+def test_front_matter_in_toml():
+    assert read('+++\ntitle = "A"\ndraft = true\n[extra]\ntitle = "B"\n+++').front == FrontMatter("A", draft=True)
 
 
 def test_a_leading_rule_is_not_front_matter():

@@ -6,7 +6,7 @@ from html import unescape
 
 import pytest
 
-from explorable.markdown import Link, fill_references, find_expressions, plain_text
+from explorable.markdown import Destination, Link, fill_references, find_expressions, plain_text
 from explorable.model import ControlView, Figure, Prose, Value
 from support.typeset import TYPESETTER, html, problems, read, typeset
 
@@ -95,6 +95,25 @@ def test_link_targets(typed, target):
     assert unescape(re.search('href="(.*?)"', body.html)[1]) == f"to/{target}"
 
 
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("2*(a+b)*c and *this*(one)", "2*(a+b)*c and <em>this</em>(one)"),
+        ("in [0, 1](both ends included)", "in [0, 1](both ends included)"),
+        ("[1] [2]\n\n[1]: a.md\n[2]:\n  b.md\n  'B'", '<a href="a.md">1</a> <a href="b.md" title="B">2</a>'),
+        ("See www.example.org/a.", 'See <a href="https://www.example.org/a">www.example.org/a</a>.'),
+        ("In [0, 1), a.b@example.org.", 'In [0, 1), <a href="mailto:a.b@example.org">a.b@example.org</a>.'),
+        ("[www.a.org or a@b.org](c.md)", '<a href="c.md">www.a.org or a@b.org</a>'),
+        ("A@B.T@x, git@example.org:a/b and @me", "A@B.T@x, git@example.org:a/b and @me"),
+        ("![The *prior* & `a<b`](a.png)", '<img alt="The prior &amp; a&lt;b" src="a.png">'),
+        ('[a](b.md){target="_blank"} [c]{#d .e}', '<a href="b.md">a</a> <span class="e" id="d">c</span>'),
+        ("[@me]\n\n[@me]: a.md", '<a href="a.md">@me</a>'),
+    ],
+)
+def test_inline_text_as_people_write_it(text, expected):
+    assert html(text) == f"<p>{expected}</p>"
+
+
 def test_links_of_every_kind_are_listed_and_rewritten():
     text = """\
 [![a](a.png)](b.md) [c][ref]
@@ -125,9 +144,9 @@ def test_links_of_every_kind_are_listed_and_rewritten():
 def test_empty_links_name_what_they_point_at():
     shown = ((Figure(None, ()), Figure(None, (), name="curves")),)
     body = typeset("[](#curves) [](#the-end) [](b.md#a&b)\n\n```scenario\n```\n## The *end*", shown=shown)
-    assert [link.needs_label for link in body.links] == [False, False, True]
-    assert fill_references(body.html, {"b.md#a&b": "Equation <1>"}.get).startswith(
-        '<p><a href="#curves">Figure 2</a> <a href="#the-end">The end</a> '
+    assert body.references == (2,)
+    assert fill_references(body.html, {2: Destination("Equation <1>")}.get).startswith(
+        '<p><a href="#curves" data-preview="curves">Figure 2</a> <a href="#the-end">The end</a> '
         '<a href="b.md#a&amp;b">Equation &lt;1&gt;</a></p>'
     )
     assert "`#x` is not a heading, equation or figure" in problems('[](#x) <b id="x">b</b>')[0]
