@@ -19,9 +19,10 @@ from ..render.theme import Theme
 from ..settings import Settings
 from .build import report_printed
 from .progress import showing_progress
+from .renames import Renames
 from .running import start_workers
 from .server import HOST, PreviewServer, Report
-from .terminal import counted, report_problems, say
+from .terminal import counted, report_problems, report_warnings, say
 from .watching import Watcher, file_status
 
 _USUAL_PORT = 8000
@@ -58,21 +59,27 @@ class _Preview:
         self._script = Theme(Settings(), Path(__file__).parent, project_cache(project)).script("preview")
         self._files: Files = {}
         self._reports: list[Report] = []
+        self._warnings: set[Problem] = set()
         self._stale = threading.Event()
         self._stamp: object = None
         self._builds_begun = 0
+        self._renames = Renames(project)
+        self._edited: set[Path] = set()  # since this build began
+        self._postponed: frozenset[str] = frozenset()
         self._watcher = Watcher(project, self._notice)
 
     def keep_up(self) -> None:
         with closing(self._watcher):
             while True:
                 self._stale.clear()
+                self._edited = set()
                 self._builds_begun += 1
                 self._rebuild()
                 while not self._stale.wait(1):  # on Windows, Ctrl-C cannot end an endless wait
                     pass
 
     def _notice(self, files: set[Path]) -> None:
+        self._edited = self._edited | {file.resolve() for file in files}
         if any(file.suffix.lower() in _SOURCES for file in files):
             threading.Thread(target=self._stop_overtaken, args=(self._builds_begun,), daemon=True).start()
         self._stale.set()
@@ -100,38 +107,61 @@ class _Preview:
 
         stamp = self._files, [file_status(content) for content in self._files.values() if isinstance(content, Path)]
         changed, self._stamp = stamp != self._stamp, stamp
-        self._server.publish(self._files, self._script, reports, reload=changed)
+        self._publish(reports, reload=changed)
         if summary and (changed or self._reports):
             say(f"{summary} in {time.perf_counter() - started:.2f} s.", colour="green")
         self._reports = reports
+        if self._postponed:
+            self._postponed = frozenset()
+            self._stale.set()
+
+    def _publish(self, reports: list[Report], reload: bool) -> None:
+        self._server.publish(self._files, self._renames.addresses, self._script, reports, reload)
 
     def _build(self) -> str:
         with showing_progress() as progress:
             run = BuildRun(
-                self._project, self._workers, self._scheduler, progress, drafts=True, public_data=self._public_data
+                self._project,
+                self._workers,
+                self._scheduler,
+                progress,
+                drafts=True,
+                public_data=self._public_data,
+                postponed=self._postponed,
             )
             reminder = threading.Timer(_REMIND_AFTER_SECONDS, self._remind, [run])
             reminder.start()
             try:
                 site = make_site(run)
+            except Interrupted:
+                # A chapter that has not ended may never end. The edit is built without it, and then it runs again.
+                waiting = self._postponed.union(_unfinished(run))
+                self._postponed = frozenset(
+                    file for file in waiting if (self._project / file).resolve() not in self._edited
+                )
+                raise
             finally:
                 reminder.cancel()
                 reminder.join()
         # A chapter with a problem keeps its last good page, and that page its assets.
-        self._files = {**self._files, **site.files} if run.problems else site.files
+        self._files = {**self._files, **site.files} if run.problems or run.postponed else site.files
+        self._renames.follow(site.articles)
         self._watcher.follow(run, site)
         if any(article.script.blocks for article in site.articles):
             self._workers.keep_warm(warm_up)
         report_printed(run, site)
+        if set(run.warnings) != self._warnings:
+            report_warnings(run.warnings)
+        self._warnings = set(run.warnings)
         run.stop_on_problems()
         return f"Built {counted(len(site.articles), 'page')} ({len(run.seconds):,} changed)"
 
     def _remind(self, run: BuildRun) -> None:
         """Say what holds a build up. If it is the first, this also answers the requests that wait for it."""
-        if waiting := [file for file, ended in run.ran.copy().items() if not ended]:
+        if waiting := _unfinished(run):
             message = f"Still waiting for the Python of {', '.join(waiting[:5])}. If it cannot end, mend it and save."
             say(message, err=True)
-            self._server.publish(self._files, self._script, [Report(message)], reload=False)
+            self._publish([Report(message)], reload=False)
 
     def _report(self, problem: Problem) -> Report:
         lines = []
@@ -139,3 +169,7 @@ class _Preview:
             with suppress(OSError):
                 lines = (self._project / problem.file).read_text(encoding="utf-8-sig", errors="replace").split("\n")
         return Report(str(problem), problem.line, "".join(lines[problem.line - 1 : problem.line])[:500])
+
+
+def _unfinished(run: BuildRun) -> list[str]:
+    return [file for file, ended in run.ran.copy().items() if not ended]

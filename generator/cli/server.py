@@ -4,7 +4,7 @@ import json
 import mimetypes
 import os
 import threading
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -39,6 +39,7 @@ class _State:
     files: Files
     version: str
     reports: Sequence[Report]
+    renamed: Mapping[str, str]
 
 
 class PreviewServer(ThreadingHTTPServer):
@@ -50,10 +51,12 @@ class PreviewServer(ThreadingHTTPServer):
         self.state: _State | None = None
         self.changed = threading.Condition()
 
-    def publish(self, files: Files, script: str, reports: Sequence[Report], reload: bool) -> None:
+    def publish(
+        self, files: Files, renamed: Mapping[str, str], script: str, reports: Sequence[Report], reload: bool
+    ) -> None:
         version = os.urandom(8).hex() if reload or not self.state else self.state.version
         with self.changed:
-            self.state = _State({**files, _SCRIPT: script.encode()}, version, reports)
+            self.state = _State({**files, _SCRIPT: script.encode()}, version, reports, dict(renamed))
             self.changed.notify_all()
 
     def state_after(self, seen: _State | None, seconds: float | None = None) -> _State:
@@ -87,6 +90,8 @@ class _Handler(BaseHTTPRequestHandler):
             path += HOME
         if path == _EVENTS:
             self._send_events(state)
+        elif path in state.renamed and path != HOME:
+            self._start(HTTPStatus.FOUND, {"Location": f"/{quote(state.renamed[path])}{question_mark}{query}"})
         elif path in state.files:
             self._send(HTTPStatus.OK, path, state.files[path], state)
         elif f"{path}/{HOME}" in state.files:

@@ -3,30 +3,22 @@
 /** @typedef {{message: string, line: number, source: string}} Problem */
 
 const { events, version } = /** @type {HTMLScriptElement} */ (document.currentScript).dataset;
-const KEPT = `explorable-preview:${location.pathname}`;
+const SCROLLED = "explorable-preview-scrolled";
 const STYLE = `position: fixed; inset: 1rem 1rem auto; z-index: 9999; max-height: 70vh; overflow: auto; padding: 1rem;
   border: 3px solid #ff8a80; border-radius: 6px; background: #1c1212; color: #fff; font: 14px/1.5 monospace`;
 
-/** The address follows the controls only after a pause, so their latest values are kept here too. */
-const moved = {};
-document.addEventListener("explorable:change", (event) =>
-  Object.assign(moved, /** @type {CustomEvent} */ (event).detail),
-);
+const STOPPED = "The preview has stopped, so this page no longer follows your edits. Run `explorable serve` again.";
 
+/** The page itself keeps its controls. A renamed chapter comes back under another address, so its place is kept here. */
 function reload() {
-  sessionStorage.setItem(KEPT, JSON.stringify({ moved, top: scrollY }));
+  sessionStorage.setItem(SCROLLED, String(scrollY));
   location.reload();
 }
 
-async function resume() {
-  const kept = sessionStorage.getItem(KEPT);
-  if (!kept) return;
-  sessionStorage.removeItem(KEPT);
-  const { moved, top } = JSON.parse(kept);
-  scrollTo({ top, behavior: "instant" });
-  const { explorable } = /** @type {any} */ (window);
-  // One by one, since the edit may have removed a control.
-  await Promise.allSettled(Object.entries(moved).map(([name, value]) => explorable?.set({ [name]: value })));
+function resume() {
+  const top = sessionStorage.getItem(SCROLLED);
+  sessionStorage.removeItem(SCROLLED);
+  if (top) scrollTo({ top: Number(top), behavior: "instant" });
 }
 
 /** @param {string} tag @param {string} text @param {string} style */
@@ -63,7 +55,11 @@ function listen() {
   stream?.close();
   if (document.hidden) return;
   stream = new EventSource(String(events));
+  let failures = 0;
+  // One failure may only mean that the reader is leaving the page. The browser keeps trying by itself.
+  stream.addEventListener("error", () => ++failures === 2 && show([{ message: STOPPED, line: 0, source: "" }]));
   stream.addEventListener("message", ({ data }) => {
+    failures = 0;
     const news = JSON.parse(data);
     if (news.version === version) show(news.problems);
     else reload();

@@ -122,6 +122,39 @@ def test_an_edit_ends_a_scenario_that_would_never_end(project, address):
     eventually(lambda: get(address, "/stuck.html")[0] == 404)
 
 
+def test_a_scenario_that_never_ends_does_not_hold_up_other_chapters(tmp_path):
+    with previewing(write_project(tmp_path, {"content/index.md": "It is {{ 6 * 6 }}."})) as address:
+        assert "It is 36." in get(address, "/")[1]
+        write_project(tmp_path, {"content/a.md": "```scenario\nopen('running', 'w').close()\nwhile True: pass\n```"})
+        for number in (7, 8):
+            eventually((tmp_path / "content/running").exists)
+            (tmp_path / "content/running").unlink()
+            write_project(tmp_path, {"content/index.md": f"It is {{{{ 6 * {number} }}}}."})
+            eventually(lambda number=number: f"It is {6 * number}." in get(address, "/")[1])
+        write_project(tmp_path, {"content/a.md": "Mended."})
+        eventually(lambda: "Mended." in get(address, "/a.html")[1])
+
+
+def test_the_open_page_follows_a_rename_a_new_starting_value_and_the_servers_end(tmp_path, open_page):
+    chapter = "# Count\n\n```scenario\nk = slider(1, 9, step=1, value=2)\n```\n\nIt is {{ k }}."
+    with previewing(
+        write_project(tmp_path, {"content/old.md": chapter, "content/index.md": "[On](old.md)"})
+    ) as address:
+        page = open_page(f"{address}old.html")
+        page.evaluate("explorable.set({k: 5})")
+        page.wait_for_url("**/old.html?k=5")
+        (tmp_path / "content/old.md").rename(tmp_path / "content/new.md")
+        page.wait_for_url("**/new.html?k=5", **PATIENCE)
+        expect(page.locator("main")).to_contain_text("It is 5.")
+        write_project(tmp_path, {"content/index.md": "[On](new.md)"})
+        expect(page.get_by_role("alert")).to_have_count(0, **PATIENCE)
+
+        page.get_by_role("button", name="Reset").click()
+        write_project(tmp_path, {"content/new.md": chapter.replace("value=2", "value=3")})
+        expect(page.locator("main")).to_contain_text("It is 3.", **PATIENCE)
+    expect(page.get_by_role("alert")).to_contain_text("The preview has stopped", **PATIENCE)
+
+
 def test_a_first_build_that_does_not_end_says_what_it_waits_for(tmp_path, open_page):
     impatient = "from explorable.cli import cli, serve; serve._REMIND_AFTER_SECONDS = 3; cli.cli()"
     write_project(tmp_path, {"content/index.md": "```scenario\nimport time\ntime.sleep(600)\n```"})
