@@ -11,7 +11,7 @@ from ..figures.vega import VEGA_SCRIPTS, vega_bundle
 from ..markdown import math_font
 from ..versions import environment_digest
 from .bundle import bundle_script, bundle_styles
-from .colours import colour_variables
+from .colours import colour_variables, with_fallback
 from .pages import Needs
 from .sources import Sources
 
@@ -42,7 +42,10 @@ class Assets:
         return self._cached(entry, lambda: bundle_script(self.sources, entry))
 
     def styles(self) -> str:
-        return self._cached("css/theme.css", lambda: colour_variables() + bundle_styles(self.sources, "css/theme.css"))
+        def joined() -> str:
+            return colour_variables() + with_fallback(bundle_styles(self.sources, "css/theme.css").encode()).decode()
+
+        return self._cached("css/theme.css", joined)
 
     def _math_styles(self, characters: str) -> str:
         # Firefox refuses a font file from a parent folder under file://, so the font is in the stylesheet.

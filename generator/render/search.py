@@ -10,6 +10,9 @@ INDEX = "assets/search-index.js"
 
 def search_entry(page: Page) -> str:
     sections = [[section.id, section.heading, section.text] for section in page.body.sections]
+    if page.entry.summary:
+        sections = sections or [["", "", ""]]
+        sections[0][2] = f"{page.entry.summary} {sections[0][2]}".strip()
     return json.dumps([page.entry.url, page.entry.title, sections], ensure_ascii=False, separators=(",", ":"))
 
 

@@ -21,31 +21,41 @@ class _Text:
     """The typesetter, as templates use it."""
 
     typesetter: "Typesetter"
+    withheld: bool  # whether its prose is an answer, which search must not give away
 
     def label(self, text: str) -> Markup:
-        return Markup(self.typesetter.label(text))
+        return Markup(self.typesetter.searchable(self.typesetter.label(text)))
 
     def plain(self, html: str) -> str:
         return plain_text(str(html))
 
     def prose(self, prose: Prose) -> Markup:
-        return Markup(self.typesetter.searchable(self.typesetter.prose(prose)))
+        html = self.typesetter.prose(prose)
+        return Markup(html if self.withheld else self.typesetter.searchable(html))
 
     def value(self, value: Value) -> Markup:
         return self.prose(Prose("{{ value }}", (value,)))
 
 
-class Shower:
+class BlockRenderer:
     """Call it with a block's index for that block's HTML."""
 
     def __init__(self, templates: Templates, outcome: Outcome, typesetter: "Typesetter") -> None:
         counters = {kind: count(1) for kind in _TEMPLATES}
-        self._numbered = [[(item, next(counters[type(item)])) for item in block] for block in outcome.shown]
-        self._templates = templates
-        self._context = {"controls": outcome.controls, "text": _Text(typesetter)}
+        self._counted = [[(item, next(counters[type(item)])) for item in block] for block in outcome.shown]
+        self._templates, self._controls, self._typesetter = templates, outcome.controls, typesetter
 
     def __call__(self, block: int) -> str:
-        return "".join(
-            self._templates.render(_TEMPLATES[type(item)], item=item, number=number, **self._context)
-            for item, number in self._numbered[block]
+        return "".join(self._render(block, position) for position in range(len(self._counted[block])))
+
+    def _render(self, block: int, position: int) -> str:
+        item, number = self._counted[block][position]
+        numbered = self._typesetter.numbered(block, position)
+        return self._templates.render(
+            _TEMPLATES[type(item)],
+            item=item,
+            number=numbered.count if numbered else number,
+            name=numbered.name if numbered else "",
+            controls=self._controls,
+            text=_Text(self._typesetter, withheld=isinstance(item, Guess)),
         )

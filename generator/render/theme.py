@@ -18,10 +18,11 @@ from ..model import Figure, Outcome, Table
 from ..settings import Settings
 from .assets import MATH_STYLES, Assets, data_uri, media_type
 from .book import book_file
+from .colours import figure_fallback
 from .environment import Templates
 from .pages import Entry, Navigation, Needs, Page, Rendered
 from .search import INDEX, search_entry, search_index
-from .shown import Shower
+from .shown import BlockRenderer
 from .sources import Sources
 from .words import fill, site_words
 
@@ -42,7 +43,7 @@ class Theme:
         self._templates = Templates(sources, cache, shared | {"math_styles": MATH_STYLES, "search_index": INDEX})
 
     def shower(self, outcome: Outcome, typesetter: "Typesetter") -> Callable[[int], str]:
-        return Shower(self._templates, outcome, typesetter)
+        return BlockRenderer(self._templates, outcome, typesetter)
 
     def script(self, name: str) -> str:
         return self._assets.script(name)
@@ -90,10 +91,12 @@ class Theme:
             entry=page.entry,
             navigation=navigation,
             needs=needs,
+            outline=[item for item in page.body.outline if item.level in (2, 3)],
             heading=Markup(heading[1] if heading else ""),
             titled=any(item.level == 1 and item.html == page.entry.title_html for item in page.body.outline),
             body=Markup(page.body.html[heading.end() if heading else 0 :]),
             model=Markup(page.outcome.model.replace("<", "\\u003c")),
+            figure_styles=Markup(figure_fallback(page.body.html)),
             notices=notices,
         )
 
@@ -128,6 +131,8 @@ def _needs(page: Page, navigation: Navigation) -> Needs:
             or "data-drag=" in page.body.html
         ):
             scripts.add("widgets")
+    if "data-preview" in page.body.html:
+        scripts.add("references")
     titles = "".join(entry.title_html for entry in navigation.nearby)
     return Needs(frozenset(scripts), page.body.math_characters | math_characters(titles))
 

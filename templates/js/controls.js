@@ -1,7 +1,7 @@
 /** Sliders, choices and toggles, and each panel's reset button. Rarer controls are in widgets/. */
 
 import { all, data, one } from "./dom.js";
-import { typedPosition } from "./typed.js";
+import { typedBox } from "./typed.js";
 
 /** @typedef {import("./page.js").Page} Page */
 
@@ -32,11 +32,9 @@ function slider(page, element, name) {
 
   /** @param {number} position */
   function show(position) {
-    const text = control.textAt(position);
     if (range.valueAsNumber !== position) range.valueAsNumber = position;
-    range.setAttribute("aria-valuetext", text);
+    range.setAttribute("aria-valuetext", control.textAt(position));
     range.style.setProperty("--filled", String(position / Math.max(1, control.count - 1)));
-    typed.value = text;
   }
 
   function letGo() {
@@ -49,12 +47,7 @@ function slider(page, element, name) {
   addEventListener("pointerup", letGo);
   addEventListener("pointercancel", letGo);
   range.addEventListener("input", () => page.move({ [name]: range.valueAsNumber }, { dragging: held }));
-  typed.addEventListener("focus", () => typed.select());
-  typed.addEventListener("change", () => {
-    const position = typedPosition(control, typed.value);
-    if (position !== undefined) page.move({ [name]: position });
-    show(Number(page.model.position(name)));
-  });
+  typedBox(page, typed, name);
 }
 
 /** @param {Page} page @param {HTMLElement} element @param {string} name */

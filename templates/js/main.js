@@ -7,6 +7,7 @@ import { startFigures } from "./figure/index.js";
 import { createModel } from "./model/index.js";
 import { Page } from "./page.js";
 import { startSentences } from "./sentences.js";
+import { keepFiguresInSight } from "./sight.js";
 import { keepState } from "./visit.js";
 
 // A chart that follows no control still has tooltips, selections and tools.
@@ -28,6 +29,8 @@ function afterPaint() {
 /** @param {Page} page */
 async function start(page) {
   const { model } = page;
+  // First, so that it measures the page before a move changes it.
+  keepFiguresInSight(page);
   startSentences(page);
   startControls(page);
   /** @type {any} */ (part("widgets"))?.exports?.startWidgets(page);

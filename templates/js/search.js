@@ -2,9 +2,11 @@
 
 import { data, fill, make, one, setText } from "./dom.js";
 import { loadScript } from "./scripts.js";
-import { excerpt, find, indexSections, searchTerms } from "./search/find.js";
+import { FOUND, pageOf } from "./session.js";
+import { excerpt, find, indexSections, markedPieces, searchTerms } from "./search/find.js";
+import { markPage } from "./search/marks.js";
 
-const MOST_SHOWN = 30;
+const AT_A_TIME = 100;
 
 const dialog = /** @type {HTMLDialogElement} */ (one("dialog.search"));
 const input = /** @type {HTMLInputElement} */ (one("input", dialog));
@@ -29,17 +31,38 @@ function showResults() {
   const found = find(sections, terms);
   const count = fill(data(dialog, found.length ? "count" : "none"), { count: found.length });
   setText(status, terms.length ? count : "");
-  list.replaceChildren(...found.slice(0, MOST_SHOWN).map((section) => result(section, terms)));
+  list.replaceChildren();
+  listMore(found, terms);
+}
+
+/** The next results are added as the last comes into view. @param {import("./search/find.js").Section[]} rest @param {string[]} terms */
+function listMore(rest, terms) {
+  list.append(...rest.slice(0, AT_A_TIME).map((section) => result(section, terms)));
+  if (rest.length <= AT_A_TIME) return;
+  const observer = new IntersectionObserver((entries) => {
+    if (!entries.some(({ isIntersecting, target }) => isIntersecting && target.isConnected)) return;
+    observer.disconnect();
+    listMore(rest.slice(AT_A_TIME), terms);
+  });
+  observer.observe(/** @type {Element} */ (list.lastElementChild));
+}
+
+/** @param {string} query */
+export function markFound(query) {
+  markPage(searchTerms(query));
 }
 
 /** @param {import("./search/find.js").Section} section @param {string[]} terms */
 function result({ url, id, title, heading, text }, terms) {
   const marked = (/** @type {string} */ words) =>
-    excerpt(words, terms).map((piece, index) => (index % 2 ? make("mark", {}, piece) : piece));
+    markedPieces(excerpt(words, terms), terms).map((piece, index) => (index % 2 ? make("mark", {}, piece) : piece));
   const path = url.split("/").map(encodeURIComponent).join("/");
+  const address = new URL(data(dialog, "root") + path + (id && `#${encodeURIComponent(id)}`), location.href);
+  const isHere = pageOf(address) === pageOf(location);
+  address.searchParams.set(FOUND, input.value);
   const link = make(
     "a",
-    { href: data(dialog, "root") + path + (id && `#${encodeURIComponent(id)}`) },
+    isHere ? { href: address.hash || "#", onclick: () => setTimeout(markPage, 0, terms) } : { href: address.href },
     make("strong", {}, ...marked(heading || title)),
     make("small", {}, heading && heading !== title ? title : ""),
     make("span", {}, ...marked(text)),

@@ -1,6 +1,7 @@
 /** Live values in the text, and links that set controls. */
 
 import { all, data, setText } from "./dom.js";
+import { showInMaths } from "./maths.js";
 
 /** @param {import("./page.js").Page} page */
 export function startSentences(page) {
@@ -18,10 +19,11 @@ export function startSentences(page) {
 
   for (const element of all(".live[data-slot]")) {
     const slot = Number(data(element, "slot"));
+    const show = element.localName === "mn" ? showInMaths : setText;
     let room = Number(element.style.getPropertyValue("--width")) || Infinity;
     page.follow([slot], () => {
       const now = text(slot);
-      setText(element, now);
+      show(element, now);
       // A number that outgrows its room keeps the new width, so the line does not move back and forth.
       if (now.length > room && /\d/.test(now)) element.style.setProperty("--width", String((room = now.length)));
     });

@@ -1,10 +1,16 @@
 /** What this tab remembers of the page for the rest of the visit. Where storage is forbidden, it remembers nothing. */
 
+/** The key of the query under which a search result hands its words to its page. No control can have this name. */
+export const FOUND = "-find";
+
+/** Which page an address shows. A book exported as one file names it in the query. @param {URL | Location} address */
+export function pageOf({ pathname, search }) {
+  return `${pathname.replace(/\/$/, "/index.html")}?${new URLSearchParams(search).get("-page") ?? ""}`;
+}
+
 /** @param {string} name */
 function key(name) {
-  // A book exported as one file names its page in the query.
-  const page = new URLSearchParams(location.search).get("-page") ?? "";
-  return `explorable:${location.pathname.replace(/\/$/, "/index.html")}:${page}:${name}`;
+  return `explorable:${pageOf(location)}:${name}`;
 }
 
 /** @param {string} name @returns {any} */

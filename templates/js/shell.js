@@ -1,9 +1,9 @@
 /** What every page does, with or without a model. */
 
+import { startFolds } from "./shell/folds.js";
 import { startNavigation } from "./shell/navigation.js";
-import { startPrint } from "./shell/print.js";
 import { startScrollers } from "./shell/scrollers.js";
-import { startStages } from "./shell/stages.js";
+import { keepButtonsSteady } from "./shell/steady.js";
 import { startSteps } from "./shell/steps.js";
 import { startThemeSwitch } from "./shell/theme-switch.js";
 
@@ -15,8 +15,8 @@ function nothingLive() {
 Object.assign(/** @type {any} */ (window).explorable, { get: nothingLive, set: async () => nothingLive() });
 
 startThemeSwitch();
+startFolds();
 startSteps();
 startNavigation();
 startScrollers();
-startStages();
-startPrint();
+keepButtonsSteady();

@@ -10,9 +10,13 @@ import { liveTable } from "./widgets/table.js";
 
 /** @param {import("./page.js").Page} page */
 export function startWidgets(page) {
-  const controls = { ".seeds": seeds, ".outcomes": outcomes, ".curve": curve, ":has(.player)": player };
+  const controls = { ".seeds": seeds, ".outcomes": outcomes, ".curve": curve };
   for (const [selector, start] of Object.entries(controls)) {
     for (const element of all(`.control${selector}`)) start(page, element, data(element, "control"));
+  }
+  for (const name of page.model.controls.keys()) {
+    const elements = all(`.control[data-control="${name}"]:has(.player)`);
+    if (elements.length) player(page, elements, name);
   }
   for (const element of all("[data-drag].live")) dragNumber(page, element, data(element, "drag"));
   for (const table of all(".live-table")) liveTable(page, table);

@@ -121,3 +121,14 @@ def test_a_figure_past_the_limit_asks_which_controls_to_vary(tmp_path):
     result = invoke("export", project, "--chapter", "part/line", "--figure", 1, "-o", tmp_path / "a.json")
     assert result.exit_code == 1
     assert "--vary" in result.stderr
+
+
+def test_a_chapter_alone_has_its_outline_on_a_phone_and_no_dead_link_that_looks_live(tmp_path, open_page):
+    files = {"content/a.md": "# A\n\n## First\n\nSee [the other](b.md).", "content/b.md": "# B"}
+    assert invoke("export", write_project(tmp_path, files), "--chapter", "a", "-o", tmp_path / "a.html").exit_code == 0
+    page = open_page(tmp_path / "a.html", viewport={"width": 360, "height": 740})
+    link = page.get_by_text("the other")
+    expect(link).to_have_css("color", page.locator("main p").evaluate("text => getComputedStyle(text).color"))
+    expect(link).to_have_css("text-decoration-line", "none")
+    page.get_by_role("button", name="Contents").click()
+    expect(page.get_by_label("On this page").get_by_role("link", name="First")).to_be_visible()

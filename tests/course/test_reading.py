@@ -7,21 +7,8 @@ import pytest
 from playwright.sync_api import expect
 from scipy import stats
 
-from support.projects import REPOSITORY
-from support.readers import set_controls
-
-CONTENT = REPOSITORY / "content"
-PAGES = sorted(
-    re.sub(r"\d+-", "", path.relative_to(CONTENT).with_suffix("").as_posix()) for path in CONTENT.rglob("*.md")
-)
-
-MOVE_ALL_SLIDERS = """end => {
-    for (const input of document.querySelectorAll("input[type=range]")) {
-        input.value = input[end];
-        for (const type of ["input", "change"]) input.dispatchEvent(new Event(type, {bubbles: true}));
-    }
-    return explorable.set({});
-}"""
+from support.course import PAGES
+from support.readers import get, set_controls
 
 
 @pytest.fixture
@@ -58,10 +45,11 @@ def test_the_sixth_chapter_responds(read):
     page = read("one-page")
     figure = page.locator("#figure-1")
     before = drawing(figure)
-    figure.get_by_role("slider", name="Heads").press("End")
+    figure.get_by_label("Heads: value").fill("30")
+    page.keyboard.press("Enter")
     exact = stats.beta(2 + 30, 2 + 3)
     expect_text(page, "interval runs from {:.3f} to {:.3f}".format(*exact.interval(0.95)))
-    expect_text(page, f"{stats.binom.pmf(30, 33, 0.5) / stats.betabinom.pmf(30, 33, 2, 2):.4g}")
+    expect_text(page, f"{stats.betabinom.pmf(30, 33, 2, 2):.4g}")
     assert drawing(figure) != before
 
     set_controls(page, draws=1000, batch=2)
@@ -113,10 +101,85 @@ def test_every_ready_made_scenario_follows_its_controls(read):
     expect_text(page, "The 10,000 simulations that came close enough put the share at about 0.50")
 
 
+def type_values(page, **values):
+    for name, text in values.items():
+        page.locator(f"[data-control={name}] .typed").first.fill(text)
+        page.keyboard.press("Enter")
+    expect(page.locator(".typed-note:not(:empty)")).to_have_count(0)
+
+
+def test_the_sliders_take_a_real_test_coin_and_loan(read):
+    page = read("rare-disease")
+    type_values(page, prevalence="0.1", sensitivity="99.7", false_alarms="0.2")
+    expect_text(page, f"{0.001 * 0.997 / (0.001 * 0.997 + 0.999 * 0.002):.2%} are ill")
+
+    page = read("one-page")
+    type_values(page, heads="140", tails="110")
+    expect_text(page, "interval runs from {:.3f} to {:.3f}".format(*stats.beta(142, 112).interval(0.95)))
+
+    page = read("gallery/loan")
+    type_values(page, loan="$412,500", rate="6.875%")
+    monthly = 0.06875 / 12
+    expect_text(page, f"{412_500 * monthly / (1 - (1 + monthly) ** -360):,.2f} a month")
+
+
+def test_links_made_with_coarser_sliders_keep_their_values(read):
+    rare = [round(digits * 10.0**power, 5) for power in (-3, -2, -1) for digits in (1, 1.2, 1.5, 2, 2.5, *range(3, 10))]
+    for name, grids in {
+        "rare-disease": {
+            "prevalence": [share for share in rare if share <= 0.5],
+            "sensitivity": [step / 100 for step in range(50, 101, 7)],
+            "false_alarms": [step / 200 for step in range(0, 61, 5)],
+        },
+        "gallery/loan": {"loan": [50_000, 55_000, 800_000], "rate": [step / 400 for step in range(1, 49, 3)]},
+    }.items():
+        page = read(name)
+        for control, values in grids.items():
+            script = "([name, values]) => values.map(value => (explorable.set({[name]: value}), explorable.get(name)))"
+            assert page.evaluate(script, [control, values]) == values
+
+
+def data_of(figure):
+    figure.get_by_role("button", name="Data").click()
+    expect(figure.locator(".chart-data")).to_be_visible()
+    return figure.locator(".chart-data")
+
+
+def test_the_journey_ends_at_the_flip_that_its_caption_describes(read):
+    page = read("converge")
+    set_controls(page, flips=109)
+    luck = np.random.default_rng([5, get(page, "run")]).integers(0, 20, 1000)
+    cells = data_of(page.locator("#figure-2")).locator("tr", has=page.get_by_text("109", exact=True)).locator("td")
+    numbers = [float(text) for text in cells.all_inner_texts() if re.fullmatch(r"[\d.]+", text)]
+    assert pytest.approx((np.sum(luck[:109] < 14) + 1) / 111, abs=1e-3) in numbers
+
+
+def test_a_smooth_drawn_prior_gives_one_peak(read):
+    page = read("grid")
+    page.locator("#figure-2").scroll_into_view_if_needed()
+    for centre, spread in [(0.15, 0.06), (0.25, 0.1), (0.4, 0.08)]:
+        set_controls(page, sketch=list(np.exp(-(((np.arange(0.01, 0.5, 0.02) - centre) / spread) ** 2) / 2)))
+        outline = page.locator("#figure-2 .mark-line path:visible").last.get_attribute("d")
+        steps = np.diff([float(y) for y in re.findall(r",(-?[\d.]+)", outline)])
+        assert np.count_nonzero(np.diff(np.sign(steps[abs(steps) > 0.05]))) == 1
+
+
 @pytest.mark.parametrize("name", PAGES)
-def test_a_page_holds_together_with_its_sliders_at_either_end(read, name):
-    page = read(name, viewport={"width": 1280, "height": 12_000})
-    for end in ("min", "max"):
-        page.evaluate(MOVE_ALL_SLIDERS, end)
-        expect(page.locator(".chart-failure:visible")).to_have_count(0)
-        expect(page.locator("main")).not_to_contain_text(re.compile(r"\b(nan|NaN|Infinity|inf)\b"))
+def test_nothing_is_counted_in_the_plural_when_there_is_one(read, name):
+    texts = read(name).evaluate("""async () => {
+        const texts = [];
+        for (const end of ["min", "max"]) {
+            for (const range of document.querySelectorAll("input[type=range]")) {
+                for (const position of [0, 1, 2, 3, 4, 5, 6, 7, 8, range[end]]) {
+                    range.value = position;
+                    range.dispatchEvent(new Event("input"));
+                    await null;
+                    for (const live of document.querySelectorAll("span.live")) {
+                        if (/^1\\b/.test(live.textContent)) texts.push(live.parentElement.textContent);
+                    }
+                }
+            }
+        }
+        return [...new Set(texts)];
+    }""")
+    assert re.findall(r"(?<![\d.,])1\s+(?:people|(?!is|has|was)[a-z]+[^s\W]s)\b", " ".join(texts)) == []

@@ -1,11 +1,17 @@
 """The book in content/, built once for a whole test run."""
 
 import os
+import re
 
 import pytest
 from filelock import FileLock
 
 from .projects import REPOSITORY, explorable
+
+CONTENT = REPOSITORY / "content"
+PAGES = sorted(
+    re.sub(r"\d+-", "", path.relative_to(CONTENT).with_suffix("").as_posix()) for path in CONTENT.rglob("*.md")
+)
 
 
 @pytest.fixture(scope="session")

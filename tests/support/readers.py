@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from importlib.resources import files
+from pathlib import Path
 
 from playwright.sync_api import Page, expect
 
@@ -64,3 +65,9 @@ def axe_violations(page):
 
 def scrolls_sideways(page):
     return page.evaluate("document.documentElement.scrollWidth > document.documentElement.clientWidth")
+
+
+def survey(page, name):
+    """The faults that one of the checks in surveys.js finds. `page` is Playwright's, or a WebDriver tab."""
+    checks = Path(__file__).with_name("surveys.js").read_text(encoding="utf-8")
+    return page.evaluate("([checks, name]) => eval(checks)[name]()", [checks, name])

@@ -33,9 +33,8 @@ class Tab:
     def open(self, target, width=1280, height=900):
         """Open a built page (a path or a URL) and wait until it is live."""
         address = html.escape(target if isinstance(target, str) else target.as_uri())
-        self._holder.write_text(
-            f'<!doctype html><body style="margin:0"><iframe src="{address}" width={width} height={height} frameborder=0>'
-        )
+        frame = f'<iframe src="{address}" width={width} height={height} frameborder=0></iframe>'
+        self._holder.write_text(f'<!doctype html><body style="margin:0">{frame}')
         self._send("/url", url=self._holder.as_uri())
         self._send("/frame", id=0)
         self.evaluate("() => window.explorable?.ready.then(() => document.fonts.ready).then(() => {})")

@@ -124,10 +124,12 @@ def test_on_a_phone_controls_stay_with_their_figure_and_dragging_does_not_scroll
     assert page.evaluate("scrollY") == scrolled
 
 
-def test_in_a_short_window_the_controls_hold_on_while_their_figure_is_in_view(book, open_page):
-    page = open_page(book / "coin.html", viewport={"width": 700, "height": 420})
+@pytest.mark.parametrize("window", [(700, 420), (640, 330), (360, 740)])
+def test_the_header_stays_within_reach(book, open_page, window):
+    page = open_page(book / "coin.html", viewport=dict(zip(("width", "height"), window, strict=True)))
     page.locator("#figure-1").evaluate("figure => figure.scrollIntoView()")
-    expect(page.locator("#figure-1 .controls")).to_be_in_viewport(ratio=0.99)
+    for selector in (".open-contents", ".open-search", "#figure-1 .chart-stage"):
+        expect(page.locator(selector)).to_be_in_viewport(ratio=0.99)
 
 
 def test_every_stop_of_the_keyboard_shows_its_focus(book, open_page):

@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from support.readers import expect_sentence, get, set_controls
+from support.readers import Reader, expect_sentence, get, set_controls
 
 
 @pytest.fixture
@@ -47,6 +47,39 @@ def test_a_typed_value_goes_to_the_nearest_position(page):
         field.fill(typed)
         field.press("Enter")
         assert (get(page, name), field.input_value()) == (value, shown), typed
+
+
+@pytest.mark.parametrize(
+    ("name", "typed", "value", "note"),
+    [
+        ("amount", "$40,000", 40_000, ""),
+        ("amount", "40 000 €", 40_000, ""),
+        ("rate", "1/8", 0.125, ""),
+        ("rate", "7", 0.07, ""),
+        ("rate", "7.2", 0.07, "Changed to 7.0%, the nearest that this slider has to 7.2."),
+        ("rate", "5.1", 0.05, "Changed to 5.0%, the nearest that this slider has to 5.1."),
+        ("amount", "400000", 100_000, "Changed to 100,000, since 400000 is outside this slider’s range."),
+        ("width", "-3", 1, "Changed to 1, since -3 is outside this slider’s range."),
+        ("amount", "<b>lots", 30_000, "“<b>lots” was not understood, so this stays at 30,000."),
+        ("amount", "1/0", 30_000, "“1/0” was not understood, so this stays at 30,000."),
+    ],
+)
+def test_the_box_says_when_it_did_not_take_what_was_typed(page, name, typed, value, note):
+    control = page.locator(f"[data-control={name}]").first
+    control.locator(".typed").fill(typed)
+    page.keyboard.press("Enter")
+    assert (get(page, name), control.get_by_role("status").text_content()) == (value, note)
+    control.get_by_role("slider").press("ArrowLeft" if value > 1 else "ArrowRight")
+    expect(control.get_by_role("status")).to_have_text("")
+
+
+def test_a_scroll_that_starts_on_a_number_leaves_it_alone(book, open_on_phone):
+    page = open_on_phone(book / "controls.html")
+    number = page.locator("[data-drag]")
+    Reader(page, "touch").drag(number, (0.5, 0.5), (0.6, 1), (0.7, 2), (0.9, 5), (1.2, 9))
+    assert get(page, "rate") == 0.05
+    top = number.bounding_box()["y"]
+    assert top > 740 / 2 + 50, "the page has scrolled"
 
 
 def test_choice_toggle_and_reset(reader):

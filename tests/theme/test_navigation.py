@@ -114,6 +114,47 @@ def test_search_ranks_marks_and_opens_sections(book, open_page):
     expect(page).to_have_title("Estimating θ · A <small> book")
 
 
+def test_search_takes_words_as_people_type_them_and_keeps_answers_secret(book, open_page):
+    page = open_page(book / "index.html")
+    page.get_by_role("button", name="Search").click()
+    for query, headings in [
+        ("flat priors", ["Estimating θ"]),
+        ('"flat prior"', ["Estimating θ"]),
+        ("“prior flat”", []),
+        ("distance?", ["Play"]),
+        ("dividing", ["Steps"]),
+        ("prevalence", ["Plain controls"]),
+        ("wins more often", ["Guess"]),
+        ("what it tells us", ["Estimating θ"]),
+        ('"were off by"', []),
+    ]:
+        page.get_by_role("searchbox").fill(query)
+        expect(page.locator("dialog li strong")).to_have_text(headings)
+        expect(page.locator("dialog [role=status]")).not_to_be_empty()
+
+
+def test_search_marks_the_word_on_its_page_even_in_a_later_step(book, open_page):
+    page = open_page(book / "index.html")
+    for query, word in [("divide", "Divide"), ("centre", "Centre")]:
+        page.get_by_role("button", name="Search").click()
+        page.get_by_role("searchbox").fill(query)
+        page.locator("dialog li a").click()
+        expect(page.locator("main mark")).to_have_text([word])
+        expect(page.locator("main mark")).to_be_in_viewport()
+        assert "?" not in page.url
+    set_controls(page, shape=[1] * 11)
+    expect_sentence(page, "Centre 5.0000.")
+
+
+def test_search_lists_every_result(tmp_path, open_page):
+    text = "".join(f"## Part {number}\n\nA needle.\n\n" for number in range(130))
+    page = open_page(build_site(tmp_path, {"content/index.md": text}) / "index.html")
+    page.get_by_role("button", name="Search").click()
+    page.get_by_role("searchbox").fill("needle")
+    page.locator("dialog li").last.scroll_into_view_if_needed()
+    expect(page.locator("dialog li")).to_have_count(130)
+
+
 def test_tags_and_sitemap_use_the_sites_url(book, open_page):
     page = open_page(book / "coin.html")
     tags = page.eval_on_selector_all("meta", "all => all.map(m => [m.name || m.getAttribute('property'), m.content])")

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
+from support.projects import build_site
 from support.readers import expect_sentence, get, set_controls
 
 
@@ -48,6 +49,47 @@ def test_moving_a_playing_slider_takes_it_over(book, open_page):
     page.clock.run_for(1_000)
     assert get(page, "time") == 30
     expect(button(page, "Play")).to_be_visible()
+
+
+def test_a_slider_has_one_player_and_play_spares_a_box_being_typed_in(tmp_path, open_page):
+    block = "```scenario\n{}\n```\n\n"
+    chapter = block.format("time = slider(0, 500, step=1, play=10)\ntime") + block.format("time") + "At {{ time }}."
+    page = open_page(build_site(tmp_path, {"content/index.md": chapter}) / "index.html")
+    stop_clock(page)
+    button(page, "Loop").first.click()
+    expect(button(page, "Loop").last).to_have_attribute("aria-pressed", "true")
+    button(page, "Play").first.click()
+    page.clock.run_for(550)
+    button(page, "Pause").last.click()
+    page.clock.run_for(500)
+    assert get(page, "time") == 5
+
+    button(page, "Play").last.click()
+    page.locator(".typed").first.focus()
+    for key in ("3", "2", "1", "Enter"):
+        page.clock.run_for(300)
+        page.keyboard.press(key)
+    page.clock.run_for(500)
+    assert get(page, "time") == 321
+    expect(button(page, "Play")).to_have_count(2)
+
+
+@pytest.mark.parametrize("width", [360, 1280])
+def test_buttons_stay_under_the_pointer(course_site, open_page, width):
+    page = open_page(course_site / "piece-by-piece.html", viewport={"width": width, "height": 740})
+
+    def click_in_one_place(target, times):
+        target.evaluate("button => button.scrollIntoView({block: 'center'})")
+        box = target.bounding_box()
+        for _ in range(times):
+            page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+            page.evaluate("new Promise(requestAnimationFrame)")
+
+    click_in_one_place(button(page, "Add H").last, 14)
+    assert get(page, "tosses") == [1, 1, 1, 0] + [1] * 14
+    page.goto((course_site / "one-page.html").as_uri())
+    click_in_one_place(button(page, "Next step"), 3)
+    expect(page.locator(".stepper")).to_contain_text("Step 4 of 4")
 
 
 def test_draw_again_goes_round_the_seeds(reader):

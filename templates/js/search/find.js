@@ -1,4 +1,4 @@
-/** Matching and ranking. Words match inside longer ones, so search needs no rules for any one language. */
+/** Matching and ranking. Words match inside longer ones, so search works in any language. */
 
 /**
  * @typedef {{url: string, id: string, title: string, heading: string, text: string, folded: string[]}} Section
@@ -29,9 +29,26 @@ export function indexSections(chapters) {
   );
 }
 
-/** @param {string} query */
+/** Words and "quoted phrases", without the punctuation around them. @param {string} query */
 export function searchTerms(query) {
-  return fold(query).split(/\s+/).filter(Boolean);
+  const typed = [...fold(query).matchAll(/["“„«]([^"“”«»]+)["“”»]|\S+/g)];
+  const terms = typed.map(([word, phrase]) => (phrase ? trimmed(phrase).replace(/\s+/g, " ") : stem(trimmed(word))));
+  return terms.some(Boolean) ? terms.filter(Boolean) : typed.map(([word]) => word);
+}
+
+/** @param {string} text */
+function trimmed(text) {
+  return text.replace(/^[\p{P}\s]+|[\p{P}\s]+$/gu, "");
+}
+
+/**
+ * A word without an ending that English adds, so that "flips" and "flipped" find "flip". What is left is the start
+ * of the word, so in any language it still finds all that the whole word would.
+ * @param {string} word
+ */
+function stem(word) {
+  const [, start] = word.match(/^(.{4,}?)(?:'s|ies|es|y|(?<=(.))\2?(?:ing|ed))$/) ?? word.match(/^(.{2,}[^s])s$/) ?? [];
+  return start ?? word;
 }
 
 /** The sections that hold every term, best first. @param {Section[]} sections @param {string[]} terms */
@@ -51,22 +68,39 @@ function score({ folded }, term) {
   }, 0);
 }
 
-/**
- * The stretch of text around the first match, in pieces of which every second one is a word that matches.
- * @param {string} text
- * @param {string[]} terms
- */
-export function excerpt(text, terms) {
-  // Scripts that leave no spaces are cut into short runs.
-  const words = text.match(/\S{1,30}|\s+/gu) ?? [];
-  const matches = (/** @type {string} */ word) => terms.some((term) => fold(word).includes(term));
-  let index = text.length > LENGTH ? Math.max(0, words.findIndex(matches)) : 0;
-  for (let length = 0; index > 0 && length < BEFORE;) length += words[--index].length;
-  const pieces = [index ? "… " : ""];
-  for (let length = 0; index < words.length && length < LENGTH; length += words[index++].length) {
-    if (matches(words[index])) pieces.push(words[index], "");
-    else pieces[pieces.length - 1] += words[index];
+/** Words, and what stands between them. Scripts that leave no spaces are cut into short runs. @param {string} text */
+function words(text) {
+  return text.match(/[^\s.,;:!?()“”](\S{0,28}[^\s.,;:!?()“”])?|[^]/gu) ?? [];
+}
+
+/** A phrase's shortest words would match everywhere. @param {string} word @param {string[]} terms */
+function matches(word, terms) {
+  const folded = fold(word);
+  return terms.some(
+    (term) => folded.includes(term) || term.split(" ").some((part) => part.length > 2 && folded.includes(part)),
+  );
+}
+
+/** The text in pieces, of which every second one is a word that matches. @param {string} text @param {string[]} terms */
+export function markedPieces(text, terms) {
+  const pieces = [""];
+  for (const word of words(text)) {
+    if (matches(word, terms)) pieces.push(word, "");
+    else pieces[pieces.length - 1] += word;
   }
-  if (index < words.length) pieces[pieces.length - 1] += " …";
   return pieces;
+}
+
+/** The stretch of text around the first match. @param {string} text @param {string[]} terms */
+export function excerpt(text, terms) {
+  if (text.length <= LENGTH) return text;
+  const all = words(text);
+  let start = Math.max(
+    0,
+    all.findIndex((word) => matches(word, terms)),
+  );
+  for (let length = 0; start > 0 && length < BEFORE;) length += all[--start].length;
+  let end = start;
+  for (let length = 0; end < all.length && length < LENGTH;) length += all[end++].length;
+  return (start ? "… " : "") + all.slice(start, end).join("") + (end < all.length ? " …" : "");
 }

@@ -2,6 +2,7 @@
 
 import { all, part } from "../dom.js";
 import { loadScript } from "../scripts.js";
+import { FOUND, replaceAddress } from "../session.js";
 
 export function startNavigation() {
   markSection();
@@ -9,6 +10,7 @@ export function startNavigation() {
   if (sidebar) startSidebar(sidebar);
 
   if (!document.querySelector("dialog.search")) return;
+  markFound();
   const search = async () => (await loadScript("search")).openSearch();
   for (const button of all(".open-search")) button.addEventListener("click", search);
   addEventListener("keydown", (event) => {
@@ -16,6 +18,18 @@ export function startNavigation() {
     event.preventDefault();
     search();
   });
+}
+
+async function markFound() {
+  const address = new URL(location.href);
+  const query = address.searchParams.get(FOUND);
+  if (query === null) return;
+  address.searchParams.delete(FOUND);
+  replaceAddress(address);
+  const loaded = new Promise((resolve) => addEventListener("load", resolve));
+  // After the browser's own jump to the section.
+  const [search] = await Promise.all([loadScript("search"), loaded]);
+  search.markFound(query);
 }
 
 /** @param {HTMLElement} sidebar */

@@ -5,6 +5,7 @@ import { onDrag } from "./pointer.js";
 
 const FULL_RANGE_PIXELS = 300;
 const MOST_PIXELS_A_STEP = 20;
+const SIDEWAYS_PIXELS = 8; // a finger that has gone less far may be starting to scroll
 
 /** @param {import("../page.js").Page} page @param {HTMLElement} element @param {string} name */
 export function dragNumber(page, element, name) {
@@ -22,7 +23,10 @@ export function dragNumber(page, element, name) {
   onDrag(page, element, (press) => {
     const from = position();
     const pixels = Math.min(MOST_PIXELS_A_STEP, FULL_RANGE_PIXELS / last);
-    return ({ clientX }) => {
+    let dragging = press.pointerType === "mouse";
+    return ({ clientX, clientY }) => {
+      dragging ||= Math.abs(clientX - press.clientX) > Math.max(SIDEWAYS_PIXELS, Math.abs(clientY - press.clientY));
+      if (!dragging) return;
       const to = clamp(from + Math.round((clientX - press.clientX) / pixels), 0, last);
       if (to !== position()) page.move({ [name]: to }, { dragging: true });
     };

@@ -1,24 +1,27 @@
-/** Play, pause, step and loop on a slider. */
+/** Play, pause, step and loop on a slider. However many panels show the slider, it has one player. */
 
-import { clamp, data, one, setText } from "../dom.js";
+import { all, clamp, data, one, setText } from "../dom.js";
 
 const FRAME = 16;
 
-/** @param {import("../page.js").Page} page @param {HTMLElement} element @param {string} name */
-export function player(page, element, name) {
+/** @param {import("../page.js").Page} page @param {HTMLElement[]} elements each place that shows it @param {string} name */
+export function player(page, elements, name) {
   const { count } = page.control(name);
-  const interval = 1000 / Number(data(one(".player", element), "rate"));
-  const [button, loop] = [one(".play", element), one(".loop", element)];
+  const interval = 1000 / Number(data(one(".player", elements[0]), "rate"));
+  const buttons = (/** @type {string} */ selector) => elements.flatMap((element) => all(selector, element));
   const position = () => Number(page.model.position(name));
-  const looping = () => loop.getAttribute("aria-pressed") === "true";
+  let looping = false;
   /** Where this run of play has put the slider. @type {{at: number} | undefined} */
   let run;
 
   /** @param {{at: number} | undefined} next */
   function setRun(next) {
     run = next;
-    button.classList.toggle("playing", Boolean(run));
-    setText(one("span", button), page.word(run ? "pause" : "play"));
+    page.playing[run ? "add" : "delete"](name);
+    for (const button of buttons(".play")) {
+      button.classList.toggle("playing", Boolean(run));
+      setText(one("span", button), page.word(run ? "pause" : "play"));
+    }
   }
 
   function pause() {
@@ -33,7 +36,7 @@ export function player(page, element, name) {
     let due = performance.now();
     while (run === mine) {
       await page.move({ [name]: mine.at }, { dragging: true });
-      if (run === mine && mine.at === count - 1 && !looping()) return pause();
+      if (run === mine && mine.at === count - 1 && !looping) return pause();
       await new Promise((resolve) => setTimeout(resolve, Math.max(FRAME, due + interval - performance.now())));
       // A slow page skips positions to keep time, but not those that passed while its tab slept.
       const now = performance.now();
@@ -47,14 +50,22 @@ export function player(page, element, name) {
   function step(by) {
     pause();
     const next = position() + by;
-    page.move({ [name]: looping() ? (next + count) % count : clamp(next, 0, count - 1) });
+    page.move({ [name]: looping ? (next + count) % count : clamp(next, 0, count - 1) });
+  }
+
+  function switchLoop() {
+    looping = !looping;
+    for (const button of buttons(".loop")) button.setAttribute("aria-pressed", String(looping));
   }
 
   // Whatever else moves the slider takes it over, and ends its own drag.
   page.watch(name, (now) => run && now !== run.at && setRun(undefined));
-  button.addEventListener("click", () => (run ? pause() : play()));
-  loop.addEventListener("click", () => loop.setAttribute("aria-pressed", String(!looping())));
-  one(".back", element).addEventListener("click", () => step(-1));
-  one(".forward", element).addEventListener("click", () => step(1));
-  element.closest(".controls")?.querySelector(".reset")?.addEventListener("click", pause);
+  for (const element of elements) {
+    one(".play", element).addEventListener("click", () => (run ? pause() : play()));
+    one(".loop", element).addEventListener("click", switchLoop);
+    one(".back", element).addEventListener("click", () => step(-1));
+    one(".forward", element).addEventListener("click", () => step(1));
+    one(".typed", element).addEventListener("change", pause);
+    element.closest(".controls")?.querySelector(".reset")?.addEventListener("click", pause);
+  }
 }
