@@ -71,7 +71,7 @@ def _find_chapter(run: BuildRun, name: str) -> str:
 
 
 def _figure_spec(run: BuildRun, file: str, number: int, vary: list[str] | None) -> str:
-    from ..figures.export import standalone_spec
+    from ..figures.standalone import standalone_spec
 
     context = load_context(run)
     articles = run_and_typeset(run, context, read_chapter_files(run, [file]))

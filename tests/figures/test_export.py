@@ -8,7 +8,7 @@ import pytest
 import vl_convert
 
 from explorable.errors import UsageError
-from explorable.figures.export import standalone_spec
+from explorable.figures.standalone import standalone_spec
 from explorable.limits import Limits
 from support.figures import figure_in, run
 

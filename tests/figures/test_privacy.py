@@ -5,7 +5,7 @@ import json
 import pytest
 
 from explorable.errors import BuildError
-from explorable.figures.export import standalone_spec
+from explorable.figures.standalone import standalone_spec
 from explorable.limits import Limits
 from support.figures import figure_in, run
 

@@ -74,6 +74,63 @@ def test_back_undoes_no_move(book, open_page):
     expect(page.get_by_role("slider", name="Amount")).to_have_attribute("aria-valuetext", "4,000")
 
 
+def live(page, name):
+    page.wait_for_url(f"**/{name}*")
+    page.evaluate("explorable.ready")
+
+
+def test_a_chapter_keeps_its_state_by_whichever_way_the_reader_returns(book, open_page):
+    page = open_page(book / "widgets.html")
+    set_controls(page, time=7, coins=[0, 0, 1])
+    page.get_by_text("Reveal the answer").first.click()
+    page.get_by_role("button", name="Next step").click()
+
+    def by_neighbours():
+        page.locator("[rel=prev]").click()
+        live(page, "controls.html")
+        page.locator("[rel=next]").click()
+
+    def by_search():
+        page.keyboard.press("Control+k")
+        page.get_by_role("searchbox").fill("distance")
+        page.locator("dialog li a").click()
+
+    for way in (by_neighbours, page.locator("[aria-current=page]").click, by_search, page.go_back, page.reload):
+        way()
+        page.wait_for_load_state()
+        expect_sentence(page, "Distance 49.")
+        expect(page.locator(".outcome")).to_have_text(list("TTH"))
+        expect(page.locator(".answer").first).to_be_visible()
+        expect(page.locator(".steps li:visible")).to_have_count(2)
+
+
+def test_a_links_own_state_wins_and_back_leaves_it_again(book, open_page):
+    page = open_page(book / "controls.html")
+    set_controls(page, amount=2_000, double=True)
+    page.goto((book / "controls.html").as_uri() + "?rate=0.1")
+    expect_sentence(page, "Interest is 3,000,")
+    page.go_back()
+    expect_sentence(page, "Interest is 200,")
+
+
+def test_a_pin_is_part_of_the_link_and_reset_clears_it(course_site, open_page):
+    page = open_page(course_site / "gallery/epidemic.html")
+    pin = page.get_by_role("button", name="Pin")
+    set_controls(page, r0=4)
+    pin.click()
+    expect(pin).to_have_attribute("aria-pressed", "true")
+    set_controls(page, vaccinated=0.5)
+
+    shared = open_page(f"{(course_site / 'gallery/epidemic.html').as_uri()}?{shared_query(page)}#figure-1")
+    expect(shared.get_by_role("button", name="Pin")).to_have_attribute("aria-pressed", "true")
+    curves = shared.locator(".mark-line path")
+    expect(curves).to_have_count(4)
+    assert len(set(curves.evaluate_all("paths => paths.map(path => path.getAttribute('d'))"))) == 4
+    shared.get_by_role("button", name="Reset").click()
+    expect(curves).to_have_count(2)
+    assert shared_query(shared) == ""
+
+
 def test_a_bad_link_leaves_the_page_consistent(book, open_page):
     page = open_page((book / "controls.html").as_uri() + "?amount=1e12&rate=&plan=never&nobody=1&__proto__=2&month=13")
     expect_sentence(page, "Interest is 5,000,")

@@ -34,24 +34,25 @@ def test_the_figure_follows_in_sight_and_the_text_holds_still(far, open_page, op
     reader, chart, number = Reader(page, device), page.locator(".chart-stage"), page.locator("[data-drag]")
     number.evaluate("number => number.scrollIntoView({block: 'center'})")
     before = number.bounding_box(), page.evaluate("document.body.offsetHeight")
-    if device == "keyboard":
-        number.press("ArrowRight")
-    else:
-        reader.drag(number, (0.5, 0.5), (1.5, 0.5), (3, 0.5))
-    assert get(page, "slope") > 2
+    reader.press(page.get_by_role("button", name="steep"))
     expect(chart).to_be_in_viewport(ratio=1)
     expect(chart.locator("> *")).to_have_count(1)
     line = chart.locator(".mark-line path")
     drawn = line.get_attribute("d")
-    reader.press(page.get_by_role("button", name="steep"))
-    expect(line).not_to_have_attribute("d", drawn)
-    expect(chart).to_be_in_viewport(ratio=1)
-    assert (number.bounding_box(), page.evaluate("document.body.offsetHeight")) == before
     assert axe_violations(page) == []
 
+    assert (number.bounding_box(), page.evaluate("document.body.offsetHeight")) == before
     reader.press(page.get_by_role("button", name="more"))
     expect(page.get_by_role("cell", name="9")).to_be_in_viewport()
     expect(chart).not_to_be_in_viewport()
+
+    if device == "keyboard":
+        number.press("ArrowLeft")
+    else:
+        reader.drag(number, (0.5, 0.5), (-0.5, 0.5), (-2, 0.5))
+    assert get(page, "slope") < 9
+    expect(chart).to_be_in_viewport(ratio=1)
+    expect(line).not_to_have_attribute("d", drawn)
 
 
 def test_it_goes_back_when_closed_or_left_behind(far, open_page):
