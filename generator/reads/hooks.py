@@ -37,7 +37,7 @@ _EVENTS = {"open", "os.mkdir", "os.listdir", "os.scandir", "sqlite3.connect", "c
 _EVENTS |= {*_PROCESSES, *_NETWORK, *_GLOBS}
 # These start a process only to learn about the machine.
 _HOUSEKEEPING = {"platform", "uuid", "ctypes.util", "joblib.externals.loky.backend.context", "matplotlib.font_manager"}
-_MACHINERY = {"importlib.metadata", "importlib_metadata", "linecache"}
+_MACHINERY = {"importlib.metadata", "importlib_metadata", "inspect", "traceback", "warnings", "_py_warnings"}
 _TIMES = {f"st_{time}time{unit}" for time in ("a", "c", "m", "birth") for unit in ("", "_ns")}
 
 _imported: set[str] = set()

@@ -1,6 +1,7 @@
 """Collecting inputs. Recorders nest: one for a chapter, and inside it one for each batch of a table."""
 
 import os
+import re
 import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -19,8 +20,8 @@ _STANDARD_ZIP = [entry for entry in sys.path if entry.endswith("python{}{}.zip".
 STANDARD_LIBRARY = _prefixes(Path(os.__file__).parent, *_STANDARD_ZIP, Path(sys.base_exec_prefix, "DLLs"))
 # The versions of these are part of every cache key, so their files need no following.
 INSTALLED = STANDARD_LIBRARY + _prefixes(*library_folders(), Path(__file__).parents[1])
-_NOT_FILES = _prefixes("/proc", "/sys", "/dev")
-_SYSTEM_DATA = _prefixes("/etc", "/usr/share", Path(sys.base_prefix, "share"))  # time zones, fonts and the like
+_NOT_FILES = re.compile(r"/(proc|sys|dev(?!/shm/))/")
+_SYSTEM_DATA = re.compile(r"/etc/|.*/share/(zoneinfo|fonts)/")
 
 
 @dataclass
@@ -99,7 +100,7 @@ def reuse(project: Path, inputs: Mapping[str, str]) -> bool:
 
 
 def record(question: str, path: Path | None = None) -> None:
-    if path and f"{path}{os.sep}".startswith(INSTALLED + _NOT_FILES):
+    if path and (f"{path}{os.sep}".startswith(INSTALLED) or _NOT_FILES.match(str(path))):
         return
     key = key_of(path or "", question)
     if any(recorder.wants(key, path) for recorder in recorders):
@@ -124,7 +125,7 @@ def remember_from_now() -> None:
 
 
 def _note_data_file(key: str, path: Path | None) -> None:
-    if _data_files and path and question_of(key) == "data" and not str(path).startswith(_SYSTEM_DATA):
+    if _data_files and path and question_of(key) == "data" and not _SYSTEM_DATA.match(str(path)):
         collecting = _data_files[:]
         with unwatched():
             if os.path.isfile(path):  # noqa: PTH113 (it never raises)

@@ -3,6 +3,7 @@
 import ast
 import builtins
 import decimal
+import linecache
 import os
 import sys
 import warnings
@@ -21,6 +22,7 @@ import numpy as np
 from .. import reads
 from ..engine.tables.ambient import HiddenState, ambient, seeded_ambient
 from ..engine.tracing.code import Code, install_hooks
+from ..figures.patches import altair_restored
 from ..model import Script
 from ..processes import retire
 from .survey import survey
@@ -86,11 +88,9 @@ def isolated(folders: Sequence[Path], code: Code) -> Iterator[ModuleGuard]:
 def library_settings_restored() -> Iterator[None]:
     """Altair's and pandas' settings. They must hold until the chapter's charts are drawn."""
     try:
-        yield
+        with altair_restored():
+            yield
     finally:
-        if altair := sys.modules.get("altair"):
-            altair.theme.enable("default")
-            altair.data_transformers.enable("default")
         if pandas := sys.modules.get("pandas"):
             with warnings.catch_warnings(action="ignore"):
                 pandas.reset_option(r"^(display|mode|compute|future)\.")
@@ -122,6 +122,7 @@ def _helper_modules(folders: Sequence[Path], code: Code) -> Iterator[None]:
         sys.meta_path.remove(outer)
     sys.meta_path.insert(sys.meta_path.index(BuiltinImporter) + 1, importer)
     invalidate_caches()
+    linecache.clearcache()
     try:
         yield
     finally:

@@ -58,6 +58,12 @@ CASES = {
         {"d/m.py": "v = 2"},
     ),
     "helper-data": ("import kit\nv = kit.v", {"kit.py": "v = int(open('n').read())", "n": "1"}, {"n": "2"}),
+    "linecache": ("import linecache\nv = int(linecache.getline('a.txt', 1))", {"a.txt": "1"}, {"a.txt": "2"}),
+    "threads": (
+        "import concurrent.futures as c\nv = c.ThreadPoolExecutor().submit(np.loadtxt, 'a.txt', int).result().item()",
+        {"a.txt": "1"},
+        {"a.txt": "2"},
+    ),
     "append-mode": ("f = open('a.txt', 'a+')\nf.seek(0)\nv = int(f.read())\nf.close()", {"a.txt": "1"}, {"a.txt": "2"}),
     "outside": ("v = int(open('../../a.txt').read())", {"../../a.txt": "1"}, {"../../a.txt": "2"}),
     "subprocess": (RUN, {"a.txt": "1"}, {"a.txt": "2"}),

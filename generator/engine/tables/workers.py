@@ -79,12 +79,13 @@ class TableWorkers:
         calls = [(job, cloudpickle.dumps(rows[start : start + size])) for start in starts]
         answers = _on_cluster(calls, cluster) if cluster else self._local.map(_run_batch, calls, _ignore, "")
         for index, answer in answers:
-            if not isinstance(answer, bytes):
-                how = answer.how if isinstance(answer, Crash) else answer
-                fix = "look for a call that crashes or runs out of memory, or build with `--jobs 1`"
-                raise Refusal(f"a process that computed a table failed ({how})", fix)
-            entries, inputs = cloudpickle.loads(answer)
-            if cluster and not reads.holds_here(inputs):  # that machine has other files or variables
+            if isinstance(answer, Crash) and not answer.traceback:
+                fix = "look for a call that exits, crashes or runs out of memory"
+                raise Refusal(f"a process that computed a table ended ({answer.how})", fix)
+            if isinstance(answer, bytes):
+                entries, inputs = cloudpickle.loads(answer)
+            # Something could not be pickled, or that machine has other files or variables. A real fault recurs here.
+            if not isinstance(answer, bytes) or (cluster and not reads.holds_here(inputs)):
                 entries, inputs = run_rows(task, rows[starts[index] : starts[index] + size])
             yield starts[index], entries, inputs
 
