@@ -5,7 +5,7 @@ export const FOUND = "-find";
 
 /** Which page an address shows. A book exported as one file names it in the query. @param {URL | Location} address */
 export function pageOf({ pathname, search }) {
-  return `${pathname.replace(/\/$/, "/index.html")}?${new URLSearchParams(search).get("-page") ?? ""}`;
+  return `${pathname}?${new URLSearchParams(search).get("-page") ?? ""}`.replace(/\bindex\.html(?=\?|$)/g, "");
 }
 
 /** @param {string} name */

@@ -6,7 +6,7 @@ import { View } from "./sight/view.js";
 
 /** @typedef {import("./page.js").Page} Page */
 
-const WORKED = ".control, .set-link, .live[data-drag]";
+const WORKED = ".control, .reset, .set-link, .live[data-drag]";
 const SCROLL_TO_LEAVE = 48; // pixels
 
 /** @param {Page} page */
@@ -84,8 +84,9 @@ export function keepFiguresInSight(page) {
   addEventListener("scroll", () => Math.abs(drift()) > SCROLL_TO_LEAVE && putBack());
 }
 
-/** @param {HTMLElement} worked */
+/** @param {HTMLElement} worked @returns {string[]} */
 function controlsOf(worked) {
+  if (worked.matches(".reset")) return all(".control", worked.parentElement ?? worked).flatMap(controlsOf);
   const { set, control, drag } = worked.dataset;
   return set ? Object.keys(JSON.parse(set)) : [String(control ?? drag)];
 }

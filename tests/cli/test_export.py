@@ -132,3 +132,17 @@ def test_a_chapter_alone_has_its_outline_on_a_phone_and_no_dead_link_that_looks_
     expect(link).to_have_css("text-decoration-line", "none")
     page.get_by_role("button", name="Contents").click()
     expect(page.get_by_label("On this page").get_by_role("link", name="First")).to_be_visible()
+
+
+def test_a_book_in_one_file_keeps_each_chapters_state_and_marks_what_search_found(tmp_path, open_page):
+    chapter = "# {}\n\n```scenario\nk = slider(1, 9, step=1)\n```\n\nThe {} is {{{{ k }}}}."
+    files = {"content/index.md": chapter.format("A", "apple"), "content/b.md": chapter.format("B", "pear")}
+    assert invoke("export", write_project(tmp_path, files), "-o", tmp_path / "book.html").exit_code == 0
+    page = open_page(tmp_path / "book.html")
+    page.evaluate("explorable.set({k: 5})")
+    for word, count in [("pear", 1), ("apple", 5)]:
+        page.get_by_role("button", name="Search").click()
+        page.get_by_role("searchbox").fill(word)
+        page.locator("dialog li a").click()
+        expect(page.locator("main mark")).to_have_text(word)
+        expect(page.locator("main")).to_contain_text(f"The {word} is {count}.")

@@ -30,7 +30,7 @@ export function placeBeside(view, worked) {
   const choose = (/** @type {Place[]} */ places) =>
     places.find(({ scale }) => scale >= CLEAR) ?? places.reduce((a, b) => (b.scale > a.scale ? b : a));
   const place = slid(view, worked.getBoundingClientRect()) ?? choose(search());
-  if (place.scale >= LEGIBLE || worked.matches(".control")) return place;
+  if (place.scale >= LEGIBLE || worked.matches(".control, .reset")) return place;
   // In a short window, a sentence in the middle leaves too little room on either side, so it goes to the foot.
   const { height, bottom } = windowBox();
   const lowest = Math.min(sentence.getBoundingClientRect().bottom, worked.getBoundingClientRect().bottom + height / 8);
