@@ -34,7 +34,8 @@ class Tab:
         """Open a built page (a path or a URL) and wait until it is live."""
         address = html.escape(target if isinstance(target, str) else target.as_uri())
         frame = f'<iframe src="{address}" width={width} height={height} frameborder=0></iframe>'
-        self._holder.write_text(f'<!doctype html><body style="margin:0">{frame}')
+        # Centred, because WebKit clips a screenshot of an element as if the window were upside down.
+        self._holder.write_text(f'<!doctype html><body style="margin:calc(50vh - {height / 2}px) 0 0">{frame}')
         self._send("/url", url=self._holder.as_uri())
         self._send("/frame", id=0)
         self.evaluate("() => window.explorable?.ready.then(() => document.fonts.ready).then(() => {})")

@@ -11,8 +11,10 @@ export function startScrollers() {
   fitTables();
   const observer = new ResizeObserver((entries) => {
     for (const { target } of entries) {
-      const overflows = target.scrollWidth > target.clientWidth + 1 || target.scrollHeight > target.clientHeight + 1;
-      if (overflows && getComputedStyle(target).overflowX === "auto") target.setAttribute("tabindex", "0");
+      const { overflowX, overflowY } = getComputedStyle(target);
+      const across = overflowX === "auto" && target.scrollWidth > target.clientWidth + 1;
+      const down = overflowY === "auto" && target.scrollHeight > target.clientHeight + 1;
+      if (across || down) target.setAttribute("tabindex", "0");
       else target.removeAttribute("tabindex");
     }
   });
