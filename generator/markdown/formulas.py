@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from html import escape
+from itertools import pairwise
 
 from ..model import Value
 from .body import Link
@@ -18,6 +19,8 @@ from .tokens import PLACEHOLDER, Formula
 _VALUE = re.compile(rf"(<msup>|<msubsup>)?<mtext>{PLACEHOLDER.pattern}</mtext>|{PLACEHOLDER.pattern}")
 _SCIENTIFIC = re.compile(r"(?<![\w.])([0-9.]+)e(?:\+|(-))0*([0-9]+)\b", re.IGNORECASE | re.ASCII)
 _LINK = re.compile("\ufdd3([0-9]+)\ufdd3")
+_TAG = re.compile(r"<[^<>]*>")
+_RELATION = re.compile(r"<mo>(?:[=≈≠≤≥∝∼≡⟹⇒]|&lt;|&gt;)</mo>")
 _EMPTY = re.compile(r"<math[^>]*></math>")
 
 
@@ -52,6 +55,8 @@ def formula_html(
     mathml = _VALUE.sub(lambda found: _value(found, values), mathml)
     if links:
         mathml = _LINK.sub(lambda found: links[int(found[1])], mathml)
+    if 'class="live"' in mathml and len(parts := _split_at_relations(mathml)) > 1:
+        mathml = f'<span class="formula-parts">{"".join(parts)}</span>' if formula.display else "<wbr>".join(parts)
     if not formula.display:
         return mathml
     first, anchors = id_markup(equation.ids)
@@ -60,6 +65,17 @@ def formula_html(
     )
     context.numbering.set_preview(equation.ids, f'<div class="equation">{mathml}{number}</div>')
     return f'<{tag} class="equation"{first}>{mathml}{number}{anchors}</{tag}>'
+
+
+def _split_at_relations(mathml: str) -> list[str]:
+    """Browsers never break a formula across lines, and one that scrolled on a phone could hide part of a value."""
+    opening, _, inside = mathml.removesuffix("</math>").partition(">")
+    depth, starts = 0, [0]
+    for tag in _TAG.finditer(inside):
+        if depth == 0 and tag.start() and _RELATION.match(inside, tag.start()):
+            starts.append(tag.start())
+        depth += -1 if tag[0].startswith("</") else not tag[0].endswith("/>")
+    return [f"{opening}>{inside[start:end]}</math>" for start, end in pairwise([*starts, len(inside)])]
 
 
 def value_html(value: Value) -> str:

@@ -58,15 +58,17 @@ class InlineRenderer:
 
     def html(self, text: str, line: int) -> str:
         html = self._parsed(text, line) if MARKUP.search(text) else escape(text, quote=False)
-        return _WITH_PUNCTUATION.sub(self._unbroken, html) if OPEN in html else html
+        return _WITH_PUNCTUATION.sub(self._with_punctuation, html) if OPEN in html else html
 
-    def _unbroken(self, found: re.Match[str]) -> str:
+    def _with_punctuation(self, found: re.Match[str]) -> str:
         """A browser would break the line between a formula or a live number and the punctuation that touches it."""
         before, index, after = found[1], int(found[2]), found[3]
         html = self.token(index)
         boxed = html.startswith("<math>") or (html.startswith('<span class="live"') and "--width" in html)
-        html = before + html + after
-        return f'<span class="unbroken">{html}</span>' if boxed and (before or after) else html
+        if boxed and "<wbr>" in html:  # only its ends are held to their neighbours
+            first, *middle, last = html.split("<wbr>")
+            return "<wbr>".join([_unbroken(before, first, ""), *middle, _unbroken("", last, after)])
+        return _unbroken(before, html, after) if boxed else before + html + after
 
     def _parsed(self, text: str, line: int) -> str:
         context = self._context
@@ -192,6 +194,10 @@ class InlineRenderer:
         for name, value in kept.items():
             if value:
                 self._set(element, name, PLACEHOLDER.sub("", value))
+
+
+def _unbroken(before: str, html: str, after: str) -> str:
+    return f'<span class="unbroken">{before}{html}{after}</span>' if before or after else html
 
 
 def _take_attributes(element: Element) -> Attributes:

@@ -3,6 +3,14 @@
 import { setText } from "./dom.js";
 
 const SCIENTIFIC = /(?<![\w.])([\d.]+)e([-+])0*(\d+)\b/gi;
+// In pixels: beside an equation's number, around a formula, and the smallest type that can be read.
+const [GAP, SLACK, SMALLEST] = [16, 12, 8];
+
+/** The block that each formula stands in. @type {Map<MathMLElement, Element>} */
+const holders = new Map();
+const resizes = new ResizeObserver(fitSoon);
+let frame = 0;
+document.fonts.addEventListener("loadingdone", fitSoon);
 
 /**
  * Show 3.657e-05 as 3.657 × 10⁻⁵.
@@ -16,5 +24,36 @@ export function showInMaths(element, text) {
   });
   // Under a power of its own, 10⁻⁵ squared would read as 10⁻⁵².
   const bracketed = typeset !== text && element.hasAttribute("data-base");
-  setText(element, bracketed ? `(${typeset})` : typeset);
+  const shown = bracketed ? `(${typeset})` : typeset;
+  const formula = /** @type {MathMLElement} */ (element.closest("math"));
+  if (!holders.has(formula)) watch(formula);
+  else if (shown.length !== element.textContent?.length) fitSoon();
+  setText(element, shown);
+}
+
+/** @param {MathMLElement} formula */
+function watch(formula) {
+  const holder = formula.closest(".formula-parts, .equation, p, li, figcaption, .table-scroll, div") ?? document.body;
+  holders.set(formula, holder);
+  resizes.observe(holder);
+}
+
+function fitSoon() {
+  cancelAnimationFrame(frame);
+  frame = requestAnimationFrame(fit);
+}
+
+/** Shrink each formula that is wider than its column, since scrolling it would hide part of a value. */
+function fit() {
+  for (const formula of holders.keys()) formula.style.removeProperty("font-size");
+  const sizes = [...holders].map(([formula, holder]) => {
+    const number = holder.querySelector(":scope > .equation-number")?.getBoundingClientRect().width ?? 0;
+    const room = holder.clientWidth - (number && number + GAP) - SLACK;
+    const width = Math.max(formula.scrollWidth, formula.getBoundingClientRect().width);
+    const overflows = width > room + SLACK || formula.scrollWidth > formula.clientWidth + 1;
+    return overflows && room > 0 ? (parseFloat(getComputedStyle(formula).fontSize) * room) / width : 0;
+  });
+  for (const [index, formula] of [...holders.keys()].entries()) {
+    if (sizes[index]) formula.style.fontSize = `${Math.max(sizes[index], SMALLEST)}px`;
+  }
 }
