@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from html import unescape
 from importlib.util import find_spec
 from io import BytesIO
+from itertools import pairwise
 from pathlib import Path
 from unicodedata import decomposition, name
 
@@ -69,9 +70,11 @@ def _subset(source: bytes, characters: set[str]) -> bytes:
     font = TTFont(BytesIO(source), lazy=True, recalcTimestamp=False, recalcBBoxes=False)
     # Primes are always superscripts, and Chromium never asks for the glyphs that are drawn to be so.
     primes = {code: f"{font.getBestCmap()[code]}.ssty" for code in map(ord, "′″‴⁗")}
+    # Browsers stretch the plain tilde, but the font has wide forms only of the combining one.
+    tilde = {ord("~"): font.getBestCmap()[0x0303]}
     for table in font["cmap"].tables:
         if table.cmap:
-            table.cmap.update(primes)
+            table.cmap.update(primes | tilde)
         elif table.format == 14:
             table.uvsDict[_ROUNDHAND] = _roundhand(font.getBestCmap(), font.getGlyphOrder())
     options = Options(hinting=False, name_IDs=[0, 1, 2, 13, 14])
@@ -79,6 +82,12 @@ def _subset(source: bytes, characters: set[str]) -> bytes:
     subsetter = Subsetter(options)
     subsetter.populate(unicodes=map(ord, characters))
     subsetter.subset(font)
+    # Chromium will not stretch an arrow whose parts overlap by less than the font's own minimum.
+    variants = font["MATH"].table.MathVariants
+    for construction in variants.HorizGlyphConstruction:
+        for left, right in pairwise(construction.GlyphAssembly.PartRecords if construction.GlyphAssembly else ()):
+            left.EndConnectorLength = max(left.EndConnectorLength, variants.MinConnectorOverlap)
+            right.StartConnectorLength = max(right.StartConnectorLength, variants.MinConnectorOverlap)
     font.flavor = "woff2"
     font.flavorData = WOFF2FlavorData(transformedTables=[])  # transforming them is slow, and saves little
     font.save(output := BytesIO())

@@ -14,9 +14,9 @@ from .macros import Command, Macro, Stream, expand
 from .tex import split
 
 _MACROS = {
-    **dict.fromkeys(["mbox", "hbox", "textnormal", "textup"], r"\text{#1}"),
+    **dict.fromkeys(["mbox", "hbox", "textnormal", "textup", "clap", "llap"], r"\text{#1}"),
     **dict.fromkeys(["mathbbm", "mathds"], r"\mathbb{#1}"),
-    **dict.fromkeys(["ensuremath", "mathnormal"], "{#1}"),
+    **dict.fromkeys(["ensuremath", "mathnormal", "mathclap", "mathllap", "mathrlap"], "{#1}"),
     **dict.fromkeys(["dotsc", "dotso"], r"\ldots"),
     **dict.fromkeys(["dotsb", "dotsm", "dotsi"], r"\cdots"),
     **dict.fromkeys(["nicefrac", "sfrac"], r"{}^{#1}\!/_{#2}"),
@@ -46,8 +46,6 @@ _SIZES = {
     **{"tiny": 50, "scriptsize": 70, "footnotesize": 80, "small": 90, "normalsize": 100},
     **{"large": 120, "Large": 144, "LARGE": 173, "huge": 207, "Huge": 249},
 }
-# Boxes of no width, by how far their content is moved to the left.
-_OVERLAPS = {"mathrlap": 0, "rlap": 0, "mathclap": 50, "clap": 50, "mathllap": 100, "llap": 100}
 _TEXT_COMMANDS = ("text", "textrm", "textit", "textbf", "textsf", "texttt", "emph")
 _DELIMITER_SIZES = ["left", "right", *(size + side for size in ("big", "Big", "bigg", "Bigg") for side in ("", *"lr"))]
 
@@ -93,7 +91,6 @@ class Rewriter:
         commands: dict[str, Command] = {
             **{name: Macro.of(body) for name, body in _MACROS.items()},
             **dict.fromkeys(_SIZES, self._size),
-            **dict.fromkeys(_OVERLAPS, self._overlap),
             **dict.fromkeys(_TEXT_COMMANDS, _text),
             **dict.fromkeys(_DELIMITER_SIZES, _angle_bracket),
             **dict.fromkeys(["begin", "end"], self._environment),
@@ -138,10 +135,6 @@ class Rewriter:
     def _size(self, stream: Stream) -> str:
         self._style(stream, f"font-size:{_SIZES[stream.command[1:]]}%")
         return ""
-
-    def _overlap(self, stream: Stream) -> str:
-        css = f"position:absolute;translate:-{_OVERLAPS[stream.command[1:]]}%"
-        return self._styled(stream, css, stream.argument())
 
     def _colour(self, stream: Stream) -> str:
         css = f"color:{_read_colour(stream)}"

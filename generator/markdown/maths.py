@@ -11,12 +11,10 @@ from .tex import check_brackets, check_source, with_rows, without_comments
 
 __all__ = ["Maths", "MathsError", "macro_faults"]
 
-_CORRECTIONS = {
-    # The combining arrow has no width, so Chromium draws it to the left of its letter.
-    '<mo stretchy="false">\u20d7</mo>': '<mo stretchy="false" style="font-size:65%">→</mo>',
-    # The font has wide forms of the combining tilde only.
-    '<mo stretchy="true">~</mo>': '<mo stretchy="true">\u0303</mo>',
-}
+# The combining arrow has no width, so Chromium draws it to the left of its letter.
+_VECTOR_ARROW = ('<mo stretchy="false">\u20d7</mo>', '<mo stretchy="false" style="font-size:65%">→</mo>')
+# The stylesheet tells narrow accents from braces and arrows by an attribute that these lack.
+_NARROW_ACCENT = re.compile("<mo(?=>[˙¨´`˘˚\u20db\u20dc]</mo></mover>)")
 _MESSAGE = re.compile(r"([0-9]+): (.*?)\.?", re.DOTALL)
 
 
@@ -37,8 +35,8 @@ class Maths:
             mathml = self._converter.convert_with_local_state(tex, displaystyle=display)
         except LatexError as error:
             raise _explained(error, tex) from None
-        for wrong, right in _CORRECTIONS.items():
-            mathml = mathml.replace(wrong, right)
+        if "<mover" in mathml:
+            mathml = _NARROW_ACCENT.sub('<mo stretchy="false"', mathml.replace(*_VECTOR_ARROW))
         return self._rewriter.restyle(mathml)
 
 
