@@ -55,7 +55,7 @@ def formula_html(
     mathml = _VALUE.sub(lambda found: _value(found, values), mathml)
     if links:
         mathml = _LINK.sub(lambda found: links[int(found[1])], mathml)
-    if 'class="live"' in mathml and len(parts := _split_at_relations(mathml)) > 1:
+    if 'class="live"' in mathml and len(parts := _split_at_relations(mathml, formula.display)) > 1:
         mathml = f'<span class="formula-parts">{"".join(parts)}</span>' if formula.display else "<wbr>".join(parts)
     if not formula.display:
         return mathml
@@ -67,15 +67,15 @@ def formula_html(
     return f'<{tag} class="equation"{first}>{mathml}{number}{anchors}</{tag}>'
 
 
-def _split_at_relations(mathml: str) -> list[str]:
+def _split_at_relations(mathml: str, display: bool) -> list[str]:
     """Browsers never break a formula across lines, and one that scrolled on a phone could hide part of a value."""
     opening, _, inside = mathml.removesuffix("</math>").partition(">")
     depth, starts = 0, [0]
     for tag in _TAG.finditer(inside):
-        if depth == 0 and tag.start() and _RELATION.match(inside, tag.start()):
-            starts.append(tag.start())
+        if depth == 0 and tag.start() and (relation := _RELATION.match(inside, tag.start())):
+            starts.append(relation.start() if display else relation.end())  # as TeX and printers do
         depth += -1 if tag[0].startswith("</") else not tag[0].endswith("/>")
-    return [f"{opening}>{inside[start:end]}</math>" for start, end in pairwise([*starts, len(inside)])]
+    return [f"{opening}>{inside[start:end]}</math>" for start, end in pairwise([*starts, len(inside)]) if start < end]
 
 
 def value_html(value: Value) -> str:
