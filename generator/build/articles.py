@@ -7,10 +7,9 @@ from dataclasses import dataclass, replace
 from functools import cache, partial
 from itertools import starmap
 
+from .. import markdown
 from ..cache import digest
 from ..errors import BuildError
-from ..markdown import Chapter, Link, read_chapter
-from ..markdown.tokens import LinkTarget, Token
 from ..model import Outcome, Script, Value
 from ..processes import Crash, Progress
 from ..render import Entry, Page
@@ -63,7 +62,7 @@ def make_articles(
 
 
 def typeset(
-    context: BuildContext, chapter: Chapter, outcome: Outcome, link: Callable[[str], str], number: str = ""
+    context: BuildContext, chapter: "markdown.Chapter", outcome: Outcome, link: Callable[[str], str], number: str = ""
 ) -> Page:
     typesetter, front = context.typesetter, chapter.front
     show = context.theme.shower(outcome, typesetter)
@@ -80,24 +79,20 @@ def typeset(
     return Page(entry, body, outcome, front.author, front.date)
 
 
-def check_failed_chapter(run: BuildRun, context: BuildContext, source: ChapterFile) -> list[Link]:
+def check_failed_chapter(run: BuildRun, context: BuildContext, source: ChapterFile) -> list[markdown.Link]:
     """Note the problems of the chapter's text, whatever its Python would give, and return its links."""
     try:
-        chapter = read_chapter(run.project, source.file, source.data, context.settings.limits)
+        chapter = markdown.read_chapter(run.project, source.file, source.data, context.settings.limits)
     except BuildError:
         return []  # already noted
-    chapter = replace(chapter, tokens=tuple(map(_without_controls, chapter.tokens)))
+    chapter = chapter.without_set_links()
     blank = Outcome((Value(""),) * len(chapter.script.expressions), ((),) * len(chapter.script.blocks))
     try:
         typeset(context, chapter, blank, link=str)
     except BuildError as error:
         run.problems.extend(error.problems)
     run.warnings.extend(chapter.warnings)
-    return [Link(token.address, token.line) for token in chapter.tokens if isinstance(token, LinkTarget)]
-
-
-def _without_controls(token: Token) -> Token:
-    return replace(token, address="#") if isinstance(token, LinkTarget) and token.address.startswith("set:") else token
+    return chapter.links()
 
 
 def _number(context: BuildContext, source: ChapterFile) -> str:
@@ -151,7 +146,7 @@ def _prepare_batch(_: Progress, context: BuildContext, chapters: list[ChapterFil
 
 
 def _prepare(context: BuildContext, source: ChapterFile) -> Article | Script:
-    chapter = read_chapter(context.project, source.file, source.data, context.settings.limits)
+    chapter = markdown.read_chapter(context.project, source.file, source.data, context.settings.limits)
     script = chapter.script
     if not (outcome := source.outcome or cached_outcome(script, context.run_options)):
         return script

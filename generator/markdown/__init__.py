@@ -1,21 +1,22 @@
 """From a chapter's bytes to its HTML body.
 
-`read_chapter` finds the blocks and the scenarios, maths and live values in them, with their lines.
-`Typesetter` writes the HTML once the scenarios have run. Only it needs Python-Markdown, so it is imported on first use.
+`read_chapter` scans the blocks, translates other tools' directives, and lexes the text for formulas, live values and
+citations, keeping their lines. `Typesetter` numbers what can be referred to and writes the HTML, once the scenarios
+have run. A cached build needs neither, so both are imported on first use.
 """
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from .body import Body, Destination, Label, Link, OutlineEntry, Section, fill_gaps, fill_references
-from .chapter import Chapter, read_chapter
 from .font import math_characters, math_font, math_font_licence
 from .front_matter import FrontMatter, front_matter_of
-from .lexer import find_expressions
 from .plain import plain_text
 from .raw_html import links_in_html
 
 if TYPE_CHECKING:
+    from .chapter import Chapter, read_chapter
+    from .lexer import find_expressions
     from .maths import macro_faults
     from .typesetter import Typesetter
 
@@ -43,10 +44,16 @@ __all__ = [
 ]
 
 
-_HEAVY = {"Typesetter": ".typesetter", "macro_faults": ".maths"}
+_LAZY = {
+    "Chapter": ".chapter",
+    "read_chapter": ".chapter",
+    "find_expressions": ".lexer",
+    "Typesetter": ".typesetter",
+    "macro_faults": ".maths",
+}
 
 
 def __getattr__(name: str) -> Any:
-    if name in _HEAVY:
-        return getattr(import_module(_HEAVY[name], __name__), name)
+    if name in _LAZY:
+        return getattr(import_module(_LAZY[name], __name__), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from pathlib import Path, PurePosixPath
 
@@ -11,6 +11,7 @@ from ..limits import Limits
 from ..model import Block, Script
 from .attributes import split_attributes
 from .blocks import scan_blocks
+from .body import Link
 from .diagnostics import Diagnostics
 from .directives import translate_directives
 from .front_matter import FrontMatter, read_front_matter
@@ -30,7 +31,7 @@ from .nodes import (
     walk,
 )
 from .tex import LABEL
-from .tokens import FootnoteMark, Formula, Token, without_placeholders
+from .tokens import FootnoteMark, Formula, LinkTarget, Token, without_placeholders
 
 _MYST = re.compile(
     r"\n(?:(?:```+|:::+)\{(?!python|r\b)[a-z][\w:-]+\}|\([^()\n]+\)= *\n|jupytext:)|\{(?:ref|eq|doc|cite)\}`"
@@ -52,6 +53,18 @@ class Chapter:
     references: Mapping[str, str]  # the placeholder of each link definition's target, by label
     tokens: tuple[Token, ...]
     warnings: frozenset[Problem]
+
+    def links(self) -> list[Link]:
+        """Those written in Markdown, for a chapter that cannot be typeset."""
+        return [Link(token.address, token.line) for token in self.tokens if isinstance(token, LinkTarget)]
+
+    def without_set_links(self) -> "Chapter":
+        """The chapter as it can be typeset when its controls are not known."""
+        tokens = (
+            replace(token, address="#") if isinstance(token, LinkTarget) and token.address.startswith("set:") else token
+            for token in self.tokens
+        )
+        return replace(self, tokens=tuple(tokens))
 
 
 def read_chapter(project: Path, file: str, data: bytes, limits: Limits) -> Chapter:

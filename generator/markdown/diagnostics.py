@@ -1,7 +1,8 @@
 """The errors and warnings of one chapter, collected so that its author sees them all at once."""
 
+import re
+
 from ..errors import BuildError, Problem
-from .tokens import elided
 
 # Later errors mostly follow from the first, and each suggestion takes time.
 _MOST_ERRORS = 50
@@ -38,3 +39,8 @@ class Diagnostics:
     def _keep(self, found: set[Problem], line: int, what: str, fix: str) -> None:
         if self._file is not None:
             found.add(Problem(self._file, line, elided(what), elided(fix)))
+
+
+def elided(text: str) -> str:
+    """Text for a message, with an ellipsis for each placeholder of any kind."""
+    return re.sub("[\ufdd0-\ufdef][0-9]*[\ufdd0-\ufdef]?", "…", text)

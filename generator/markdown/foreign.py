@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from .tokens import OPEN, elided
+from .diagnostics import elided
+from .tokens import OPEN
 
 # Each pattern starts with a plain character, which lets one search for them all skip through prose.
 _ADVICE = {

@@ -19,11 +19,6 @@ def placeholder(number: int) -> str:
     return f"{OPEN}{number}{CLOSE}"
 
 
-def elided(text: str) -> str:
-    """Text for a message, with an ellipsis for each placeholder of any kind."""
-    return re.sub("[\ufdd0-\ufdef][0-9]*[\ufdd0-\ufdef]?", "…", text)
-
-
 def without_placeholders(text: str) -> str:
     return _RESERVED.sub("\ufffd", text)
 
