@@ -25,7 +25,7 @@ from .raw_html import HIDDEN_HTML, TAG, VERBATIM_TAGS
 FIRST_CHARACTERS = frozenset("(%/#>-+*_=`~<[!?|:0123456789")
 FENCE = re.compile(r"(`{3,}+(?!.*`)|~{3,}+)(.*)")
 
-_DIRECTIVE = re.compile(r"(`{3,}+|~{3,}+|:{3,}+|/{3,}+(?= )) *+([{\w].*)")
+_DIRECTIVE = re.compile(r"(`{3,}+(?= *\{[\w:-]+\}[^`]*(?:\{[\w:]+\}`.*)?$)|~{3,}+|:{3,}+|/{3,}+(?= )) *+([{\w].*)")
 _TAB = re.compile(r'===[!+]? +"(.*)" *$')
 _ANCHOR = re.compile(r"\(([^()]+)\)= *$")
 _HEADING = re.compile(r"(#{1,6})(?: |$)(.*)")

@@ -75,6 +75,9 @@ class _Scanner:
 
     def feed(self, number: int, raw: str) -> None:
         line = raw.expandtabs(4)
+        if line[:1].isalpha() and len(self.open) == 1 and isinstance(self.leaf, Paragraph):
+            self.leaf.lines.append(line)  # most lines of prose
+            return
         rest = self._continue_containers(line)
         if self._is_verbatim():
             if self.matched == len(self.open):
@@ -323,7 +326,7 @@ class _Scanner:
             if FENCE.match(line) or line.startswith("#"):
                 break
             if closer in line:
-                alone_above_text = line == "$$" and not ahead[index - 1] and any(ahead[index + 1 : index + 2])
+                alone_above_text = line == "$$" and self._open_lines()[-1].strip() != "$$" and not ahead[index - 1] and any(ahead[index + 1 : index + 2])
                 return 0 if line.count("$$") > 1 or alone_above_text else number + index
         return 0
 

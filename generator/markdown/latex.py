@@ -5,12 +5,13 @@ which `Rewriter.restyle` swaps for it in the MathML.
 """
 
 import re
+from collections.abc import Callable
 from functools import cache
 
 from math_core import LatexError, LatexToMathML
 
 from ..palette import PALETTE
-from .macros import Command, Macro, Stream, expand
+from .macros import Macro, Stream
 from .tex import split
 
 _MACROS = {
@@ -84,34 +85,19 @@ _GAP_MARK = "\ufdd2"
 _GAP = re.compile(f"<mtext>{_GAP_MARK}([-.0-9a-z]*)</mtext>(?:((?:</\\w+>)*<mtr)(?=>))?")
 
 
-class Rewriter:
-    def __init__(self) -> None:
-        self._styles: list[str] = []
-        self._display = self._tagged_rows = False
-        commands: dict[str, Command] = {
-            **{name: Macro.of(body) for name, body in _MACROS.items()},
-            **dict.fromkeys(_SIZES, self._size),
-            **dict.fromkeys(_TEXT_COMMANDS, _text),
-            **dict.fromkeys(_DELIMITER_SIZES, _angle_bracket),
-            **dict.fromkeys(["begin", "end"], self._environment),
-            **dict.fromkeys(["color", "textcolor"], self._colour),
-            **dict.fromkeys(["colorbox", "fcolorbox"], self._colour_box),
-            **dict.fromkeys(["mathop", "operatorname"], self._operator),
-            **dict.fromkeys(["require", "vspace"], _ignored),
-            "hspace": _unstarred,
-            "smash": _smash,
-            "not": _not,
-            "\\": _row_end,
-        }
-        self._commands = {f"\\{name}": command for name, command in commands.items()}
+class Rewriter(Stream):
+    """One formula, with the styles that it has asked for so far."""
 
-    def rewrite(self, tex: str, display: bool, tagged_rows: bool) -> str:
-        self._styles, self._display, self._tagged_rows = [], display, tagged_rows
-        tex = _INDEPENDENT.sub(lambda found: r"\mathrel{\cancel{⫫}}" if found[1] else r"\mathrel{⫫}", tex)
-        return expand(tex, self._commands)
+    def __init__(self, tex: str, display: bool, tagged_rows: bool) -> None:
+        super().__init__(_INDEPENDENT.sub(lambda found: r"\mathrel{\cancel{⫫}}" if found[1] else r"\mathrel{⫫}", tex))
+        self._display, self._tagged_rows = display, tagged_rows
+        self._styles: list[str] = []
+
+    def rewritten(self) -> str:
+        return self.expand(_COMMANDS)
 
     def restyle(self, mathml: str) -> str:
-        """Finish the MathML of the formula that was last rewritten."""
+        """Finish the MathML that was made from the rewritten TeX."""
         if self._styles:
             styles = {f"{index:02X}": style for index, style in enumerate(self._styles)}
             mathml = _STAND_IN.sub(lambda colour: styles.get(colour[1], colour[0]), mathml)
@@ -119,73 +105,73 @@ class Rewriter:
             mathml = _GAP.sub(lambda gap: f'{gap[2]} style="--gap:{gap[1]}"' if gap[2] else "", mathml)
         return mathml.replace(_GAP_MARK, "")
 
-    def _style(self, stream: Stream, css: str) -> None:
+    def _style(self, css: str) -> None:
         """Apply `css` from here to the end of the group."""
         if css not in self._styles:
             self._styles.append(css)
         if len(self._styles) > 256:
-            raise stream.error("there are more than 256 colours and sizes", "split the formula into several")
-        stream.emit(f"\\color[HTML]{{0101{self._styles.index(css):02X}}}")
+            raise self.error("there are more than 256 colours and sizes", "split the formula into several")
+        self.emit(f"\\color[HTML]{{0101{self._styles.index(css):02X}}}")
 
-    def _styled(self, stream: Stream, css: str, tex: str) -> str:
-        stream.emit("{")
-        self._style(stream, css)
+    def _styled(self, css: str, tex: str) -> str:
+        self.emit("{")
+        self._style(css)
         return f"{tex}}}"
 
-    def _size(self, stream: Stream) -> str:
-        self._style(stream, f"font-size:{_SIZES[stream.command[1:]]}%")
+    def _size(self) -> str:
+        self._style(f"font-size:{_SIZES[self.command[1:]]}%")
         return ""
 
-    def _colour(self, stream: Stream) -> str:
-        css = f"color:{_read_colour(stream)}"
-        if stream.command == r"\textcolor":
-            return self._styled(stream, css, stream.argument())
-        self._style(stream, css)
+    def _colour(self) -> str:
+        css = f"color:{_read_colour(self)}"
+        if self.command == r"\textcolor":
+            return self._styled(css, self.argument())
+        self._style(css)
         return ""
 
-    def _colour_box(self, stream: Stream) -> str:
-        border = f"border:1px solid {_read_colour(stream)};" if stream.command == r"\fcolorbox" else ""
+    def _colour_box(self) -> str:
+        border = f"border:1px solid {_read_colour(self)};" if self.command == r"\fcolorbox" else ""
         # A tint keeps the text legible on both light and dark pages.
-        css = f"{border}padding:.2em;background:color-mix(in srgb,{_read_colour(stream)} 35%,#0000)"
-        return self._styled(stream, css, f"\\text{{{stream.argument()}}}")
+        css = f"{border}padding:.2em;background:color-mix(in srgb,{_read_colour(self)} 35%,#0000)"
+        return self._styled(css, f"\\text{{{self.argument()}}}")
 
-    def _operator(self, stream: Stream) -> str:
+    def _operator(self) -> str:
         r"""math-core's `\operatorname` takes only plain letters, and its `\mathop` takes no limits."""
-        movable = stream.command == r"\mathop" or bool(stream.take(r"\*"))
-        name, forced = stream.argument(), stream.take(r"\\(?:no)?limits")
+        movable = self.command == r"\mathop" or bool(self.take(r"\*"))
+        name, forced = self.argument(), self.take(r"\\(?:no)?limits")
         plain = _PLAIN_NAME.fullmatch(name)
         letters = plain and not re.search(r"\\[A-Za-z]", words := plain[1] or plain[2] or "") and words
-        if letters and not forced and (stream.command != r"\mathop" or letters != name):
-            stream.emit(f"\\operatorname{'*' * movable}{{{letters}}}")
+        if letters and not forced and (self.command != r"\mathop" or letters != name):
+            self.emit(f"\\operatorname{'*' * movable}{{{letters}}}")
             return ""
-        if stream.command != r"\mathop":
+        if self.command != r"\mathop":
             name = f"\\mathrm{{{name}}}"
         stacked = forced == r"\limits" if forced else movable and self._display
-        while stacked and (script := stream.take("[_^]")):
-            name = f"\\{'under' if script == '_' else 'over'}set{{{stream.argument()}}}{{{name}}}"
-        stream.emit(r"\mathop")
+        while stacked and (script := self.take("[_^]")):
+            name = f"\\{'under' if script == '_' else 'over'}set{{{self.argument()}}}{{{name}}}"
+        self.emit(r"\mathop")
         return f"{{{name}}}"
 
-    def _environment(self, stream: Stream) -> str:
-        side, typed = stream.command, stream.argument()
+    def _environment(self) -> str:
+        side, typed = self.command, self.argument()
         kind = typed.removesuffix("*")
         name = _ENVIRONMENTS.get(kind, kind)
         name = _TAGGED_ROWS.get(name, name) if self._tagged_rows else name
         if side == r"\end":
-            stream.emit(f"\\end{{{name}}}" + "}" * ("small" in kind))
+            self.emit(f"\\end{{{name}}}" + "}" * ("small" in kind))
             return ""
         if "small" in kind:
-            self._styled(stream, "font-size:70%", "")
-        stream.emit(f"\\begin{{{name}}}")
+            self._styled("font-size:70%", "")
+        self.emit(f"\\begin{{{name}}}")
         if kind.endswith("ed") or name == "array" or typed.endswith("matrix*"):
-            stream.take(r"\[[tbclr]\]")
+            self.take(r"\[[tbclr]\]")
         if kind.endswith("at"):
-            stream.take(r"\{[0-9]+\}")
+            self.take(r"\{[0-9]+\}")
         if name == "array":
-            stream.emit(f"{{{_columns(stream.argument())}}}")
+            self.emit(f"{{{_columns(self.argument())}}}")
         if kind == "eqnarray":
             # Its relations have a column of their own, where `aligned` starts the right side with them.
-            rows = split(stream.take(r"(?s:.*?)(?=\\end *\{eqnarray)") or "", "\\\\")
+            rows = split(self.take(r"(?s:.*?)(?=\\end *\{eqnarray)") or "", "\\\\")
             return "\\\\".join("&".join([*cells[:1], " ".join(cells[1:])]) for cells in (split(r, "&") for r in rows))
         return ""
 
@@ -280,3 +266,21 @@ def _ignored(stream: Stream) -> str:
     stream.take(r"\*")
     stream.argument()
     return ""
+
+
+_BY_NAME: dict[str, Callable[[Rewriter], str]] = {
+    **{name: Macro.of(body) for name, body in _MACROS.items()},
+    **dict.fromkeys(_SIZES, Rewriter._size),
+    **dict.fromkeys(_TEXT_COMMANDS, _text),
+    **dict.fromkeys(_DELIMITER_SIZES, _angle_bracket),
+    **dict.fromkeys(["begin", "end"], Rewriter._environment),
+    **dict.fromkeys(["color", "textcolor"], Rewriter._colour),
+    **dict.fromkeys(["colorbox", "fcolorbox"], Rewriter._colour_box),
+    **dict.fromkeys(["mathop", "operatorname"], Rewriter._operator),
+    **dict.fromkeys(["require", "vspace"], _ignored),
+    "hspace": _unstarred,
+    "smash": _smash,
+    "not": _not,
+    "\\": _row_end,
+}
+_COMMANDS = {f"\\{name}": command for name, command in _BY_NAME.items()}

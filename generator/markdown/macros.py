@@ -7,6 +7,7 @@ argument exhaust the memory. It is therefore only given TeX with no definitions 
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from typing import Self
 
 # math-core recurses on each token at worst.
 LONGEST_FORMULA = 10_000
@@ -32,6 +33,28 @@ class Stream:
         self.tex, self.position = tex, 0
         self.output: list[str] = []  # what is not read again
         self.command = ""  # the one being expanded
+
+    def expand(self, commands: Mapping[str, Callable[[Self], str]]) -> str:
+        """Replace each of `commands` until none is left. Line breaks are kept, so that errors can be located."""
+        if commands.keys().isdisjoint(_COMMAND.findall(self.tex)):
+            return self.tex
+        written = expansions = 0
+        while found := _COMMAND.search(self.tex, self.position):
+            self.position = found.end()
+            if not (command := commands.get(found[0])):
+                continue
+            first, self.command = len(self.output), found[0]
+            self.emit(self.tex[: found.start()])
+            replacement = _closed(command(self))
+            kept = "".join(self.output[first + 1 :]) + replacement
+            breaks = self.tex.count("\n", found.start(), self.position) - kept.count("\n")
+            self.tex, self.position = replacement + "\n" * breaks + self.tex[self.position :], 0
+            written += sum(map(len, self.output[first:]))
+            expansions += 1
+            if expansions > _MOST_EXPANSIONS or written + len(self.tex) > 2 * LONGEST_FORMULA:
+                fix = "see that no command is defined in terms of itself, even through another"
+                raise self.error(f"`{found[0]}` expands without end, or past {2 * LONGEST_FORMULA:,} characters", fix)
+        return "".join(self.output) + self.tex
 
     def take(self, pattern: str) -> str | None:
         """Pass over spaces and `pattern`, if that comes next, and return its last group or else all of it."""
@@ -96,29 +119,6 @@ class Macro:
         return expanded + self.body[done:]
 
 
-def expand(tex: str, commands: Mapping[str, Command]) -> str:
-    """Replace each of `commands` until none is left. Line breaks are kept, so that errors can be located."""
-    if commands.keys().isdisjoint(_COMMAND.findall(tex)):
-        return tex
-    stream, written, expansions = Stream(tex), 0, 0
-    while found := _COMMAND.search(stream.tex, stream.position):
-        stream.position = found.end()
-        if not (command := commands.get(found[0])):
-            continue
-        first, stream.command = len(stream.output), found[0]
-        stream.emit(stream.tex[: found.start()])
-        replacement = _closed(command(stream))
-        kept = "".join(stream.output[first + 1 :]) + replacement
-        breaks = stream.tex.count("\n", found.start(), stream.position) - kept.count("\n")
-        stream.tex, stream.position = replacement + "\n" * breaks + stream.tex[stream.position :], 0
-        written += sum(map(len, stream.output[first:]))
-        expansions += 1
-        if expansions > _MOST_EXPANSIONS or written + len(stream.tex) > 2 * LONGEST_FORMULA:
-            fix = "see that no command is defined in terms of itself, even through another"
-            raise stream.error(f"`{found[0]}` expands without end, or past {2 * LONGEST_FORMULA:,} characters", fix)
-    return "".join(stream.output) + stream.tex
-
-
 class Macros:
     """The author's commands. One that a formula defines is known to the formulas after it."""
 
@@ -134,7 +134,7 @@ class Macros:
         }
 
     def expand(self, tex: str) -> str:
-        return expand(tex, self._commands)
+        return Stream(tex).expand(self._commands)
 
     def _new_command(self, stream: Stream) -> str:
         stream.take(r"\*")

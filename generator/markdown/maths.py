@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
 
 from math_core import LatexError, LatexToMathML
 
@@ -15,6 +16,7 @@ __all__ = ["Maths", "MathsError", "macro_faults"]
 _VECTOR_ARROW = ('<mo stretchy="false">\u20d7</mo>', '<mo stretchy="false" style="font-size:65%">→</mo>')
 # The stylesheet tells narrow accents from braces and arrows by an attribute that these lack.
 _NARROW_ACCENT = re.compile("<mo(?=>[˙¨´`˘˚\u20db\u20dc]</mo></mover>)")
+_CONVERTER = LatexToMathML(fancy_error=False, allow_unreliable_rendering=True)
 _MESSAGE = re.compile(r"([0-9]+): (.*?)\.?", re.DOTALL)
 
 
@@ -23,21 +25,24 @@ class Maths:
 
     def __init__(self, macros: Mapping[str, str]) -> None:
         self._macros = Macros({name: without_comments(tex) for name, tex in macros.items()})
-        self._rewriter = Rewriter()
-        self._converter = LatexToMathML(fancy_error=False, allow_unreliable_rendering=True)
 
     def mathml(self, tex: str, display: bool, tagged_rows: bool = False) -> str:
         check_source(tex, display)
-        tex = self._macros.expand(without_comments(tex))
-        tex = self._rewriter.rewrite(with_rows(tex) if display else tex, display, tagged_rows)
-        check_brackets(tex)
-        try:
-            mathml = self._converter.convert_with_local_state(tex, displaystyle=display)
-        except LatexError as error:
-            raise _explained(error, tex) from None
-        if "<mover" in mathml:
-            mathml = _NARROW_ACCENT.sub('<mo stretchy="false"', mathml.replace(*_VECTOR_ARROW))
-        return self._rewriter.restyle(mathml)
+        return _convert(self._macros.expand(without_comments(tex)), display, tagged_rows)
+
+
+@lru_cache(maxsize=4096)  # a book says $x$ and $n$ again and again
+def _convert(tex: str, display: bool, tagged_rows: bool) -> str:
+    rewriter = Rewriter(with_rows(tex) if display else tex, display, tagged_rows)
+    tex = rewriter.rewritten()
+    check_brackets(tex)
+    try:
+        mathml = _CONVERTER.convert_with_local_state(tex, displaystyle=display)
+    except LatexError as error:
+        raise _explained(error, tex) from None
+    if "<mover" in mathml:
+        mathml = _NARROW_ACCENT.sub('<mo stretchy="false"', mathml.replace(*_VECTOR_ARROW))
+    return rewriter.restyle(mathml)
 
 
 def macro_faults(macros: Mapping[str, str]) -> Iterator[tuple[str, str]]:

@@ -1,15 +1,16 @@
 """Our HTML as plain text, for search, the window's title and text alternatives."""
 
 import re
+from functools import lru_cache
 from html import unescape
 from xml.etree.ElementTree import Element, ParseError, fromstring
 
 _FORMULA = re.compile(r"<math[ >](?:[^<]++|<(?!/?math))*+</math>")
+_ELEMENT = r"<({})\b(?:[^<]++|<(?!/?\1))*+</\1>"
 _UNREAD = re.compile(
-    r'<(script|style|template|sup(?= class="footnote-mark)|span(?= class="visually-hidden)'
-    r"|\w++(?=[^<>]*?\s(?:hidden[\s=>]|style=.[^<>=]*?display: ?none)))\b(?:[^<]++|<(?!/?\1))*+</\1>",
-    re.IGNORECASE,
+    _ELEMENT.format('script|style|template|sup(?= class="footnote-mark)|span(?= class="visually-hidden)'), re.IGNORECASE
 )
+_HIDDEN = re.compile(_ELEMENT.format(r"\w++(?=[^<>]*?\s(?:hidden[\s=>]|style=.[^<>=]*?display: ?none))"))
 _BREAK = re.compile(r"<(?:br|/t[dh]|/li|/p|/div)\b[^<>]*>")
 _TAG = re.compile(r"<[^<>]*>")
 _INVISIBLE = re.compile("[\u2061-\u2064\ufe00-\ufe0f]")
@@ -22,16 +23,18 @@ _COMBINING = {"ˆ": "\u0302", "¯": "\u0304", "~": "\u0303", "˜": "\u0303", "˙
 def plain_text(html: str) -> str:
     r"""Formulas are written in one line: `\frac{\theta^2}{n+1}` reads `θ²/(n+1)`."""
     if "<" in html:
-        html = _FORMULA.sub(_formula, _UNREAD.sub("", html))
+        html = _HIDDEN.sub("", html) if "hidden" in html or "display:" in html else html
+        html = _FORMULA.sub(lambda found: _formula(found[0]), _UNREAD.sub("", html))
         html = _TAG.sub("", _BREAK.sub(" ", html))
     return " ".join(unescape(html).split())
 
 
-def _formula(found: re.Match[str]) -> str:
+@lru_cache(maxsize=4096)
+def _formula(mathml: str) -> str:
     try:
-        text = _linear(fromstring(re.sub(r"&(?!lt;|gt;|amp;)\w+;", lambda entity: unescape(entity[0]), found[0])))
+        text = _linear(fromstring(re.sub(r"&(?!lt;|gt;|amp;)\w+;", lambda entity: unescape(entity[0]), mathml)))
     except (ParseError, RecursionError):
-        return found[0]  # MathML typed as raw HTML need not be XML
+        return mathml  # MathML typed as raw HTML need not be XML
     return _INVISIBLE.sub("", text).replace("&", "&amp;").replace("<", "&lt;")
 
 

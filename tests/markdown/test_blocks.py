@@ -41,6 +41,7 @@ def structure(page):
         "Text\n| a | b |\n|---|---|\n| 1 | 2 |\n| 3 |\n\nafter",
         "- item\n\n  a | b\n  --- | ---\n  `x \\| y` | *z*",
         "a | b\n--- | --- | ---",
+        "```code``` in a line\n\n```{x}``` too",
         "Text\n\n    all:\n    \techo done\n\n\tone\ttwo",
         "<details>\n<summary>More</summary>\n\n*inside*\n\n</details>",
         '[one], [two][One] and ![pic][p]\n\n[one]: b.md "B"\n[p]: <p.png>',

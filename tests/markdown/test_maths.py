@@ -209,6 +209,7 @@ def test_a_row_keeps_its_extra_space():
 
 def test_a_displayed_formula_can_hold_blank_lines():
     assert html("$$\na\n\n- b\n\n$$\n\nText") == html("$$a - b$$\n\nText")
+    assert html("$$\n\na\n\n$$\nText") == html("$$a$$\nText")
     assert problems("$$\na\n\nText\n\n$$\nb\n$$")[0].startswith("content/a.md:1: this `$$` is not closed")
 
 
