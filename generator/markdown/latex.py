@@ -28,6 +28,11 @@ _MACROS = {
         name: rf"\operatorname{{{name}}}"
         for name in ["arccot", "csch", "diag", "lcm", "rank", "sech", "sgn", "tr", "Tr"]
     },
+    **dict.fromkeys(["fbox", "framebox"], r"\boxed{\text{#1}}"),
+    **{name: rf"\begin{{{name}}}#1\end{{{name}}}" for name in ["cases", "matrix", "pmatrix"]},
+    "abs": r"\left|#1\right|",
+    "norm": r"\left\|#1\right\|",
+    "textdegree": "°",
     "cancelto": r"{\cancel{#2}}^{\,#1}",
     "centernot": r"\mathrel{\cancel{#1}}",
     "cr": r"\\",
@@ -47,7 +52,7 @@ _SIZES = {
     **{"tiny": 50, "scriptsize": 70, "footnotesize": 80, "small": 90, "normalsize": 100},
     **{"large": 120, "Large": 144, "LARGE": 173, "huge": 207, "Huge": 249},
 }
-_TEXT_COMMANDS = ("text", "textrm", "textit", "textbf", "textsf", "texttt", "emph")
+_TEXT_COMMANDS = ("text", "textrm", "textit", "textbf", "textsf", "texttt", "textsc", "emph")
 _DELIMITER_SIZES = ["left", "right", *(size + side for size in ("big", "Big", "bigg", "Bigg") for side in ("", *"lr"))]
 
 # Only labelled equations are numbered, so environments that number themselves give way to ones that do not.
@@ -79,7 +84,7 @@ _CSS_COLOURS = """
 
 _INDEPENDENT = re.compile(r"(\\not(?:\\!|\s)*)?\\perp(?:\s*\\!){2,}\s*\\perp(?![A-Za-z])")
 _TEXT_TOKEN = re.compile(r"\$((?:[^$\\]|\\.)*+)\$|\\\((.*?)\\\)|(?:\\[A-Za-z]+\s*)?\{|\\[A-Za-z]+|\\.|.", re.DOTALL)
-_PLAIN_NAME = re.compile(r"\s*(?:\\(?:mathrm|text|textrm)\s*\{([\w ,;\\-]*)\}|(?:\\rm\b)?([\w ,;\\-]*))\s*")
+_PLAIN_NAME = re.compile(r"\s*(?:\\(?:mathrm|text|textrm)\s*\{((?:[^\W_]|[ ,;\\-])*)\}|(?:\\rm\b)?((?:[^\W_]|[ ,;\\-])*))\s*")
 _STAND_IN = re.compile(r"color:#0101([0-9A-F]{2})")
 _GAP_MARK = "\ufdd2"
 _GAP = re.compile(f"<mtext>{_GAP_MARK}([-.0-9a-z]*)</mtext>(?:((?:</\\w+>)*<mtr)(?=>))?")
@@ -185,6 +190,12 @@ def _columns(spec: str) -> str:
 
 def _read_colour(stream: Stream) -> str:
     model, name = stream.optional(), stream.argument().strip()
+    if tint := re.fullmatch(r"(\w+)!([0-9]{1,2})", name):
+        return f"color-mix(in srgb,{_css_colour(stream, model, tint[1])} {tint[2]}%,#0000)"
+    return _css_colour(stream, model, name)
+
+
+def _css_colour(stream: Stream, model: str | None, name: str) -> str:
     if model is None and name in _THEME_COLOURS:
         return f"var(--{_THEME_COLOURS[name]})"
     if model is None and re.fullmatch("#(?:[0-9A-Fa-f]{3}){1,2}", name):
@@ -196,15 +207,18 @@ def _read_colour(stream: Stream) -> str:
     raise stream.error(f"`{name}` is not a colour", f"use one of {', '.join(PALETTE)}, or a code such as #008800")
 
 
-@cache
 def _tex_colour(arguments: str) -> str | None:
-    if not re.fullmatch(r"(?:\[\w+\])?\{[\w ,.]+\}", arguments):
-        return None
+    mathml = re.fullmatch(r"(?:\[\w+\])?\{[\w ,.]+\}", arguments) and _converts(f"\\color{arguments}x")
+    return re.findall("#[0-9A-F]{6}", mathml)[0] if mathml else None
+
+
+@cache
+def _converts(tex: str) -> str | None:
+    """The MathML of a scrap of TeX, if math-core can read it."""
     try:
-        mathml = LatexToMathML().convert_with_local_state(f"\\color{arguments}x", displaystyle=False)
+        return LatexToMathML().convert_with_local_state(tex, displaystyle=False)
     except LatexError:
         return None
-    return str(re.findall("#[0-9A-F]{6}", mathml)[0])
 
 
 def _text(stream: Stream) -> str:
@@ -220,6 +234,12 @@ def _text(stream: Stream) -> str:
             command, model = inside.argument(), inside.optional()
             other = f"{command}{f'[{model}]' if model else ''}{{{inside.argument()}}}"
             other += "" if command == r"\color" else f"{{{opened}{inside.argument()}}}}}"
+        elif (word := re.match(r"\\[A-Za-z]+", token[0])) and not _converts(f"\\text{{{word[0]}{{a}}}}"):
+            inside.position = token.start()
+            other = inside.argument()  # such as \alpha or \hspace{1em}, which only maths knows
+            while inside.tex.startswith("{", inside.position):
+                other += f"{{{inside.argument()}}}"
+            other += " "
         else:
             words += "\\" * (token[0] in "_&#") + token[0]
             if token[0].endswith("{") and token[0] != r"\{":
@@ -247,13 +267,18 @@ def _row_end(stream: Stream) -> str:
 
 def _not(stream: Stream) -> str:
     stream.take(r"(?:\\!\s*)+")
-    stream.emit(r"\not")
-    return ""
+    negated = stream.argument()
+    if re.fullmatch(r"\\[A-Za-z]+|\W", negated) and _converts(f"\\not{negated}"):
+        stream.emit(f"\\not{negated}")
+        return ""
+    return f"\\mathrel{{\\cancel{{{negated}}}}}"
 
 
-def _unstarred(stream: Stream) -> str:
+def _space(stream: Stream) -> str:
     stream.take(r"\*")
-    stream.emit(stream.command)
+    length = stream.argument().replace(r"\fill", "1em")
+    length = re.sub(r"([0-9]*\.?[0-9]+) *px", lambda pixels: f"{float(pixels[1]) * 0.75:.2f}pt", length)
+    stream.emit(f"\\hspace{{{length}}}")
     return ""
 
 
@@ -278,7 +303,7 @@ _BY_NAME: dict[str, Callable[[Rewriter], str]] = {
     **dict.fromkeys(["colorbox", "fcolorbox"], Rewriter._colour_box),
     **dict.fromkeys(["mathop", "operatorname"], Rewriter._operator),
     **dict.fromkeys(["require", "vspace"], _ignored),
-    "hspace": _unstarred,
+    "hspace": _space,
     "smash": _smash,
     "not": _not,
     "\\": _row_end,

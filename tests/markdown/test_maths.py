@@ -140,6 +140,8 @@ def test_macros_that_grow_without_end_are_refused(text):
         (r"\text{if $x_{1}$}", r"{\text{if }{x_1}}"),
         (r"\textbf{a \textit{\(x\) b}}", r"{\textbf{a \textit{}}x\textbf{\textit{ b}}}"),
         (r"x_\mbox{a $b$}", r"x_{\text{a }b}"),
+        (r"\text{a \alpha\hspace{4px}b}", r"{\text{a }\alpha{\hspace{3pt}\text{b}}}"),
+        (r"\fbox{a} \not\equiv \not x", r"\boxed{\text{a}} \not\equiv \mathrel{\cancel{x}}"),
         (r"X \perp\!\!\!\perp Y", r"X \mathrel{⫫} Y"),
         (r"\require{cancel}\cancelto{0}{x}", r"{\cancel{x}}^{\,0}"),
     ],
