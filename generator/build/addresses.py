@@ -49,7 +49,7 @@ def relative(path: str, page: str) -> str:
 
 
 @dataclass(frozen=True)
-class Target:
+class LocalTarget:
     file: str  # relative to the project; it may not exist, or lie outside content/
     query: str  # with its question mark
     fragment: str  # with its hash sign
@@ -63,7 +63,7 @@ class Target:
         return self.file.startswith(f"{CONTENT}/")
 
 
-def resolve(target: str, file: str) -> Target | None:
+def resolve(target: str, file: str) -> LocalTarget | None:
     """What a link in `file` points at, or None if it leaves the site."""
     target = target.strip()
     if _ELSEWHERE.match(target):
@@ -76,7 +76,7 @@ def resolve(target: str, file: str) -> Target | None:
         index = "index.md" if path.rpartition("/")[2] in ("", ".", "..") else ""
         folder = CONTENT if path.startswith("/") else posixpath.dirname(file)
         file = posixpath.normpath(f"{folder}/{path}/{index}")
-    return Target(normalize("NFC", file), question_mark + query, hash_sign + fragment)
+    return LocalTarget(normalize("NFC", file), question_mark + query, hash_sign + fragment)
 
 
 def href(target: str, file: str) -> str:

@@ -65,7 +65,7 @@ def typeset(
     context: BuildContext, chapter: "markdown.Chapter", outcome: Outcome, link: Callable[[str], str], number: str = ""
 ) -> Page:
     typesetter, front = context.typesetter, chapter.front
-    show = context.theme.shower(outcome, typesetter)
+    show = context.theme.block_renderer(outcome, typesetter)
     body = typesetter.body(chapter, outcome, show, link, number, context.settings.bibliography)
     entry = Entry(
         url=site_path(chapter.file),

@@ -11,12 +11,13 @@ from unicodedata import normalize
 
 from ..errors import Problem, did_you_mean
 from ..markdown import Link, links_in_html
+from ..render.colours import with_fallback
 from ..settings import SETTINGS_FILE, Settings
-from .addresses import Target, href, is_chapter, relative, resolve, site_path, without_number
+from .addresses import LocalTarget, href, is_chapter, relative, resolve, site_path, without_number
 from .articles import Article
 from .context import BuildRun
 from .references import References, may_name, name_in
-from .sources import Sources, is_inside
+from .sources import ProjectFiles, is_inside
 from .stylesheets import is_stylesheet, rewrite_references
 
 _THIS_MACHINE = re.compile(r"file:|[A-Za-z]:(?:[\\/]|%5C)", re.IGNORECASE)
@@ -26,7 +27,9 @@ _MOST_SUGGESTIONS = 50
 
 
 class Links:
-    def __init__(self, run: BuildRun, sources: Sources, wanted: Collection[str], articles: Sequence[Article]) -> None:
+    def __init__(
+        self, run: BuildRun, sources: ProjectFiles, wanted: Collection[str], articles: Sequence[Article]
+    ) -> None:
         """`wanted` are the chapters that belong in the site. Those with a problem have no article."""
         self._run = run
         self._articles = {article.url: article for article in articles}
@@ -58,7 +61,8 @@ class Links:
         while self._unread:
             data = (self._run.project / (file := self._unread.pop())).read_bytes()
             if is_stylesheet(file):
-                self.files[site_path(file)] = rewrite_references(data, partial(self._follow_from_stylesheet, file))
+                data = rewrite_references(data, partial(self._follow_from_stylesheet, file))
+                self.files[site_path(file)] = with_fallback(data)
             else:
                 for link in links_in_html(data.decode(errors="replace")):
                     self._follow_from_page(file, link)
@@ -123,7 +127,7 @@ class Links:
             self._unread.append(file)
         return None
 
-    def _anchor_fault(self, file: str, link: Link, target: Target, article: Article) -> tuple[str, str] | None:
+    def _anchor_fault(self, file: str, link: Link, target: LocalTarget, article: Article) -> tuple[str, str] | None:
         anchors, anywhere = article.page.body.anchors, link.target.startswith("#")
         if target.anchor in anchors or target.anchor in ("", "top"):
             return None
@@ -149,7 +153,7 @@ class Links:
         self._suggestions += 1
         return self._suggestions <= _MOST_SUGGESTIONS
 
-    def _suggestion(self, file: str, target: Target, otherwise: str) -> str:
+    def _suggestion(self, file: str, target: LocalTarget, otherwise: str) -> str:
         if not self._may_suggest():
             return otherwise
         likely = _likely_target(target.file, file, [*self._chapters.values(), *self._others.values()])

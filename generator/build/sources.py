@@ -12,14 +12,14 @@ _NOT_CONTENT = {"__pycache__", "node_modules"}
 
 
 @dataclass(frozen=True)
-class Sources:
+class ProjectFiles:
     """Paths are relative to the project, with forward slashes."""
 
     chapters: tuple[str, ...]  # in reading order
     others: tuple[str, ...]  # whatever else is in content/ and may be linked to
 
 
-def find_sources(project: Path) -> Sources:
+def find_sources(project: Path) -> ProjectFiles:
     content = list(_walk(project, CONTENT))
     chapters = sorted(filter(is_chapter, content), key=reading_order)
     problems = [leaving(file) for file in chapters if not is_inside(project, file)]
@@ -32,7 +32,7 @@ def find_sources(project: Path) -> Sources:
         problems.append(Problem(CONTENT, 1, "there are no chapters", f"add one, such as {CONTENT}/index.md"))
     if problems:
         raise BuildError(*problems)
-    return Sources(tuple(chapters), tuple(sorted(file for file in content if not is_chapter(file))))
+    return ProjectFiles(tuple(chapters), tuple(sorted(file for file in content if not is_chapter(file))))
 
 
 def is_inside(project: Path, file: str) -> bool:

@@ -326,7 +326,12 @@ class _Scanner:
             if FENCE.match(line) or line.startswith("#"):
                 break
             if closer in line:
-                alone_above_text = line == "$$" and self._open_lines()[-1].strip() != "$$" and not ahead[index - 1] and any(ahead[index + 1 : index + 2])
+                alone_above_text = (
+                    line == "$$"
+                    and self._open_lines()[-1].strip() != "$$"
+                    and not ahead[index - 1]
+                    and any(ahead[index + 1 : index + 2])
+                )
                 return 0 if line.count("$$") > 1 or alone_above_text else number + index
         return 0
 

@@ -84,7 +84,9 @@ _CSS_COLOURS = """
 
 _INDEPENDENT = re.compile(r"(\\not(?:\\!|\s)*)?\\perp(?:\s*\\!){2,}\s*\\perp(?![A-Za-z])")
 _TEXT_TOKEN = re.compile(r"\$((?:[^$\\]|\\.)*+)\$|\\\((.*?)\\\)|(?:\\[A-Za-z]+\s*)?\{|\\[A-Za-z]+|\\.|.", re.DOTALL)
-_PLAIN_NAME = re.compile(r"\s*(?:\\(?:mathrm|text|textrm)\s*\{((?:[^\W_]|[ ,;\\-])*)\}|(?:\\rm\b)?((?:[^\W_]|[ ,;\\-])*))\s*")
+_PLAIN_NAME = re.compile(
+    r"\s*(?:\\(?:mathrm|text|textrm)\s*\{((?:[^\W_]|[ ,;\\-])*)\}|(?:\\rm\b)?((?:[^\W_]|[ ,;\\-])*))\s*"
+)
 _STAND_IN = re.compile(r"color:#0101([0-9A-F]{2})")
 _GAP_MARK = "\ufdd2"
 _GAP = re.compile(f"<mtext>{_GAP_MARK}([-.0-9a-z]*)</mtext>(?:((?:</\\w+>)*<mtr)(?=>))?")

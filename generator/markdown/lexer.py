@@ -35,7 +35,9 @@ _ENVIRONMENT = re.compile(
     r"\\begin *(\{(?:(?:align|alignat|flalign|gather)(?:ed)?|equation|eqnarray|multline|displaymath|subequations"
     r"|split|array|cases|[pbBvV]?matrix)\*?\})"
 )
-_DEFINITIONS = re.compile(r"(?:\\(?:(?:re)?newcommand|providecommand|def|DeclareMathOperator)\*? *[\\{].*\}(?:\s*+%.*)*+\s*+)++")
+_DEFINITIONS = re.compile(
+    r"(?:\\(?:(?:re)?newcommand|providecommand|def|DeclareMathOperator)\*? *[\\{].*\}(?:\s*+%.*)*+\s*+)++"
+)
 _EQUATION_NAME = re.compile(rf" *\(([^\W\d][^\s()]*)\)(?= *(?:\n|$))|\s*({ATTRIBUTES.pattern})")
 _BOOKDOWN_LABEL = re.compile(r"\(\\#(eq:[\w/-]+)\)")
 _SHORTCODE = re.compile(r"\{\{[<%][^{}]*[>%]\}\}")

@@ -289,4 +289,4 @@ def _still(figure: str) -> str:
     pictures = _PICTURE.findall(figure.partition('class="chart-tools"')[0])
     shown = max(pictures, key=len) if pictures else "".join(re.findall(r"<table\b.*?</table>", figure, re.DOTALL)[:1])
     caption = "".join(re.findall(r"<figcaption\b.*?</figcaption>", figure, re.DOTALL))
-    return f'<figure class="chart">{shown if len(shown) < _LARGEST_PICTURE else ""}{caption}</figure>'
+    return f'<figure class="preview-chart">{shown if len(shown) < _LARGEST_PICTURE else ""}{caption}</figure>'

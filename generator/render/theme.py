@@ -42,7 +42,7 @@ class Theme:
         shared = {"site": settings, "words": self.words, "fill": fill, "asset": self._assets.path, "parts": _parts}
         self._templates = Templates(sources, cache, shared | {"math_styles": MATH_STYLES, "search_index": INDEX})
 
-    def shower(self, outcome: Outcome, typesetter: "Typesetter") -> Callable[[int], str]:
+    def block_renderer(self, outcome: Outcome, typesetter: "Typesetter") -> Callable[[int], str]:
         return BlockRenderer(self._templates, outcome, typesetter)
 
     def script(self, name: str) -> str:

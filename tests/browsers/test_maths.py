@@ -36,7 +36,8 @@ def test_an_accent_is_no_higher_than_a_capital_would_carry_it(tab, page):
     tab.open(page)
     height = """() => {
         const accent = document.querySelector("mover > mo");
-        const above = document.querySelector("#baseline").getBoundingClientRect().bottom - accent.getBoundingClientRect().top;
+        const baseline = document.querySelector("#baseline").getBoundingClientRect().bottom;
+        const above = baseline - accent.getBoundingClientRect().top;
         return above / parseFloat(getComputedStyle(accent.closest("math")).fontSize);
     }"""
     assert tab.evaluate(height) < 0.9

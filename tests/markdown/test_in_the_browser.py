@@ -24,7 +24,7 @@ BOOK = {
 
         $$ a + b + c + d + e + f + g + h = \val{p:.4g} + \val{p:.4g}^2 + \val{p:.4g} \label{power} $$
     """,
-    "content/part/02-odds.md": "# Odds\n\nSee [](#dot), [](#curve) and \\eqref{power}.",
+    "content/part/02-odds.md": "# Odds\n\nSee [](#dot), [](#curve) and \\eqref{power}.\n\n```scenario\nplot.lines([0, 1], {'y': [0, 1]})\n```",
     "content/plain.md": "# Plain\n\n[A link](01-rule.md)",
 }
 
@@ -78,7 +78,10 @@ def test_previews_of_another_chapter(site, open_page, exported):
 
 
 def test_only_a_page_with_references_loads_their_script(site):
-    assert ["assets/references." in (site / name).read_text("utf-8") for name in ("rule.html", "plain.html")] == [True, False]
+    assert ["assets/references." in (site / name).read_text("utf-8") for name in ("rule.html", "plain.html")] == [
+        True,
+        False,
+    ]
 
 
 def test_values_in_maths_are_typeset_and_stay_whole(site, open_page):
@@ -86,4 +89,6 @@ def test_values_in_maths_are_typeset_and_stay_whole(site, open_page):
     page.evaluate("explorable.set({n: 30})")
     values = page.locator("#power mn.live")
     expect(values).to_have_text(["2.254 × 10⁻⁵", "(2.254 × 10⁻⁵)", "2.254 × 10⁻⁵"])
-    page.wait_for_function("(equation => equation.scrollWidth <= equation.clientWidth)(document.querySelector('#power'))")
+    page.wait_for_function(
+        "(equation => equation.scrollWidth <= equation.clientWidth)(document.querySelector('#power'))"
+    )
