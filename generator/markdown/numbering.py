@@ -50,8 +50,10 @@ class Numbering:
                 case CodeBlock(block=int(block)) if block < len(outcome.shown):
                     for position, item in enumerate(outcome.shown[block]):
                         if isinstance(item, Figure | Table):
-                            kind, name = ("figure", item.name) if isinstance(item, Figure) else ("table", None)
-                            self.shown.setdefault(block, {})[position] = self._number(kind, [name or ""], node.line + 1)
+                            kind = "figure" if isinstance(item, Figure) else "table"
+                            self.shown.setdefault(block, {})[position] = self._number(
+                                kind, [item.name or ""], node.line + 1
+                            )
                 case Admonition() if self._is_numbered(node):
                     self.boxes[id(node)] = self._number(node.kind, map(anchor_name, node.names), node.line)
                 case Admonition():

@@ -287,6 +287,6 @@ def _box(node: Admonition, ids: Sequence[str], title: str, content: str, fold: s
 def _still(figure: str) -> str:
     """A scenario's figure or table as it starts, with its caption and without its controls."""
     pictures = _PICTURE.findall(figure.partition('class="chart-tools"')[0])
-    shown = max(pictures, key=len) if pictures else "".join(re.findall(r"<table\b.*?</table>", figure, re.DOTALL)[:1])
+    shown = pictures[-1] if pictures else "".join(re.findall(r"<table\b.*?</table>", figure, re.DOTALL)[:1])
     caption = "".join(re.findall(r"<figcaption\b.*?</figcaption>", figure, re.DOTALL))
     return f'<figure class="preview-chart">{shown if len(shown) < _LARGEST_PICTURE else ""}{caption}</figure>'

@@ -24,7 +24,15 @@ BOOK = {
 
         $$ a + b + c + d + e + f + g + h = \val{p:.4g} + \val{p:.4g}^2 + \val{p:.4g} \label{power} $$
     """,
-    "content/part/02-odds.md": "# Odds\n\nSee [](#dot), [](#curve) and \\eqref{power}.\n\n```scenario\nplot.lines([0, 1], {'y': [0, 1]})\n```",
+    "content/part/02-odds.md": r"""
+        # Odds
+
+        See [](#dot), [](#curve) and \eqref{power}.
+
+        ```scenario
+        plot.lines([0, 1], {"y": [0, 1]})
+        ```
+    """,
     "content/plain.md": "# Plain\n\n[A link](01-rule.md)",
 }
 

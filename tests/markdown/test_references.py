@@ -5,6 +5,7 @@ import re
 import pytest
 
 from explorable.markdown import plain_text
+from explorable.model import Table
 from support.projects import explorable, write_project
 from support.typeset import html, typeset
 
@@ -128,6 +129,12 @@ def test_proofs_and_solutions_fold():
     body = typeset("!!! solution {#s}\n    secret\n\nText")
     assert body.html.startswith('<details class="admonition solution" id="s">')
     assert "secret" not in body.sections[0].text + body.labels["s"].preview
+
+
+def test_the_tables_of_scenarios_share_a_count_with_those_of_the_text():
+    shown = ((Table((), (), name="live"),),)
+    body = typeset("a | b\n-|-\n\nTable: One\n\n```scenario\n```\n[](#live)", shown=shown)
+    assert plain_text(body.html).endswith("Table 2")
 
 
 def test_an_image_with_no_caption_has_no_number():
