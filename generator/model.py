@@ -112,6 +112,7 @@ class Drawing:
     off_scale: bool  # at the starting state
     drag: str  # the axes that dragging follows: "", "x", "y" or "xy"
     pin: bool
+    has_rows: bool  # for a data table; Vega may make all of a chart's rows, or draw a map
 
 
 @dataclass(frozen=True)

@@ -59,6 +59,7 @@ def _draw(draft: Draft, start: Start) -> Drawing:
         off_scale=f"role-{OFF_SCALE}" in pictures[0].svg,
         drag="".join(sorted(draft.drag)),
         pin=draft.pin,
+        has_rows=bool(draft.tables) or any(isinstance(rows, list) and any(rows) for rows in start.datasets.values()),
     )
 
 

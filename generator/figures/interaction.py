@@ -8,7 +8,9 @@ from typing import Any
 from ..errors import UsageError
 from .offscale import scales_of
 from .spec import (
+    DISCRETE,
     Spec,
+    Unit,
     domain_entries,
     listed,
     marks_in,
@@ -24,6 +26,8 @@ from .spec import (
 _NUMBER = re.compile(r'(?<=": )format\((datum\[("(?:[^"\\]|\\.)*")\]), ("[^"]*")\)(?=[,}])')
 _BRUSH = re.compile(r'\binvert\("(\w+)", (\w+)\)')  # a signal in a scale's pixels
 _ZOOM = re.compile(r"(clampRange\()?zoom[A-Z]")
+_UNTOLD = ("facet", "sort", "order")
+_OF_A_FIELD = ("field", "type", "aggregate", "bin", "timeUnit", "title")
 _PINNED_OPACITY = 0.35
 
 
@@ -34,6 +38,17 @@ def ask_for_tooltips(spec: Spec) -> None:
         is_configured = any("tooltip" in config.get(key, {}) for key in ("mark", unit.mark["type"]))
         if unit.mark["type"] not in ("boxplot", "errorbar", "errorband", "text") and not is_configured:
             unit.mark.setdefault("tooltip", True)
+        _date_tooltips(unit)
+
+
+def _date_tooltips(unit: Unit) -> None:
+    """For an ordinal time unit, Vega-Lite's tooltip reads the raw field, which is gone from aggregated rows."""
+    given = listed(unit.encoding.get("tooltip"))
+    if not given and unit.mark.get("tooltip") is True:
+        fields = (found for channel, found in unit.definitions() if "field" in found and channel not in _UNTOLD)
+        given = [{key: found[key] for key in _OF_A_FIELD if key in found} for found in fields]
+    if any("timeUnit" in found and found.get("type") in DISCRETE for found in given):
+        unit.encoding["tooltip"] = [found | {"type": "temporal"} if "timeUnit" in found else found for found in given]
 
 
 def defer_tooltips(vega: Spec) -> None:
@@ -48,8 +63,8 @@ def defer_tooltips(vega: Spec) -> None:
         tooltip = update.pop("tooltip", None)
         for rule in (rule for rule in listed(tooltip) if "signal" in rule):
             rule["signal"] = _NUMBER.sub(r"[\1, \2, \3 && \g<0>]", rule["signal"])
-        # Vega-Lite writes `tooltip=False` as a tooltip whose value is false.
-        if any(rule.get("value", True) not in (None, False, "") for rule in listed(tooltip)):
+        # Vega-Lite hands on `tooltip=False`, and `tooltip=True` where there are no fields, as the tooltip's value.
+        if any(not isinstance(rule.get("value", ""), bool | None) for rule in listed(tooltip)):
             mark["encode"]["tip"] = {"tooltip": tooltip}
 
 

@@ -24,7 +24,7 @@ LAYOUTS = (Layout("wide", 672, 290, 4), Layout("narrow", 328, 220, 1))
 GUIDES = 56  # a guess at what an axis adds to a panel's width; drawing corrects it
 _GAP = 24
 _THIN = 120  # a panel narrower than this is the margin of its neighbour
-_STEP = 20  # for each category
+_STEP = _FACET_SPACING = 20  # Vega-Lite's own, for each category and between facets
 _LETTER = 7
 _LEGEND_CHANNELS = ("color", "fill", "stroke", "shape", "strokeDash", "opacity")
 _LEAST_HEIGHT = 160
@@ -36,7 +36,8 @@ def laid_out(spec: Spec, layout: Layout, room: float, categories: Categories) ->
     """A copy of the spec, less its datasets, with every size set so that it fills about `room` pixels."""
     spec = deepcopy({key: value for key, value in spec.items() if key != "datasets"})
     fills_by_itself = is_panel(spec) and not _fixed_width(spec)
-    _Fitter(layout, categories, {id(unit.view): unit for unit in units(spec)}).fit(spec, room)
+    spacing = spec.get("config", {}).get("facet", {}).get("spacing", _FACET_SPACING)
+    _Fitter(layout, categories, {id(unit.view): unit for unit in units(spec)}, spacing).fit(spec, room)
     if fills_by_itself:
         spec |= {"width": layout.width, "autosize": {"type": "fit-x", "contains": "padding"}}
     else:
@@ -53,6 +54,7 @@ class _Fitter:
     layout: Layout
     categories: Categories
     marks: dict[int, Unit]
+    facet_spacing: float
 
     def fit(self, view: Spec, room: float) -> None:
         for titled in views(view) if is_panel(view) else [view]:
@@ -62,7 +64,10 @@ class _Fitter:
         if is_panel(view) or (_has_margins(view) and _fixed_width(view)):
             self._fit_block(view, room)
         elif "facet" in view:
-            self.fit(view["spec"], (room - GUIDES) / self._facet_columns(view, room) + GUIDES - _GAP / 2)
+            spacing = view.get("spacing", self.facet_spacing)
+            gap = spacing.get("column", self.facet_spacing) if isinstance(spacing, dict) else spacing
+            columns = self._facet_columns(view, room, gap)
+            self.fit(view["spec"], (room - GUIDES) / columns + GUIDES - min(gap, _GAP / 2))
         else:
             key = next(key for key in CONCATS if key in view)
             wanted = 1 if key == "vconcat" else view.get("columns") or len(view[key])
@@ -74,14 +79,14 @@ class _Fitter:
             for child in children(view):
                 self.fit(child, (room - _GAP * (abreast - 1)) / abreast)
 
-    def _facet_columns(self, view: Spec, room: float) -> int:
+    def _facet_columns(self, view: Spec, room: float, gap: float) -> int:
         facets, mark = facet_definitions(view), self._marks(view)[0]
         across = facets.get("column") or facets.get("facet")
         if not across:
             return 1
         wanted: int = min(len(self.categories(mark, across)) or self.layout.abreast, view.get("columns", 99))
         least = _fixed_width(view["spec"]) or self._width_of_bands(mark)
-        fitting = int((room - GUIDES + _GAP) // (least + _GAP)) if least else 0
+        fitting = int((room - GUIDES + gap) // (least + gap)) if least else 0
         if "row" in facets or ("column" in facets and wanted <= fitting):
             return wanted
         view |= {"facet": across, "columns": _balanced(wanted, max(self.layout.abreast, fitting))}

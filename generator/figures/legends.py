@@ -9,13 +9,16 @@ from ..palette import DASHES, LIGHT, PALETTE, SHAPES, SPARE, USUAL_COLORS
 from .spec import CONCATS, Spec, Unit, children, domain_entries, listed, panels, scopes, units, views
 
 _SOLID = list(DASHES[0])
+_PATCH, _DOT = "M-.9,-.4h1.8v.8h-1.8Z", "M-.35,0a.35,.35 0 1,0 .7,0a.35,.35 0 1,0 -.7,0"  # keys in a legend of lines
 _PLAIN: dict[str, Any] = {"color": None, "stroke": None, "strokeDash": _SOLID, "shape": SHAPES[0], "opacity": 1}
 
 
 def distinguish_series(spec: Spec) -> None:
     """Lines told apart by colour alone also get a dash each, and points without such lines a shape."""
     lines = [unit.encoding.get("color", {}).get("field") for unit in units(spec) if unit.mark["type"] == "line"]
-    for unit in units(spec):
+    # Beside a plot's named series, the author's are told apart from those by having neither.
+    alone = (panel for panel in panels(spec) if not any(_is_from_plot(found) for _, found in _listing(list(units(panel)))))
+    for unit in (unit for panel in alone for unit in units(panel)):
         color, kind = unit.encoding.get("color", {}), unit.mark["type"]
         channel = {"line": "strokeDash", "point": None if color.get("field") in lines else "shape"}.get(kind)
         if not channel or channel in unit.encoding or channel in unit.mark or color.get("type") != "nominal":
@@ -58,10 +61,20 @@ def fold_legends(vega: Spec) -> None:
         ]
         colors = [(legend, scale) for legend, channel, scale in keys if channel in ("fill", "stroke")]
         for legend, channel, scale in keys:
-            if legend.keys() & {"fill", "stroke", "size", "opacity"} or not (fields := _fields(scale)):
+            if legend.keys() & {"fill", "stroke", "size", "opacity"}:
                 continue
             for host, color in colors:
-                if channel not in host and fields <= _fields(color) and legend in scope["legends"]:
+                # A plot's own series lead the list when other layers add theirs.
+                leads = (
+                    isinstance(scale["domain"], list) and _fields(color) and scale["domain"] == domain_entries(color)[0]
+                )
+                if (
+                    channel not in host
+                    and (leads or set() < _fields(scale) <= _fields(color))
+                    and legend in scope["legends"]
+                ):
+                    if leads:
+                        scale["range"] = [*scale["range"], *[_PLAIN[channel]] * len(PALETTE)]
                     host[channel], scale["domain"] = scale["name"], color["domain"]
                     scope["legends"].remove(legend)
 
@@ -81,8 +94,15 @@ def _draw_line_keys(marks: list[Unit]) -> None:
     areas = [unit for unit in marks if unit.mark["type"] in ("area", "rect", "bar")]
     if filled := [name for name in _names(_listing(areas)) if name not in _names(_listing(lines))]:
         is_filled = f"indexof({json.dumps(filled)}, datum.value) >= 0"
-        key["symbolType"] = {"expr": f"{is_filled} ? 'M-.9,-.4h1.8v.8h-1.8Z' : 'stroke'"}
+        key["symbolType"] = {"expr": f"{is_filled} ? '{_PATCH}' : 'stroke'"}
         key["symbolOpacity"] = {"expr": f"{is_filled} ? 0.45 : 1"}
+    others = [unit.mark["type"] for unit in marks if not _is_from_plot(unit.encoding["color"])]
+    if others and "line" not in others and len(others) < len(marks):
+        shape = _DOT if others[0] in ("point", "circle", "square") else _PATCH
+        usual = key["symbolType"]["expr"] if filled else "'stroke'"
+        key["symbolType"] = {
+            "expr": f"indexof({json.dumps(_names(_listing(marks)))}, datum.value) < 0 ? '{shape}' : {usual}"
+        }
     for found in (found for unit in marks for channel, found in unit.encoding.items() if channel in _PLAIN):
         if "field" in found and found.get("legend", {}) is not None:
             found["legend"] = key | found.get("legend", {})

@@ -128,7 +128,7 @@ def histogram(
     if range is None and len(groups) > 1:
         pooled = np.concatenate([np.ravel(values) for values in groups.values()])
         range = np.min(pooled), np.max(pooled)
-    height = "density" if density else "count"
+    height = "density" if density else "count" if weights is None else "weight"
     parts = []
     for name, values in groups.items():
         counted = call(np.histogram, values, bins=bins, range=range, density=density, weights=weights)

@@ -64,7 +64,7 @@ def heatmap(
     )
     chart = finish(grid if overlay is None else grid + overlay, framed)
     if marginals:
-        total = with_references(call("total {}".format, z_title))
+        total = with_references(call("{}, summed".format, z_title))
         above = _marginal("x", x, np.sum(z, axis=1), color, total, framed).properties(
             width=framed["width"], height=_MARGIN
         )

@@ -195,7 +195,7 @@ def test_a_plot_leaves_other_layers_their_colours(tmp_path, color, layers):
     fills = re.findall(r'<path[^>]* fill="([^"]+)"', dots)
     assert (len(fills), len(set(fills))) == (6, 3)
     assert re.search(r' stroke="([^"]+)"', line)[1] not in fills
-    assert ">fit<" in svg
+    assert svg.count(">fit<") == 1
 
 
 def panel_widths(svg):

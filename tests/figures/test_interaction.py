@@ -26,6 +26,11 @@ CHAPTERS = {
         'figure(plot.lines(x, x) + plot.marker(across), drag={"x": across})',
         "plot.histogram([1, 1, 3], bins=[0, 2, 4], density=True) + plot.lines(x, 0, x_title='rate', y_title='chance')",
         "alt.Chart(columns(x=x)).mark_point(tooltip=False).encode(x='x', y='x')",
+        """
+        rain = columns(day=np.array(["2024-05-01", "2024-05-09"], "datetime64[D]"), mm=[1, 2])
+        alt.Chart(rain).mark_bar().encode(alt.X("month(day):O", title="month"), alt.Y("sum(mm)", title="rain"))
+        """,
+        "alt.Chart({'sphere': True}).mark_geoshape()",
     ]
 }
 X = np.arange(11.0)
@@ -165,3 +170,15 @@ def test_a_mark_can_have_no_tooltip(page):
     page.mouse.move(*seen.on_screen(5, 5))
     seen.stage.press("ArrowRight")
     assert tip(seen).count() == 0
+
+
+def test_a_tooltip_names_the_time_unit_of_a_sum(page):
+    seen = Seen(page, 7)
+    seen.stage.press("ArrowRight")
+    expect(tip(seen)).to_have_text(["month", "May", "rain", "3"])
+
+
+def test_a_chart_without_rows_offers_neither_tooltip_nor_data(page):
+    seen = Seen(page, 8)
+    seen.stage.press("ArrowRight")
+    assert tip(seen).count() == seen.figure.get_by_role("button", name="Data").count() == 0

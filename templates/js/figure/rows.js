@@ -6,9 +6,9 @@
  * @typedef {Record<string, unknown>} Row
  */
 
-/** Whether a field is the author's, and not one that the build adds for its own use. @param {string} name */
+/** Whether a field is the author's, and not one that the build or Vega-Lite adds. @param {string} name */
 export function isAuthors(name) {
-  return !/^_(row|blank|draw|lot|rank_\w+|centre\d+|ci\d+_\w+)$/.test(name);
+  return !/^_(row|blank|draw|lot|rank_\w+|.+_sort_index|centre\d+|ci\d+_\w+)$/.test(name);
 }
 
 /** @param {Model} model @param {Slots} part @returns {Row[]} */
