@@ -7,6 +7,7 @@ from copy import deepcopy
 from dataclasses import dataclass
 from typing import Any
 
+from .fields import fields_made
 from .spec import CONCATS, DISCRETE, Spec, Unit, children, facet_definitions, is_panel, panels, units, views
 from .style import styled
 
@@ -120,7 +121,9 @@ class _Fitter:
         if x.get("type") in DISCRETE:
             names = self.categories(mark, x)
             crowded = max(map(len, names), default=0) * _LETTER * len(names) > width and not all(map(_is_number, names))
-            _guide(x, "axis", {"labelAngle": -40 if crowded else 0, "labelOverlap": True, "labelLimit": 130})
+            is_computed = any(x.get("field") in fields_made(step) for step in mark.transforms)
+            angle = -90 if width < _THIN / 2 and (crowded or is_computed) else -40 if crowded else 0
+            _guide(x, "axis", {"labelAngle": angle, "labelOverlap": True, "labelLimit": 130})
         elif "field" in x and not x.get("bin"):
             _guide(x, "axis", {"tickCount": max(round(width / 75), 4)})
 

@@ -2,7 +2,7 @@
 
 import json
 from copy import deepcopy
-from itertools import cycle
+from itertools import cycle, takewhile
 from typing import Any
 
 from ..palette import DASHES, LIGHT, PALETTE, SHAPES, SPARE, USUAL_COLORS
@@ -17,7 +17,9 @@ def distinguish_series(spec: Spec) -> None:
     """Lines told apart by colour alone also get a dash each, and points without such lines a shape."""
     lines = [unit.encoding.get("color", {}).get("field") for unit in units(spec) if unit.mark["type"] == "line"]
     # Beside a plot's named series, the author's are told apart from those by having neither.
-    alone = (panel for panel in panels(spec) if not any(_is_from_plot(found) for _, found in _listing(list(units(panel)))))
+    alone = (
+        panel for panel in panels(spec) if not any(_is_from_plot(found) for _, found in _listing(list(units(panel))))
+    )
     for unit in (unit for panel in alone for unit in units(panel)):
         color, kind = unit.encoding.get("color", {}), unit.mark["type"]
         channel = {"line": "strokeDash", "point": None if color.get("field") in lines else "shape"}.get(kind)
@@ -64,10 +66,7 @@ def fold_legends(vega: Spec) -> None:
             if legend.keys() & {"fill", "stroke", "size", "opacity"}:
                 continue
             for host, color in colors:
-                # A plot's own series lead the list when other layers add theirs.
-                leads = (
-                    isinstance(scale["domain"], list) and _fields(color) and scale["domain"] == domain_entries(color)[0]
-                )
+                leads = _leads(scale, color)
                 if (
                     channel not in host
                     and (leads or set() < _fields(scale) <= _fields(color))
@@ -77,6 +76,13 @@ def fold_legends(vega: Spec) -> None:
                         scale["range"] = [*scale["range"], *[_PLAIN[channel]] * len(PALETTE)]
                     host[channel], scale["domain"] = scale["name"], color["domain"]
                     scope["legends"].remove(legend)
+
+
+def _leads(scale: Spec, color: Spec) -> bool:
+    """Whether a scale lists a plot's series, and the colours' domain goes on from them to those of other layers."""
+    names, entries = scale["domain"], domain_entries(color)
+    listed_first = [name for entry in takewhile(lambda each: isinstance(each, list), entries) for name in entry]
+    return isinstance(names, list) and names == listed_first[: len(names)] != color["domain"]
 
 
 def _fields(scale: Spec) -> set[tuple[str, str]]:

@@ -11,6 +11,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -43,6 +44,7 @@ _GUIDES = ("axis", "legend", "header")  # `datum` in these is a tick or a label
 _HOLD_ROWS = ("argmin", "argmax", "values")  # aggregates whose result is a row, or a list of them
 _DELIMITERS = {"csv": ",", "tsv": "\t"}
 _KEEP_TEXT = ("datum", "toString", "toNumber", "if", "lower", "upper", "true", "false", "null")
+_DATA_CALLS = {("data", "("), ("indata", "(")}
 _DIGITS = "[-.0-9]"
 
 
@@ -74,7 +76,7 @@ class _Reads:
         self._needed_by(spec)
         # An expression can reach into any dataset, as in `data('source_0')[0].total`.
         code = [tokens(text) for text in texts_under(spec | {"datasets": None}, EXPRESSION_KEYS)]
-        words = [word for each in code if {"data", "indata"} & set(each) for word in each]
+        words = [word for each in code if _DATA_CALLS & set(pairwise(each)) for word in each]
         self._anywhere = _paths(unquoted(word) if is_string(word) else word for word in words if word[0] not in ".[]")
 
     def of(self, name: str) -> set[Path]:

@@ -181,7 +181,10 @@ def test_a_param_is_a_place_and_keeps_its_value(selections):
     assert seen.places("rule")[-1, 1] == pytest.approx(seen.pixels("y", 100), abs=0.6)
 
 
-@pytest.mark.parametrize("color", ["'kind:N'", "alt.Color('kind:N').scale(scheme='dark2')", "'x:Q'"])
+@pytest.mark.parametrize(
+    "color",
+    ["'kind:N'", "alt.Color('kind:N').scale(scheme='dark2')", "'x:Q'", "alt.Color('kind:N').scale(domain=list('cba'))"],
+)
 @pytest.mark.parametrize("layers", ["dots + fit", "fit + dots"])
 def test_a_plot_leaves_other_layers_their_colours(tmp_path, color, layers):
     code = f"""

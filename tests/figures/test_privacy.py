@@ -72,6 +72,7 @@ def test_nothing_published_depends_on_an_unused_field(tmp_path, chart):
         ("dots.encode(color=alt.when(alt.datum.id > 1).then('dept').otherwise(alt.value('red')))", "id dept"),
         ("dots.mark_point(size=alt.expr('datum.height'))", "height"),
         ("dots.add_params(alt.selection_point(fields=['dept']))", "dept"),
+        ("dots.mark_point(size=alt.expr('data(\"inline_0\")[0].height'))", "height"),
         ("dots.facet('dept')", "dept"),
         ("dots.encode(y=alt.Y(alt.repeat(), type='quantitative')).repeat(['id', 'height'])", "id height"),
         ("base.transform_pivot('dept', 'age', groupby=['id']).encode(x='ops:Q')", "dept id"),

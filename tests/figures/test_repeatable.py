@@ -89,6 +89,7 @@ def test_altair_validates_alike_whatever_ran_before(tmp_path):
     for code in ("pass", live):
         with pytest.raises(BuildError, match=r"a\.md:2: .*bogus"):
             run(tmp_path, f"{code}\nunused = alt.Scale(type='bogus')")
+    assert alt.api._predicate_to_condition.__module__ == alt.api.__name__
     with pytest.raises(alt.utils.schemapi.SchemaValidationError):
         alt.Scale(type="bogus")
 

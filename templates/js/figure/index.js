@@ -135,7 +135,7 @@ export class Figure {
 /** Resolves when the figures in view are live. @param {Page} page */
 export async function startFigures(page) {
   const figures = new Map(
-    all(".chart").map((element) => [/** @type {Element} */ (element), new Figure(page, element)]),
+    all(".figure .chart").map((element) => [/** @type {Element} */ (element), new Figure(page, element)]),
   );
   const watcher = new IntersectionObserver(
     (entries) => entries.forEach((entry) => approach(figures.get(entry.target), entry.isIntersecting)),
