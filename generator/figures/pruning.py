@@ -45,6 +45,7 @@ _HOLD_ROWS = ("argmin", "argmax", "values")  # aggregates whose result is a row,
 _DELIMITERS = {"csv": ",", "tsv": "\t"}
 _KEEP_TEXT = ("datum", "toString", "toNumber", "if", "lower", "upper", "true", "false", "null")
 _DATA_CALLS = {("data", "("), ("indata", "(")}
+_EACH = "\0"  # in a path, every row of a dataset, so that a column called "2020" is not taken for an index
 _DIGITS = "[-.0-9]"
 
 
@@ -245,6 +246,8 @@ def _tree(paths: Iterable[Path]) -> Tree:
 def _kept(value: Any, tree: Tree) -> Any:
     if tree is None or not isinstance(value, list | dict):
         return value
+    if isinstance(value, list) and _EACH in tree:
+        return [_kept(row, tree[_EACH]) for row in value]
     if isinstance(value, list):
         picks_whole_items = any(isinstance(key, str) and key.isdecimal() and tree[key] is None for key in tree)
         return value if picks_whole_items else [_kept(item, tree) for item in value]
@@ -268,10 +271,11 @@ def _pruned(values: Any, paths: set[Path], formats: list[Spec]) -> Any:
         if given.get("type") == "topojson":
             shapes = ("objects", given.get("feature") or given["mesh"])
             wanted |= {("type",), ("arcs",), ("transform",)}
-            wanted |= {(*shapes, *inner, *path) for inner in ((), ("geometries",)) for path in paths | _SHAPE}
+            wanted |= {(*shapes, *inner, *path) for inner in ((), ("geometries", _EACH)) for path in paths | _SHAPE}
             wanted.remove((*shapes, "geometries"))
         else:
-            wanted |= {(*path_of(given.get("property", "")), *path) for path in paths}
+            rows = path_of(given.get("property", ""))
+            wanted |= {(*rows, *inner, *path) for inner in ((), (_EACH,)) for path in paths}
     return _kept(values, _tree(wanted))
 
 

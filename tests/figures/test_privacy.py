@@ -21,6 +21,9 @@ ids = alt.Chart(pd.DataFrame({"id": [1, 2, 3]})).mark_point()
 nested = [{"who": {"age": row["age"], "label": row["label"]}} for row in staff.to_dict("records")]
 square = {"type": "Polygon", "coordinates": [[[0, 0], [0, 1], [1, 1], [0, 0]]]}
 lands = {"features": [{"type": "Feature", "geometry": square, "properties": row} for row in staff.to_dict("records")]}
+parts = [{"type": "Polygon", "arcs": [[0]], "properties": row} for row in staff.to_dict("records")]
+topology = {"type": "Topology", "arcs": square["coordinates"]}
+topology["objects"] = {"lands": {"type": "GeometryCollection", "geometries": parts}}
 """
 
 
@@ -37,6 +40,8 @@ def published(folder, chart, secret):
     [
         "base.mark_bar().encode(x='dept', y='mean(age)')",
         "base.mark_bar().encode(y='count()')",
+        "alt.Chart(staff.rename(columns={'age': '2020'})).mark_point().encode(x='2020')",
+        "alt.Chart(alt.InlineData(topology, format={'type': 'topojson', 'feature': 'lands'})).mark_geoshape()",
         "alt.Chart(columns(**given)).mark_bar().encode(x='dept', y='mean(age)')",
         "alt.Chart(staff.assign(age=staff.age * k, value=staff.value * k)).mark_bar().encode(x='dept', y='age')",
         "alt.Chart(columns(age=k * np.array(given['age']), value=k * staff.value)).mark_point().encode(x='age')",
