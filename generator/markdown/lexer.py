@@ -299,6 +299,8 @@ class _Scan:
         if not (tag := TAG.match(self.text, start)):
             return end
         name, end = tag[2].lower(), tag.end()
+        if "{{" in tag[0] and self.lexer.live:
+            self._warn(tag[0], "put the live value between the tags, as it is not read in an attribute")
         if name == "a":
             self.in_html_link = not tag[1]
         if not tag[1] and name in f"{VERBATIM_TAGS}|code".split("|") and (closer := self._find(f"</{name}", end)):

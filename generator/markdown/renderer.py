@@ -44,7 +44,7 @@ _LARGEST_PICTURE = 40_000  # characters of SVG that a preview may add to another
 _UNTITLED = ("steps", "margin")
 
 
-class BlockRenderer:
+class ChapterRenderer:
     def __init__(
         self,
         chapter: Chapter,
@@ -289,4 +289,5 @@ def _still(figure: str) -> str:
     pictures = _PICTURE.findall(figure.partition('class="chart-tools"')[0])
     shown = pictures[-1] if pictures else "".join(re.findall(r"<table\b.*?</table>", figure, re.DOTALL)[:1])
     caption = "".join(re.findall(r"<figcaption\b.*?</figcaption>", figure, re.DOTALL))
+    caption = re.sub(r'<a class="number"[^<>]*>([^<>]*)</a>', r'<span class="number">\1</span>', caption)
     return f'<figure class="preview-chart">{shown if len(shown) < _LARGEST_PICTURE else ""}{caption}</figure>'

@@ -23,7 +23,7 @@ from .maths import Maths
 from .numbering import Numbered, Numbering
 from .plain import plain_text
 from .raw_html import anchors_in, inert
-from .renderer import BlockRenderer, with_number
+from .renderer import ChapterRenderer, with_number
 from .tokens import Citation, Formula, without_placeholders
 
 _DOLLAR = re.compile(r"\\?\$")
@@ -35,7 +35,7 @@ class _OpenChapter:
 
     chapter: Chapter
     context: RenderContext
-    renderer: BlockRenderer
+    renderer: ChapterRenderer
     block: int = 0  # the one being shown
 
     def line_of(self, text: str) -> int:
@@ -88,7 +88,7 @@ class Typesetter:
                 self._page = None
 
         inline = InlineRenderer(context, chapter.tokens, outcome.values, context.numbering.equations)
-        page = _OpenChapter(chapter, context, BlockRenderer(chapter, context, inline, self._words, show_block))
+        page = _OpenChapter(chapter, context, ChapterRenderer(chapter, context, inline, self._words, show_block))
         try:
             html = page.renderer.document(listing)
         except RecursionError:
