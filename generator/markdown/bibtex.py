@@ -16,7 +16,8 @@ from ..settings import BibFile
 from .tokens import without_placeholders
 
 # We report a broken entry ourselves, with its file.
-logging.getLogger("bibtexparser").addHandler(logging.NullHandler())
+for _library in ("bibtexparser", "pylatexenc"):
+    logging.getLogger(_library).addHandler(logging.NullHandler())
 
 _PART = re.compile(r'\s*(?:([{"])|([^\s#,{}"=]+))')
 _DELIMITER = re.compile(r'\\.|[{}"]', re.DOTALL)
@@ -150,6 +151,7 @@ def _line(block: Entry | ParsingFailedBlock) -> int:
     return (block.start_line or 0) + 1
 
 
+@lru_cache(maxsize=16_384)  # names are read for the order, the citation and the list
 def _decoded(latex: str) -> str:
     parts = _MATHS.split(latex)
     parts[::2] = map(_decoded_words, parts[::2])
@@ -161,4 +163,8 @@ def _decoded_words(latex: str) -> str:
     if not re.search(r"[\\~`]|--|''", latex):
         return latex  # most text, for which the decoder would be slow
     # Files that programs export often leave these bare, where LaTeX would drop them or all that follows.
-    return str(_DECODER.latex_to_text(re.sub(r"(?<!\\)[%&#$]", r"\\\g<0>", latex))).replace("$", r"\$")
+    escaped = re.sub(r"(?<!\\)[%&#$]", r"\\\g<0>", re.sub(r"\\href\{[^{}]*\}", "", latex))
+    try:
+        return str(_DECODER.latex_to_text(escaped)).replace("$", r"\$")
+    except (AttributeError, IndexError):  # how pylatexenc fails on a command that lacks its arguments
+        return latex

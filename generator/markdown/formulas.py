@@ -14,7 +14,7 @@ from .plain import RAISED
 from .raw_html import id_markup
 from .references import latex_target
 from .tex import LABEL, REFERENCE
-from .tokens import PLACEHOLDER, Formula
+from .tokens import OPEN, PLACEHOLDER, Formula
 
 _VALUE = re.compile(rf"(<msup>|<msubsup>)?<mtext>{PLACEHOLDER.pattern}</mtext>|{PLACEHOLDER.pattern}")
 _SCIENTIFIC = re.compile(r"(?<![\w.])([0-9.]+)e(?:\+|(-))0*([0-9]+)\b", re.IGNORECASE | re.ASCII)
@@ -48,13 +48,15 @@ def formula_html(
     try:
         mathml = context.maths.mathml(tex, formula.display, tagged_rows=len(equation.numbers) > 1)
     except MathsError as error:
-        context.diagnostics.error(formula.line + error.lines_down, error.what, error.fix)
+        context.diagnostics.error(formula.line + min(error.lines_down, formula.tex.count("\n")), error.what, error.fix)
         return escape(PLACEHOLDER.sub("…", formula.tex))
     if _EMPTY.fullmatch(mathml) and not equation.numbers:  # it only defines commands
         return ""
     mathml = _VALUE.sub(lambda found: _value(found, values), mathml)
     if links:
         mathml = _LINK.sub(lambda found: links[int(found[1])], mathml)
+    if "\ufdd3" in mathml or OPEN in mathml:
+        context.diagnostics.error(formula.line, "a live value or reference cannot stand here", "put braces around it")
     if 'class="live"' in mathml and len(parts := _split_at_relations(mathml, formula.display)) > 1:
         mathml = f'<span class="formula-parts">{"".join(parts)}</span>' if formula.display else "<wbr>".join(parts)
     if not formula.display:

@@ -5,7 +5,7 @@ import re
 from .macros import LONGEST_FORMULA, MathsError
 
 LABEL = re.compile(r"\\(label|tag)\*?\s*\{((?:[^{}]|\{[^{}]*\})*)\}")
-REFERENCE = re.compile(r"\\(eqref|ref)\s*\{([^{}]*)\}|\\%|%.*")
+REFERENCE = re.compile(r"\\(eqref|ref)\s*\{([^{}]*)\}|\\[%\\]|%.*")
 
 _WRAPPER = re.compile(r"\\(?:begin|end) *\{(?:equation\*?|displaymath|math|subequations)\}")
 _TOKEN = re.compile(r"\\[A-Za-z]+|\\.|%.*|[{}&()\[\]⟨⟩⌈⌉⌊⌋]", re.ASCII)

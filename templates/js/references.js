@@ -40,7 +40,7 @@ function show(link) {
   const target = named?.matches(".target") ? named.parentElement : named;
   if (!target) return;
   box.replaceChildren(copyOf(target));
-  document.body.append(box);
+  (link.closest("main") ?? document.body).append(box);
   link.setAttribute("aria-describedby", box.id);
   shown = link;
   place();

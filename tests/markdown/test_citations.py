@@ -80,6 +80,20 @@ def test_only_what_is_cited_is_listed_under_one_heading(ending):
     assert len(typeset.outline) == 1
 
 
+@pytest.mark.parametrize(
+    ("title", "shown"),
+    [
+        (r"{\LaTeX}, \textsc{Stan} and \href{https://a.b}{R}", "LaTeX, Stan and R"),
+        (r"\$5 or \$6, {\em \c{c}a} --- ``so''", "$5 or $6, ça — “so”"),
+        (r"\frac\title", r"\frac\title"),
+    ],
+)
+def test_latex_in_a_field(title, shown):
+    assert f"A (1). {shown}" in plain_text(
+        body("[@a]", f"@misc{{a, author = {{A}}, year = 1, title = {{{title}}}}}").html
+    )
+
+
 def test_a_caption_can_cite():
     caption = Prose("After @laplace.")
     outcome = Outcome(shown=((Figure(None, (), caption),),))
