@@ -75,7 +75,8 @@ def read_chapter(project: Path, file: str, data: bytes, limits: Limits) -> Chapt
     front, skipped = read_front_matter(lines, diagnostics)
     document = scan_blocks(lines, skipped, limits.nesting, myst, diagnostics)
     translate_directives(document, diagnostics)
-    _empty_unmentioned_footnotes(document)
+    if "[^" in text:
+        _empty_unmentioned_footnotes(document)
     nodes = list(walk(document))
     top = next((node for node in document.children if isinstance(node, Heading) and any(node.lines)), None)
 

@@ -39,7 +39,8 @@ from .tokens import (
 
 # Python-Markdown copies a paragraph once for each span that it finds in it.
 _MOST_MARKS = 5_000
-_WITH_PUNCTUATION = re.compile(rf"""([(\[$£€¥"'“‘]?){PLACEHOLDER.pattern}([.,:;!?%)\]"'”’]{{0,3}})""")
+_OPENING_PUNCTUATION = tuple("([$£€¥\"'“‘")
+_WITH_PUNCTUATION = re.compile(rf"""{PLACEHOLDER.pattern}([.,:;!?%)\]"'”’]{{0,3}})""")
 # A link to another site, or to a whole chapter by its file, needs nothing from the other chapters.
 _SETTLED = re.compile(r"(?:https?:|mailto:|//).*|[^#]*\.md", re.DOTALL)
 
@@ -58,11 +59,15 @@ class InlineRenderer:
 
     def html(self, text: str, line: int) -> str:
         html = self._parsed(text, line) if MARKUP.search(text) else escape(text, quote=False)
-        return _WITH_PUNCTUATION.sub(self._with_punctuation, html) if OPEN in html else html
+        *pieces, last = _WITH_PUNCTUATION.split(html)
+        parts = []
+        for words, index, after in zip(pieces[::3], pieces[1::3], pieces[2::3], strict=True):
+            before = words[-1] if words.endswith(_OPENING_PUNCTUATION) else ""
+            parts += [words.removesuffix(before), self._with_punctuation(before, int(index), after)]
+        return "".join(parts) + last
 
-    def _with_punctuation(self, found: re.Match[str]) -> str:
+    def _with_punctuation(self, before: str, index: int, after: str) -> str:
         """A browser would break the line between a formula or a live number and the punctuation that touches it."""
-        before, index, after = found[1], int(found[2]), found[3]
         html = self.token(index)
         boxed = html.startswith("<math>") or (html.startswith('<span class="live"') and "--width" in html)
         if boxed and "<wbr>" in html:  # only its ends are held to their neighbours

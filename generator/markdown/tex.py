@@ -10,6 +10,7 @@ REFERENCE = re.compile(r"\\(eqref|ref)\s*\{([^{}]*)\}|\\[%\\]|%.*")
 _WRAPPER = re.compile(r"\\(?:begin|end) *\{(?:equation\*?|displaymath|math|subequations)\}")
 _TOKEN = re.compile(r"\\[A-Za-z]+|\\.|%.*|[{}&()\[\]⟨⟩⌈⌉⌊⌋]", re.ASCII)
 _OPENING = {"(", "[", "⟨", "⌈", "⌊", r"\{", *(rf"\l{name}" for name in ["angle", "brace", "brack", "ceil", "floor"])}
+_MAY_OPEN = re.compile(r"[(\[⟨⌈⌊]|\\[{l]")
 _CLOSING = {")", "]", "⟩", "⌉", "⌋", r"\}", *(rf"\r{name}" for name in ["angle", "brace", "brack", "ceil", "floor"])}
 
 # math-core's time doubles with each bracket left open.
@@ -31,7 +32,7 @@ def check_source(tex: str, display: bool) -> None:
 
 
 def check_brackets(tex: str) -> None:
-    if len(tex) <= _MOST_UNCLOSED:
+    if len(_MAY_OPEN.findall(tex)) <= _MOST_UNCLOSED:
         return
     brackets, left_open = [0], 0  # open brackets in each open group, and those that ended groups left open
     for token in _TOKEN.finditer(tex):
