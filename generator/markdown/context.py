@@ -10,7 +10,7 @@ from ..model import ControlView
 from .body import Destination, Link, fill_references
 from .citations import Citations
 from .diagnostics import Diagnostics
-from .emphasis import EmphasisParser, References
+from .emphasis import References
 from .maths import Maths
 from .nodes import Footnote
 from .numbering import Numbering
@@ -57,7 +57,6 @@ class Footnotes:
 
 @dataclass
 class RenderContext:
-    parser: EmphasisParser
     maths: Maths
     diagnostics: Diagnostics
     numbering: Numbering

@@ -1,6 +1,7 @@
 """Python-Markdown, set up for text whose tokens have been lexed out."""
 
 import re
+from functools import cache
 from xml.etree.ElementTree import Element, SubElement
 
 from markdown import Markdown
@@ -21,7 +22,6 @@ MARKUP = re.compile(r"[*_\[~&]|\n(?<=  \n)")
 References = dict[str, tuple[str, str | None]]  # by label: a target's placeholder, and no title
 
 _LEXED = ("backtick", "escape", "autolink", "automail", "html", "entity")
-_LINKS = ("link", "image_link", "reference", "image_reference", "short_reference", "short_image_ref")
 _TARGET = re.compile(rf"\(({PLACEHOLDER.pattern})\)")
 
 # As on GitHub, a lone star between a letter and punctuation only closes or only opens, so `2*(a+b)*c` is no emphasis.
@@ -47,13 +47,14 @@ class _LexedImage(_LexedLink, ImageInlineProcessor):
     pass
 
 
-def _markdown(links: bool) -> Markdown:
+@cache
+def _markdown(unneeded: frozenset[str] = frozenset()) -> Markdown:
     markdown = Markdown(output_format="html", extensions=[TableExtension()])
     patterns = markdown.inlinePatterns
     patterns.register(_LexedLink(LINK_RE, markdown), "link", 160)
     patterns.register(_LexedImage(IMAGE_LINK_RE, markdown), "image_link", 150)
     patterns.register(_Reference(LINK_RE, markdown), "reference", 170)
-    for name in _LEXED if links else _LEXED + _LINKS:
+    for name in (*_LEXED, *unneeded):
         patterns.deregister(name)
     assert markdown.delimiters
     markdown.delimiters.add("~", "del", double=True)
@@ -61,30 +62,34 @@ def _markdown(links: bool) -> Markdown:
     return markdown
 
 
-class EmphasisParser:
-    """Emphasis, links, images and tables. The address of each link and image is the placeholder of its target."""
+def parse_emphasis(text: str, references: References) -> Element:
+    """An element that holds the text with its emphasis, links and images. Each address is a target's placeholder."""
+    # Each pattern is a pass over the paragraph, so those that cannot match are left out.
+    markdown = _markdown(
+        frozenset(
+            ["link", "image_link"] * ("](" not in text)
+            + ["image_link", "image_reference", "short_image_ref"] * ("![" not in text)
+            + ["reference", "short_reference", "image_reference", "short_image_ref"]
+            * (not references or "[" not in text)
+            + ["linebreak"] * ("  \n" not in text)
+        )
+    )
+    markdown.references = references
+    root = Element("div")
+    SubElement(root, "p").text = text
+    for name in ("inline", "unescape"):
+        markdown.treeprocessors[name].run(root)
+    return root[0]
 
-    def __init__(self) -> None:
-        # Each pattern is a pass over the paragraph, and six of the eight need a bracket.
-        self._markdown, self._without_links = _markdown(links=True), _markdown(links=False)
 
-    def parse(self, text: str, references: References) -> Element:
-        """An element that holds the parsed text."""
-        markdown = self._markdown if "[" in text else self._without_links
-        markdown.references = references
-        root = Element("div")
-        SubElement(root, "p").text = text
-        for name in ("inline", "unescape"):
-            markdown.treeprocessors[name].run(root)
-        return root[0]
+def serialize(element: Element) -> str:
+    return _markdown().serializer(element).removeprefix("<p>").removesuffix("</p>")
 
-    def serialize(self, element: Element) -> str:
-        return self._markdown.serializer(element).removeprefix("<p>").removesuffix("</p>")
 
-    def table(self, text: str) -> Element | None:
-        """A table whose cells hold their text unparsed; None if the header does not match the rule under it."""
-        processor, parent = self._markdown.parser.blockprocessors["table"], Element("div")
-        if not processor.test(parent, text):
-            return None
-        processor.run(parent, [text])
-        return parent[0]
+def parse_table(text: str) -> Element | None:
+    """A table whose cells hold their text unparsed; None if the header does not match the rule under it."""
+    processor, parent = _markdown().parser.blockprocessors["table"], Element("div")
+    if not processor.test(parent, text):
+        return None
+    processor.run(parent, [text])
+    return parent[0]

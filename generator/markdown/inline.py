@@ -11,7 +11,7 @@ from ..model import Value
 from .attributes import ATTRIBUTES, Attributes, read_attributes
 from .body import Link
 from .context import RenderContext
-from .emphasis import MARKUP
+from .emphasis import MARKUP, parse_emphasis, serialize
 from .formulas import formula_html, value_html
 from .lexer import Lexer
 from .numbering import Equation
@@ -20,7 +20,6 @@ from .raw_html import is_loaded, rewrite_addresses
 from .references import quarto_reference
 from .set_links import positions
 from .tokens import (
-    OPEN,
     PLACEHOLDER,
     Autolink,
     Citation,
@@ -81,13 +80,13 @@ class InlineRenderer:
             what = f"this paragraph has more than {_MOST_MARKS:,} marks of emphasis and links"
             context.diagnostics.error(line, what, "split it with blank lines")
             return escape(text, quote=False)
-        root = context.parser.parse(text, context.references)
+        root = parse_emphasis(text, context.references)
         for element in root.iter():
             if element.tag == "a":
                 self._link(element, line)
             elif element.tag == "img":
                 self._image(element, line)
-        return context.parser.serialize(root)
+        return serialize(root)
 
     def restore(self, html: str) -> str:
         return PLACEHOLDER.sub(lambda found: self.token(int(found[1])), html)

@@ -8,6 +8,7 @@ from .attributes import anchor_name
 from .body import Label, OutlineEntry, Section
 from .chapter import Chapter
 from .context import RenderContext
+from .emphasis import parse_table
 from .inline import InlineRenderer
 from .nodes import (
     CAPTIONED,
@@ -199,7 +200,7 @@ class ChapterRenderer:
         # Short rows are filled with empty cells, so without this a few kB could ask for millions.
         if node.lines[1].count("|") * len(node.lines) > 10 * len(node.text):
             self._context.diagnostics.stop(node.line, "most cells of this table are missing", "give each row its `|`s")
-        if (table := self._context.parser.table(node.text)) is None:
+        if (table := parse_table(node.text)) is None:
             return self._paragraph(node.text, node.line, tight=False)
         for line, row in enumerate(node.text.split("\n"), node.line):
             if row.strip("| ").count("|") >= len(table[0][0]):

@@ -14,7 +14,6 @@ from .citations import Citations
 from .context import Footnotes, RenderContext
 from .delimiters import inline_formula
 from .diagnostics import Diagnostics
-from .emphasis import EmphasisParser
 from .font import math_characters
 from .formulas import formula_html
 from .inline import InlineRenderer
@@ -52,7 +51,6 @@ class Typesetter:
 
     def __init__(self, macros: Mapping[str, str], words: Mapping[str, str]) -> None:
         self._macros, self._words = macros, words
-        self._parser = EmphasisParser()
         self._page: _OpenChapter | None = None
 
     def body(
@@ -171,7 +169,6 @@ class Typesetter:
         bibliography: tuple[BibFile, ...] = (),
     ) -> RenderContext:
         return RenderContext(
-            self._parser,
             Maths({**self._macros, **chapter.front.macros} if chapter else self._macros),
             diagnostics,
             Numbering(self._words, diagnostics, number),

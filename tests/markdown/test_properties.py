@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from explorable.errors import BuildError
 from explorable.markdown import find_expressions, plain_text
-from explorable.markdown.emphasis import MARKUP, EmphasisParser
+from explorable.markdown.emphasis import MARKUP, parse_emphasis, serialize
 from explorable.model import Prose, Value
 from support.typeset import TYPESETTER, html, problems, read, typeset
 
@@ -90,9 +90,8 @@ def test_no_caption_or_label_makes_a_tag_of_its_own(text):
 @settings(max_examples=500)
 @given(st.text(st.characters(exclude_characters="\x02\x03") | st.sampled_from("]()<>!\\`#-+.:@\"' \n"), max_size=40))
 def test_text_without_markup_can_bypass_python_markdown(text):
-    markup = EmphasisParser()
     text = MARKUP.sub("x", text)
-    assert markup.serialize(markup.parse(text, {})) == escape(text, quote=False)
+    assert serialize(parse_emphasis(text, {})) == escape(text, quote=False)
 
 
 LINES = st.sampled_from(["", "words", "a $x$ b", "`{{ no }}`", "{{ LINE }}", "$\\val{LINE}$", "## {{ LINE }}"])
