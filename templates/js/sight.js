@@ -14,18 +14,25 @@ export function keepFiguresInSight(page) {
   const views = all(".view > :is(.chart, .live-table)").map((content) => new View(page, content));
   /** What the reader last touched, until it moves a control. @type {HTMLElement | null} */
   let touched = null;
-  /** @type {{view: View, frame: HTMLElement, worked: HTMLElement, top: number, width: number} | undefined} */
+  /** @type {{view: View, frame: HTMLElement, worked: HTMLElement, top: number, width: number, length: number} | undefined} */
   let floating;
 
   /** The control whose figure the reader has sent back. @type {HTMLElement | undefined} */
   let declined;
 
-  // A caption above may gain or lose a line, which must not slide the control under the frame.
-  const reflows = new ResizeObserver(() => floating && scrollBy(0, drift()));
+  const reflows = new ResizeObserver(followControl);
 
-  /** How far the control has moved in the window since its figure floated. */
-  function drift() {
-    return floating ? floating.worked.getBoundingClientRect().top - floating.top : 0;
+  /**
+   * The control has moved in the window. If the text above it changed length, the page scrolls to keep it clear of
+   * the frame. If the reader scrolled on, the figure goes back. A browser reports either in either way, or both at once.
+   */
+  function followControl() {
+    if (!floating) return;
+    const drift = floating.worked.getBoundingClientRect().top - floating.top;
+    const reflowed = floating.length !== document.body.offsetHeight;
+    floating.length = document.body.offsetHeight;
+    if (reflowed && Math.abs(drift) < innerHeight / 3) scrollBy(0, drift);
+    else if (Math.abs(drift) > SCROLL_TO_LEAVE) putBack();
   }
 
   function decline() {
@@ -55,7 +62,8 @@ export function keepFiguresInSight(page) {
     const close = make("button", { type: "button", className: "put-back", onclick: decline }, "×");
     close.setAttribute("aria-label", page.word("close"));
     frame.append(close);
-    floating = { view, frame, worked, top: worked.getBoundingClientRect().top, width: innerWidth };
+    const { top } = worked.getBoundingClientRect();
+    floating = { view, frame, worked, top, width: innerWidth, length: document.body.offsetHeight };
     reflows.observe(document.body);
   }
 
@@ -81,7 +89,7 @@ export function keepFiguresInSight(page) {
   addEventListener("keydown", ({ key }) => key === "Escape" && decline());
   addEventListener("beforeprint", putBack);
   addEventListener("resize", () => floating?.width !== innerWidth && putBack());
-  addEventListener("scroll", () => Math.abs(drift()) > SCROLL_TO_LEAVE && putBack());
+  addEventListener("scroll", followControl);
 }
 
 /** @param {HTMLElement} worked @returns {string[]} */

@@ -64,6 +64,7 @@
         const target = work(element);
         await window.explorable.set({});
         await frame();
+        await frame();
         if (!charts.some((chart) => isWhole(chart.querySelector(".chart-stage")))) faults.push(describe(element));
         if (isCovered(target)) faults.push(`covered: ${describe(element)}`);
       }
