@@ -29,9 +29,9 @@ export function keepFiguresInSight(page) {
   function followControl() {
     if (!floating) return;
     const drift = floating.worked.getBoundingClientRect().top - floating.top;
-    const reflowed = floating.length !== document.body.offsetHeight;
+    const change = Math.abs(document.body.offsetHeight - floating.length);
     floating.length = document.body.offsetHeight;
-    if (reflowed && Math.abs(drift) < innerHeight / 3) scrollBy(0, drift);
+    if (change && Math.abs(drift) < change + innerHeight / 3) scrollBy(0, drift);
     else if (Math.abs(drift) > SCROLL_TO_LEAVE) putBack();
   }
 
