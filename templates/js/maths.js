@@ -51,7 +51,8 @@ function fit() {
     const room = holder.clientWidth - (number && number + GAP) - SLACK;
     const width = Math.max(formula.scrollWidth, formula.getBoundingClientRect().width);
     const overflows = width > room + SLACK || formula.scrollWidth > formula.clientWidth + 1;
-    return overflows && room > 0 ? (parseFloat(getComputedStyle(formula).fontSize) * room) / width : 0;
+    // Firefox counts a letter's overhang as overflow, even in a formula with room to spare.
+    return overflows && room > 0 && width > room ? (parseFloat(getComputedStyle(formula).fontSize) * room) / width : 0;
   });
   for (const [index, formula] of [...holders.keys()].entries()) {
     if (sizes[index]) formula.style.fontSize = `${Math.max(sizes[index], SMALLEST)}px`;

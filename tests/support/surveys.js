@@ -93,6 +93,12 @@
         for (const element of [document.documentElement, ...all(".controls, .typed")].filter(overflows)) {
           faults.add(`${element.className} scrolls sideways`);
         }
+        for (const formula of all("math[style*=font-size]")) {
+          const [own, around] = [formula, formula.parentElement].map((each) =>
+            parseFloat(getComputedStyle(each).fontSize),
+          );
+          if (own > 1.2 * around) faults.add(`enlarged: ${describe(formula)}`);
+        }
         for (const value of all(".live:not(:empty), .live-table td")) {
           const { left, right } = value.getBoundingClientRect();
           for (let box = value.parentElement; box; box = box.parentElement) {
