@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
     from . import bayes, plot
     from .controls import choice, curve, outcomes, seeds, slider, toggle
-    from .displays import drag, expose, figure, guess, table
+    from .displays import drag, expose, figure, guess, question, table
     from .figures.columns import columns
 
 __all__ = [
@@ -27,6 +27,7 @@ __all__ = [
     "np",
     "outcomes",
     "plot",
+    "question",
     "seeds",
     "slider",
     "table",
@@ -37,7 +38,7 @@ _MODULES = {"alt": "altair", "np": "numpy", "bayes": ".bayes", "plot": ".plot"}
 _FUNCTIONS = {
     "columns": ".figures.columns",
     **dict.fromkeys(["choice", "curve", "outcomes", "seeds", "slider", "toggle"], ".controls"),
-    **dict.fromkeys(["drag", "expose", "figure", "guess", "table"], ".displays"),
+    **dict.fromkeys(["drag", "expose", "figure", "guess", "question", "table"], ".displays"),
 }
 
 

@@ -5,10 +5,11 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol
 
 from .controls import Format
-from .engine import active, direct
+from .engine import active, direct, start_value
 from .errors import UsageError
-from .figures.cells import tabulate
+from .figures.cells import as_text, tabulate
 from .model import Column
+from .questions import QuestionRequest, listed_options, number_keys, option_keys
 
 
 @dataclass(eq=False)
@@ -107,6 +108,43 @@ def table(
 def guess(control: Any, answer: Any, explanation: str | None = None) -> Any:
     """Ask for a guess on a slider or choice, whose label is the question, and reveal the answer on request."""
     return GuessRequest(control, answer, _quoted(explanation)) if active() else answer
+
+
+@direct
+def question(
+    prompt: str,
+    answer: Any,
+    tolerance: Any = None,
+    options: Any = None,
+    hint: str | None = None,
+    explanation: str | None = None,
+    *,
+    format: Format = "",
+    controls: Any = None,
+    name: str | None = None,
+) -> Any:
+    """An exercise that the page marks: a number to type, or one of `options` to choose. Outside a build: the answer."""
+
+    def written(value: Any) -> Any:
+        return value if isinstance(start_value(value), str) else as_text(value, format)
+
+    choices = [] if options is None else [written(option) for option in listed_options(options)]
+    keys = option_keys(written(answer), choices, tolerance) if choices else number_keys(answer, tolerance)
+    if not active():
+        return answer
+    text = written(answer)
+    return QuestionRequest(
+        prompt=text_scopes[-1].caption(prompt),
+        answer=None if choices else _quoted(text),
+        options=tuple(map(_quoted, choices)),
+        keys=keys,
+        takes_shown=tolerance is None,
+        percent=not choices and str(start_value(text)).endswith("%"),
+        hint=_quoted(hint),
+        explanation=_quoted(explanation),
+        controls=controls,
+        name=name,
+    )
 
 
 @direct

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from itertools import groupby
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from .cache import Cache
 from .limits import Limits
@@ -40,6 +40,7 @@ class RunOptions:
     jobs: int = 1
     scheduler: str | None = None
     public: tuple[str, ...] = ()  # globs, from content/, of the data files that a page may hold; "**" for all
+    words: Mapping[str, str] = field(default_factory=dict)  # of the ready-made scenarios, where not the English
     progress: Callable[[str, int, int], None] | None = None  # (what, calls done, calls in all)
 
 
@@ -161,7 +162,28 @@ class Guess:
     explanation: Prose | None = None
 
 
-Shown = Panel | Figure | Table | Guess
+class MarkingKey(NamedTuple):
+    """A number that the page marks a reply by."""
+
+    start: float
+    slot: int | None = None  # where the page's model holds it; None if it never changes
+
+
+@dataclass(frozen=True)
+class Question:
+    prompt: Prose
+    answer: Prose | None  # None for a choice
+    keys: tuple[MarkingKey, ...]  # a number and its tolerance; or for each option, 1 if it is right
+    options: tuple[Prose, ...] = ()
+    hint: Prose | None = None
+    explanation: Prose | None = None
+    controls: tuple[str, ...] = ()
+    name: str | None = None  # for cross-references
+    percent: bool = False  # whether the reader types a percentage
+    takes_shown: bool = False  # whether the answer as shown is right too, however its format rounds it
+
+
+Shown = Panel | Figure | Table | Guess | Question
 
 
 @dataclass(frozen=True)

@@ -20,8 +20,9 @@ _FORMS = {
     "url": _ADDRESS,
     "repository": _ADDRESS,
     "language": (r"[A-Za-z]{2,3}(-[A-Za-z0-9]{2,8})*", 'write a language tag, such as "en" or "pt-BR"'),
+    "image": (r"(?i)([^:]+\.(png|jpe?g|gif|webp))?", "name a PNG, JPEG, GIF or WebP file in content/"),
 }
-_TEXTS = ("title", "author", "language", "url", "repository", "description")
+_TEXTS = ("title", "author", "language", "url", "repository", "description", "license", "image")
 _FILE_LISTS = ("css", "scripts", "public")
 _OTHERS = ("bibliography", "numbered")
 _TABLES = ("macros", "words", "limits")
@@ -47,6 +48,8 @@ class Settings:
     url: str = ""  # empty, or ends in a slash
     repository: str = ""
     description: str = ""
+    license: str = ""
+    image: str = ""  # for previews in social media; as typed, relative to content/
     macros: Mapping[str, str] = field(default_factory=dict)  # names without their backslash
     words: Mapping[str, str] = field(default_factory=dict)
     css: tuple[str, ...] = ()  # as typed, relative to content/

@@ -4,6 +4,7 @@ import os
 import platform
 import sys
 from functools import cache, lru_cache
+from importlib.resources import files
 from pathlib import Path
 
 from .cache import digest
@@ -17,7 +18,8 @@ def environment_digest() -> str:
 @cache
 def own_digest() -> str:
     sources = [path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py"))]
-    return digest(sys.version, platform.machine(), *sources)
+    words = (files("explorable.theme") / "words.toml").read_bytes()  # the ready-made scenarios show some
+    return digest(sys.version, platform.machine(), words, *sources)
 
 
 @cache

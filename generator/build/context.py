@@ -13,6 +13,7 @@ from ..processes import Progress, Workers
 from ..render.theme import Theme
 from ..settings import SETTINGS_FILE, Settings, read_settings
 from ..versions import environment_digest
+from ..words import scenario_words
 from .addresses import resolve, site_path
 from .sources import is_inside, leaving
 
@@ -55,9 +56,13 @@ class BuildContext:
     def __init__(self, project: Path, settings: Settings) -> None:
         self.project, self.settings = project, settings
         self.cache = project_cache(project)
-        self.run_options = RunOptions(self.cache, settings.limits, public=settings.public)
         published = replace(settings, css=_site_paths(settings.css), scripts=_site_paths(settings.scripts))
+        published = replace(published, image="".join(_site_paths((settings.image,) if settings.image else ())))
         self.theme = Theme(published, project, self.cache)
+        words = scenario_words(self.theme.words)
+        # Any result may hold the ready-made scenarios' words, so each wording has a cache of its own.
+        results = Cache(self.cache.folder / f"words-{digest(repr(words))}") if words else self.cache
+        self.run_options = RunOptions(results, settings.limits, public=settings.public, words=words)
         self.key = digest(environment_digest(), self.theme.fingerprint, repr(settings))
         self._recent: dict[str, tuple[str, Any]] = {}
 

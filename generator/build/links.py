@@ -48,7 +48,11 @@ class Links:
         """Note every problem, and gather the linked files. `generated` are the paths that the build itself makes."""
         self._generated = generated
         self._owners = dict.fromkeys(map(str.casefold, generated), "a file that the build makes")
-        for key, targets in (("css", settings.css), ("scripts", settings.scripts)):
+        if settings.image and not settings.url:
+            what = "social media need the whole address of `image`, so no page names it"
+            self._run.warnings.append(settings.problem(("image",), what, "set `url` too"))
+        image = (settings.image,) if settings.image else ()
+        for key, targets in (("css", settings.css), ("scripts", settings.scripts), ("image", image)):
             for target in targets:
                 if resolve(target, SETTINGS_FILE) is None:
                     what = f"`{target}` would make the site need the network"

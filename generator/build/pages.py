@@ -19,7 +19,7 @@ def render_site(run: BuildRun, context: BuildContext, articles: Sequence[Article
     characters = frozenset[str]().union(*(article.page.body.math_characters for article in articles))
     calls = [(characters, context.cache)] if characters and run.workers.started else []
     font = run.workers.map(_make_font, calls, run.progress, "Making the font")
-    entries = _in_parts(articles)
+    entries = in_parts(articles)
     pages = [_page(context, article, entries, index, links) for index, article in enumerate(articles)]
     files = {article.url: page.html.encode() for article, page in zip(articles, pages, strict=True)}
     list(font)
@@ -30,7 +30,7 @@ def _make_font(_: Progress, characters: frozenset[str], cache: Cache) -> None:
     math_font(characters, cache)
 
 
-def _in_parts(articles: Sequence[Article]) -> list[Entry]:
+def in_parts(articles: Sequence[Article]) -> list[Entry]:
     """A part starts with each folder of content/ and at each chapter that names one."""
     entries: list[Entry] = []
     folder = part = ""

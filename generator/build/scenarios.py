@@ -17,6 +17,7 @@ from ..model import Block, Outcome, RunOptions, Script
 from ..processes import Crash, Progress, Workers
 from ..scenario import check_script, run_script
 from ..versions import environment_digest
+from ..words import using_words
 from .addresses import CONTENT
 from .context import BuildContext, BuildRun, project_cache
 
@@ -107,7 +108,7 @@ def _timed(
 
     started = time.perf_counter()
     result: Result | BuildError
-    with reads.watching() as inputs:
+    with using_words(options.words), reads.watching() as inputs:
         try:
             result = task(script, replace(options, progress=report))
         except BuildError as error:

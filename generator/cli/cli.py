@@ -111,10 +111,10 @@ def check(**arguments: Any) -> None:
     type=click.Path(dir_okay=False, path_type=Path),
     required=True,
     metavar="FILE",
-    help="FILE.html, or FILE.json for a figure.",
+    help="FILE.html or FILE.pdf, or FILE.json for a figure as a Vega-Lite spec.",
 )
 @click.option("--chapter", metavar="NAME", help="Only this chapter, such as coin or part/coin.")
-@click.option("--figure", type=click.IntRange(1), metavar="N", help="Only this figure of it, as a Vega-Lite spec.")
+@click.option("--figure", metavar="N", help="Only this figure of it, by the number on the page or by name.")
 @click.option("--vary", metavar="NAMES", multiple=True, help="The figure's controls to keep, separated by commas.")
 @_building
 def export(**arguments: Any) -> None:

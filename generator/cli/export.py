@@ -8,10 +8,12 @@ import click
 
 from ..build.addresses import CONTENT, site_path, without_number
 from ..build.chapters import read_chapter_files
-from ..build.context import BuildRun, load_context
+from ..build.context import BuildRun
+from ..build.lone_figure import figure_file, figure_numbers, find_figure
 from ..build.output import check_destination
-from ..build.pipeline import make_site, run_and_typeset
-from ..build.single_file import book_file, chapter_file
+from ..build.pdf import pdf_printer
+from ..build.pipeline import Site, make_site
+from ..build.single_file import LoneChapter, book_file, chapter_file, printed_book
 from ..build.sources import find_sources
 from ..errors import UsageError, did_you_mean
 from ..model import Figure
@@ -23,34 +25,49 @@ def export(
     project: Path,
     output: Path,
     chapter: str | None,
-    figure: int | None,
+    figure: str | None,
     vary: tuple[str, ...],
     jobs: int | None,
     scheduler: str | None,
     public_data: bool,
 ) -> None:
+    if figure == "":
+        raise click.UsageError("--figure needs a number")
     if figure and not chapter:
         raise click.UsageError("--figure needs --chapter, since figures are numbered within a chapter")
     if vary and not figure:
         raise click.UsageError("--vary needs --figure")
-    kind, suffixes = ("a figure", [".json"]) if figure else ("a page", [".html", ".htm"])
-    if output.suffix.lower() not in suffixes:
-        raise click.UsageError(f"{kind} is exported as {suffixes[0]}; end the output's name with that")
+    kind, suffixes = ("a figure", (".html", ".json")) if figure else ("a page", (".html", ".pdf"))
+    suffix = output.suffix.lower()
+    if suffix not in (*suffixes, ".htm"):
+        raise click.UsageError(
+            f"{kind} is exported as {' or '.join(suffixes)}; end the output's name with one of those"
+        )
     output = output.parent.resolve() / output.name
     check_destination(project, output)
+    names = [name for group in vary for name in group.replace(",", " ").split()] if vary else None
 
-    with running(project, jobs, scheduler, public_data) as run:
-        if chapter and figure:
-            names = [name for group in vary for name in group.replace(",", " ").split()] if vary else None
-            text = _figure_spec(run, _find_chapter(run, chapter), figure, names)
-        elif chapter:
-            text = chapter_file(run, _find_chapter(run, chapter))
-        else:
-            site = make_site(run)
-            run.stop_on_problems()
-            text = book_file(site)
-    _write_whole(output, data := text.encode())
+    try:
+        with running(project, jobs, scheduler, public_data) as run:
+            file = _find_chapter(run, chapter) if chapter else None
+            if suffix == ".pdf":
+                with pdf_printer() as to_pdf:
+                    data = to_pdf(printed_book(_site(run), only=file))
+            elif file and figure:
+                data = _figure(run, file, figure, names, as_spec=suffix == ".json").encode()
+            else:
+                data = (chapter_file(run, file) if file else book_file(_site(run))).encode()
+    except UsageError as error:
+        place = f"{file}, figure {figure}: " if figure else ""
+        raise click.ClickException(f"{place}{error}\n{error.detail}".rstrip()) from error
+    _write_whole(output, data)
     say(f"Wrote {output} ({size(len(data))}).")
+
+
+def _site(run: BuildRun) -> Site:
+    site = make_site(run)
+    run.stop_on_problems()
+    return site
 
 
 def _find_chapter(run: BuildRun, name: str) -> str:
@@ -70,20 +87,23 @@ def _find_chapter(run: BuildRun, name: str) -> str:
     return files[matches[0]]
 
 
-def _figure_spec(run: BuildRun, file: str, number: int, vary: list[str] | None) -> str:
+def _figure(run: BuildRun, file: str, wanted: str, vary: list[str] | None, as_spec: bool) -> str:
+    chapter = LoneChapter(run, file)
+    page = chapter.article.page
+    if not (anchor := find_figure(page.body, wanted)):
+        numbers = list(figure_numbers(page.body).values())
+        listed = f": {', '.join(numbers)}" if numbers else ""
+        raise click.ClickException(f"there is no figure {wanted}; {file} has {counted(len(numbers), 'figure')}{listed}")
+    if not as_spec:
+        return figure_file(run, chapter, anchor, vary)
+    if anchor not in page.body.shown_at:
+        raise UsageError("this is not a scenario's chart, so it has no Vega-Lite spec", "export it as .html")
     from ..figures.standalone import standalone_spec
 
-    context = load_context(run)
-    articles = run_and_typeset(run, context, read_chapter_files(run, [file]))
-    run.stop_on_problems()
-    outcome = articles[0].page.outcome
-    figures = [item for block in outcome.shown for item in block if isinstance(item, Figure)]
-    if number > len(figures):
-        raise click.ClickException(f"there is no figure {number}; {file} has {counted(len(figures), 'figure')}")
-    try:
-        spec = standalone_spec(figures[number - 1], outcome, vary, context.settings.limits)
-    except UsageError as error:
-        raise click.ClickException(f"{file}, figure {number}: {error}\n{error.detail}".rstrip()) from error
+    block, position = page.body.shown_at[anchor]
+    figure = page.outcome.shown[block][position]
+    assert isinstance(figure, Figure)
+    spec = standalone_spec(figure, page.outcome, vary, chapter.context.settings.limits)
     return json.dumps(spec, ensure_ascii=False, allow_nan=False, separators=(",", ":")) + "\n"
 
 

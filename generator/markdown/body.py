@@ -65,6 +65,7 @@ class Body:
     anchors: frozenset[str]
     labels: Mapping[str, Label]  # by anchor
     names: frozenset[str]  # the anchors that the author chose, which other chapters can use without naming this one
+    shown_at: Mapping[str, tuple[int, int]]  # by anchor: the scenario block that shows it, and its place there
     links: tuple[Link, ...]
     references: tuple[int, ...]  # the links that are left for `fill_references`
     sections: tuple[Section, ...]

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from html import escape
 
-from ..model import Figure, Outcome, Table
+from ..model import Figure, Outcome, Question, Table
 from .attributes import anchor_name
 from .body import Label
 from .chapter import Chapter
@@ -49,8 +49,8 @@ class Numbering:
             match node:
                 case CodeBlock(block=int(block)) if block < len(outcome.shown):
                     for position, item in enumerate(outcome.shown[block]):
-                        if isinstance(item, Figure | Table):
-                            kind = "figure" if isinstance(item, Figure) else "table"
+                        if isinstance(item, Figure | Table | Question):
+                            kind = type(item).__name__.lower()
                             self.shown.setdefault(block, {})[position] = self._number(
                                 kind, [item.name or ""], node.line + 1
                             )

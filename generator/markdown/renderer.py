@@ -184,7 +184,8 @@ class ChapterRenderer:
         numbering = self._context.numbering
         figures = {found[1]: found[0] for found in _FIGURE.finditer(html)}
         for numbered in numbering.shown.get(block, {}).values():
-            if figure := figures.get(numbered.ids[0]):  # a template of the author's may write another element
+            # A question has no picture, and a template of the author's may write another element.
+            if numbered.ids and (figure := figures.get(numbered.ids[0])):
                 numbering.set_preview(numbered.ids, _still(figure))
         return html
 

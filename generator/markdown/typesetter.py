@@ -106,6 +106,12 @@ class Typesetter:
                 for anchor, label in context.numbering.labels.items()
             },
             names=frozenset(context.numbering.names),
+            shown_at={
+                anchor: (block, position)
+                for block, items in context.numbering.shown.items()
+                for position, numbered in items.items()
+                for anchor in numbered.ids
+            },
             links=tuple(context.links),
             references=tuple(map(int, re.findall(r'<a data-reference="([0-9]+)"', html))),
             sections=page.renderer.sections(),
@@ -127,7 +133,7 @@ class Typesetter:
         return self._page.renderer.searchable(html) if self._page else html
 
     def numbered(self, block: int, position: int) -> Numbered | None:
-        """The number of a figure or table that a scenario block of the chapter being typeset shows."""
+        """The number of a figure, table or question that a scenario block of the chapter being typeset shows."""
         return self._page.context.numbering.shown.get(block, {}).get(position) if self._page else None
 
     def label(self, text: str) -> str:
@@ -182,8 +188,10 @@ def _citations(chapter: Chapter, outcome: Outcome) -> Iterator[Citation]:
     """Those of the text, and of the captions and explanations that its scenarios show."""
     lexer = Lexer()
     for block, shown in zip(chapter.script.blocks, outcome.shown, strict=False):
-        for prose in (value for item in shown for value in vars(item).values() if isinstance(value, Prose)):
-            lexer.lex_caption(prose.markdown, block.line)
+        for value in (value for item in shown for value in vars(item).values()):
+            for prose in value if isinstance(value, tuple) else [value]:
+                if isinstance(prose, Prose):
+                    lexer.lex_caption(prose.markdown, block.line)
     return (token for token in (*chapter.tokens, *lexer.tokens) if isinstance(token, Citation))
 
 

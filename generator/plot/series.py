@@ -13,6 +13,7 @@ from ..errors import UsageError, did_you_mean
 from ..figures.bridge import with_references
 from ..figures.labels import readable
 from ..palette import DASHES, LIGHT, PALETTE, SPARE, USUAL_COLORS
+from ..words import word
 
 Colors = str | Sequence[str] | Mapping[str, str] | None
 
@@ -78,9 +79,12 @@ def dashes_for(names: Sequence[str]) -> list[list[float]]:
 
 
 def _usual(names: Sequence[str], looks: Mapping[str, Any]) -> dict[str, Any]:
-    """The look for the first series whose name starts with each of these words."""
-    first = {re.split(r"\W", name.lower())[0]: name for name in reversed(names)}
-    return {first[word]: look for word, look in looks.items() if word in first}
+    """The look for the first series whose name starts with each of these words, in English or as translated."""
+    found: dict[str, Any] = {}
+    for key, look in looks.items():
+        start = re.compile(rf"(?:{key}|{re.escape(word(key))})\b", re.IGNORECASE)
+        found |= dict.fromkeys(list(filter(start.match, names))[:1], look)
+    return found
 
 
 def by_series(names: Sequence[str], colors: Colors, **others: Sequence[Any]) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""What stands in place of a chapter's scenario blocks: figures, tables, guesses and controls."""
+"""What stands in place of a chapter's scenario blocks: figures, tables, guesses, questions and controls."""
 
 from dataclasses import dataclass
 from itertools import count
@@ -6,14 +6,21 @@ from typing import TYPE_CHECKING
 
 from markupsafe import Markup
 
+from ..cache import digest
 from ..markdown import plain_text
-from ..model import Figure, Guess, Outcome, Panel, Prose, Table, Value
+from ..model import Figure, Guess, Outcome, Panel, Prose, Question, Table, Value
 from .environment import Templates
 
 if TYPE_CHECKING:
     from ..markdown import Typesetter
 
-_TEMPLATES = {Figure: "figure.html", Table: "table.html", Guess: "guess.html", Panel: "panel.html"}
+_TEMPLATES = {
+    Figure: "figure.html",
+    Table: "table.html",
+    Guess: "guess.html",
+    Panel: "panel.html",
+    Question: "question.html",
+}
 
 
 @dataclass(frozen=True)
@@ -31,7 +38,10 @@ class _Text:
 
     def prose(self, prose: Prose) -> Markup:
         html = self.typesetter.prose(prose)
-        return Markup(html if self.withheld else self.typesetter.searchable(html))
+        return Markup(html) if self.withheld else self.searchable(html)
+
+    def searchable(self, html: str) -> Markup:
+        return Markup(self.typesetter.searchable(str(html)))
 
     def value(self, value: Value) -> Markup:
         return self.prose(Prose("{{ value }}", (value,)))
@@ -57,5 +67,12 @@ class BlockRenderer:
             number=numbered.count if numbered else number,
             name=numbered.name if numbered else "",
             controls=self._controls,
-            text=_Text(self._typesetter, withheld=isinstance(item, Guess)),
+            text=_Text(self._typesetter, withheld=isinstance(item, Guess | Question)),
+            fingerprint=_fingerprint,
         )
+
+
+def _fingerprint(question: Question) -> str:
+    """What a reader's progress is kept under. It outlives a move of the question, but not a change to it."""
+    texts = [(text.markdown, [value.text for value in text.values]) for text in (question.prompt, *question.options)]
+    return digest(repr(texts), *(f"{key.start:.6g}" for key in question.keys))[:10]

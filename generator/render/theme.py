@@ -1,5 +1,6 @@
 """Wraps chapters in pages, and makes the files that a site has beside its chapters."""
 
+import gzip
 import re
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial, reduce
@@ -14,17 +15,18 @@ from markupsafe import Markup
 from ..cache import Cache
 from ..figures.vega import VEGA_SCRIPTS, vega_licences
 from ..markdown import math_characters, math_font_licence
-from ..model import Figure, Outcome, Table
+from ..model import Figure, Outcome, Question, Table
 from ..settings import Settings
+from ..words import SCENARIO_PREFIX, fill, site_words
 from .assets import MATH_STYLES, Assets, data_uri, media_type
-from .book import book_file
+from .book import Book, Outlines
 from .colours import figure_fallback
 from .environment import Templates
+from .licences import license_address
 from .pages import Entry, Navigation, Needs, Page, Rendered
 from .search import INDEX, search_entry, search_index
 from .shown import BlockRenderer
 from .sources import Sources
-from .words import fill, site_words
 
 if TYPE_CHECKING:
     from ..markdown import Typesetter
@@ -40,7 +42,13 @@ class Theme:
         self.fingerprint = sources.fingerprint()
         self._assets = Assets(sources, cache, self.fingerprint)
         shared = {"site": settings, "words": self.words, "fill": fill, "asset": self._assets.path, "parts": _parts}
-        self._templates = Templates(sources, cache, shared | {"math_styles": MATH_STYLES, "search_index": INDEX})
+        shared["script_words"] = {key: text for key, text in self.words.items() if not key.startswith(SCENARIO_PREFIX)}
+        shared |= {
+            "math_styles": MATH_STYLES,
+            "search_index": INDEX,
+            "license_address": license_address(settings.license),
+        }
+        self._templates = Templates(sources, cache, shared)
 
     def block_renderer(self, outcome: Outcome, typesetter: "Typesetter") -> Callable[[int], str]:
         return BlockRenderer(self._templates, outcome, typesetter)
@@ -68,24 +76,45 @@ class Theme:
 
     def chapter_file(self, page: Page, files: Mapping[str, bytes]) -> str:
         """One chapter with its assets inside it. `files` holds the author's stylesheets and scripts."""
+        return self._alone("page.html", page, files)
+
+    def figure_file(self, page: Page, files: Mapping[str, bytes]) -> str:
+        """Likewise a page whose body is one figure, with no header or title around it."""
+        return self._alone("embed.html", page, files)
+
+    def book_file(self, entries: Sequence[Entry], outlines: Outlines, files: Mapping[str, bytes]) -> str:
+        """A whole built site in one file, which shows the page that its address names."""
+        book = Book(self.settings, self._assets, entries, outlines, files)
+        return self._templates.render("book.html", book=book, script=Markup(self.script("book")))
+
+    def printed_book(self, entries: Sequence[Entry], outlines: Outlines, files: Mapping[str, bytes]) -> str:
+        """These chapters of a built site, one after another and with no script."""
+        return self._templates.render("printed.html", book=Book(self.settings, self._assets, entries, outlines, files))
+
+    def _alone(self, template: str, page: Page, files: Mapping[str, bytes]) -> str:
         needs = _needs(page, Navigation())
         inside = {**files, **self._assets.files(needs)}
+        large = {self._assets.path(name) for name in VEGA_SCRIPTS}
 
         def embedded(path: str) -> str:
+            if path in large:  # js/scripts.js unpacks it
+                return data_uri("application/gzip", gzip.compress(inside[path], mtime=0))
             return data_uri(f"{media_type(path)};charset=utf-8", inside[path])
 
-        return self._chapter(page, Navigation(), needs, embedded, notices=self._licences(needs))
-
-    def book_file(self, files: Mapping[str, bytes]) -> str:
-        """A whole built site in one file, which shows the page that its address names."""
-        return book_file(self._templates, self._assets, files)
+        return self._chapter(page, Navigation(), needs, embedded, self._licences(needs), template)
 
     def _chapter(
-        self, page: Page, navigation: Navigation, needs: Needs, href: Callable[[str], str], notices: str = ""
+        self,
+        page: Page,
+        navigation: Navigation,
+        needs: Needs,
+        href: Callable[[str], str],
+        notices: str = "",
+        template: str = "page.html",
     ) -> str:
         heading = _LEADING_HEADING.match(page.body.html)
         return self._templates.render(
-            "page.html",
+            template,
             href=href,
             page=page,
             entry=page.entry,
@@ -123,6 +152,8 @@ def _needs(page: Page, navigation: Navigation) -> Needs:
     for item in shown:
         if isinstance(item, Figure):
             scripts |= {"main", *item.drawing.scripts}
+        if isinstance(item, Question):
+            scripts |= {"main", "questions"}
     if outcome.model:
         scripts.add("main")
         if (

@@ -18,6 +18,7 @@ from ..errors import UsageError
 from ..figures.bridge import is_chart
 from ..figures.cells import as_text
 from ..model import ControlView, Figure, Guess, Panel, Prose, Shown, Table, Value
+from ..questions import QuestionRequest
 from .quotes import Quote, Quoted
 
 if TYPE_CHECKING:
@@ -103,6 +104,9 @@ class Showing:
                 format = re.sub("d$", ".0f", format)  # the answer need not be whole
             guessed, answer = (self._text(as_text(value, format), value) for value in (item.control, item.answer))
             return Guess(name, guessed, answer, self.prose(item.explanation))
+        if isinstance(item, QuestionRequest):
+            followed = tuple(filter(item.followed().__contains__, self.controls))
+            return item.resolved(self.prose, self.ship, self._listed(item.controls, followed))
         if type(example).__module__.startswith("matplotlib"):
             raise UsageError("a matplotlib figure cannot be shown", "draw it with `plot.lines` or Altair")
         return None

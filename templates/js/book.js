@@ -3,13 +3,13 @@
  * page's path in the query, so Back, anchors and the controls' state work as they do on the site.
  */
 
-import { all, one } from "./dom.js";
+import { all, make, one } from "./dom.js";
 
 // No control can have this name.
 const KEY = "-page";
 
-/** @type {{pages: Record<string, string>, files: Record<string, string>}} */
-const { pages, files } = JSON.parse(one("script[type='application/json']").textContent ?? "");
+/** @type {{pages: Record<string, string>, files: Record<string, string>, maths: string}} */
+const { pages, files, maths } = JSON.parse(one("script[type='application/json']").textContent ?? "");
 const asked = new URLSearchParams(location.search).get(KEY) ?? "";
 const path = Object.hasOwn(pages, asked) ? asked : "index.html";
 const base = new URL(path.split("/").map(encodeURIComponent).join("/"), "https://book.invalid/");
@@ -40,8 +40,18 @@ function redirect(element, attribute) {
 }
 
 const page = new DOMParser().parseFromString(pages[path], "text/html");
+// Any page prints the whole book, and it is too late to load the maths font then.
+if (files[maths]) page.head.append(make("link", { rel: "stylesheet", href: `/${maths}` }));
 for (const attribute of ["href", "src", "poster"]) {
   for (const element of all(`[${attribute}]`, page)) redirect(element, attribute);
 }
 page.querySelector("dialog.search")?.setAttribute("data-root", `?${KEY}=`);
 document.write(page.documentElement.outerHTML);
+
+// On paper the file is the whole book. That stands ready as the text for readers without scripts.
+addEventListener("beforeprint", () => {
+  const whole = make("div", { className: "for-print" });
+  whole.innerHTML = one("noscript#whole-book").textContent ?? "";
+  document.body.append(whole);
+  addEventListener("afterprint", () => whole.remove(), { once: true });
+});

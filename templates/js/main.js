@@ -34,6 +34,7 @@ async function start(page) {
   startSentences(page);
   startControls(page);
   /** @type {any} */ (part("widgets"))?.exports?.startWidgets(page);
+  /** @type {any} */ (part("questions"))?.exports?.startQuestions(page);
   const restored = keepState(page);
   await afterPaint();
   await Promise.all([restored, startFigures(page)]);

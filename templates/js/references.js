@@ -20,7 +20,8 @@ function copyOf(target) {
   for (const [index, canvas] of /** @type {HTMLCanvasElement[]} */ (all("canvas", copy)).entries()) {
     if (canvas.width && canvas.height) canvas.getContext("2d")?.drawImage(canvases[index], 0, 0);
   }
-  const operable = ".stage > :not(.view), .chart > :not(.chart-stage), .guess, button, script, iframe";
+  const operable =
+    ".stage > :not(.view), .chart > :not(.chart-stage), .guess, .reply, .mark, .question > details, button, script, iframe";
   for (const element of all(operable, copy)) element.remove();
   for (const element of [copy, ...all("*", copy)]) {
     for (const name of ["tabindex", "data-preview", "data-slot", "data-drag"]) element.removeAttribute(name);

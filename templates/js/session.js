@@ -1,4 +1,6 @@
-/** What this tab remembers of the page for the rest of the visit. Where storage is forbidden, it remembers nothing. */
+/** What the browser remembers of the page, for this visit or for good. Where storage is forbidden, that is nothing. */
+
+/** @typedef {"sessionStorage" | "localStorage"} Store */
 
 /** The key of the query under which a search result hands its words to its page. No control can have this name. */
 export const FOUND = "-find";
@@ -13,19 +15,19 @@ function key(name) {
   return `explorable:${pageOf(location)}:${name}`;
 }
 
-/** @param {string} name @returns {any} */
-export function recall(name) {
+/** @param {string} name @param {Store} store @returns {any} */
+export function recall(name, store = "sessionStorage") {
   try {
-    return JSON.parse(sessionStorage.getItem(key(name)) ?? "null");
+    return JSON.parse(window[store].getItem(key(name)) ?? "null");
   } catch {
     return null;
   }
 }
 
-/** @param {string} name @param {unknown} value */
-export function remember(name, value) {
+/** @param {string} name @param {unknown} value @param {Store} store */
+export function remember(name, value, store = "sessionStorage") {
   try {
-    sessionStorage.setItem(key(name), JSON.stringify(value));
+    window[store].setItem(key(name), JSON.stringify(value));
   } catch {
     // Forbidden or full.
   }

@@ -1,9 +1,8 @@
 /** The box beside a slider, in which the reader can type a value. */
 
 import { make, setText } from "./dom.js";
+import { bare, typedNumber } from "./numbers.js";
 
-const GROUPED = /[1-9]\d{0,2}(,\d{3})+(?!\d)/;
-const NUMBER = /^[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?$/;
 const MOST_COMPARED = 10_000; // texts of positions, which are slow to make
 
 /** @param {import("./page.js").Page} page @param {HTMLInputElement} box @param {string} name */
@@ -66,27 +65,4 @@ function interpret(control, typed) {
   if (nearest === undefined) return { remark: "typed_unknown" };
   const sides = new Set(positions.map((position) => control.valueAt(position) < number));
   return { position: nearest, remark: sides.size > 1 ? "typed_rounded" : "typed_outside" };
-}
-
-/** @param {string} text */
-function bare(text) {
-  return text
-    .replace(/[\s_'’\p{Sc}]/gu, "")
-    .replaceAll("−", "-")
-    .toLowerCase();
-}
-
-/** NaN if it is no number. It may be a fraction, and have the unit that `example` has. @param {string} typed @param {string} example */
-function typedNumber(typed, example) {
-  const unit = bare(example).match(/\d(\D+)$/)?.[1] ?? "";
-  const text = bare(typed).replace("%", "");
-  const [above, below, ...rest] = (unit && text.endsWith(unit) ? text.slice(0, -unit.length) : text)
-    .split("/")
-    .map((part) => (GROUPED.test(part) ? part.replaceAll(",", "") : part.replace(",", ".")))
-    .map((digits) => (NUMBER.test(digits) ? Number(digits) : NaN));
-  if (rest.length) return NaN;
-  // Beside "6.0%", a typed 7 means 7%, and 1/8 means 12.5%.
-  const percent = typed.includes("%") || (example.includes("%") && below === undefined);
-  const number = above / (below ?? 1) / (percent ? 100 : 1);
-  return Number.isFinite(number) ? number : NaN;
 }

@@ -8,12 +8,9 @@ from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
+from explorable.build.pdf import system_chromium
+
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
-
-
-def system_chromium():
-    names = ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome", "chrome"]
-    return os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, names)), None)
 
 
 def launch(playwright):

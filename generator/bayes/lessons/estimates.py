@@ -10,12 +10,13 @@ from ... import plot
 from ...controls import curve, slider
 from ...displays import figure
 from ...errors import UsageError, did_you_mean
+from ...words import word
 from ..conjugate import Beta
-from ..formats import IMPOSSIBLE
 from ..grids import grid, midpoints
 from ..numerics import Numbers, require
 from ..sampling import rejection
 from .sliders import ladder
+from .wording import sentence
 
 
 @dataclass(frozen=True)
@@ -47,13 +48,14 @@ class Abc(Estimate):
 
 
 def _three_curves(x: Numbers, prior: Numbers, likelihood: Numbers, posterior: Numbers, quantity: str) -> Numbers:
-    curves = {"prior": prior, "likelihood, rescaled": likelihood, "posterior": posterior}
-    return plot.lines(x, curves, x_title=quantity, y_title="Density")
+    curves = {word("prior"): prior, word("rescaled"): likelihood, word("posterior"): posterior}
+    return plot.lines(x, curves, x_title=quantity, y_title=word("density"))
 
 
-def _summary(mean: Numbers, low: Numbers, high: Numbers, mass: float, otherwise: str = IMPOSSIBLE) -> str:
-    found = f"The posterior mean is {mean:.4g}, with a {100 * mass:g}% interval from {low:.4g} to {high:.4g}."
-    return f"The posterior is {otherwise}." if np.isnan(mean) else found
+def _summary(mean: Numbers, low: Numbers, high: Numbers, mass: float, why_undefined: str = "impossible") -> str:
+    found = sentence(word("summary"), mean=f"{mean:.4g}", mass=f"{100 * mass:g}%", low=f"{low:.4g}", high=f"{high:.4g}")
+    undefined = sentence(word("posterior_is"), value=word(why_undefined))
+    return undefined if np.isnan(mean) else found
 
 
 def _require_range(low: float, high: float) -> None:
@@ -65,18 +67,20 @@ def coin(
     failures: int,
     *,
     prior: tuple[float, float] = (1, 1),
-    names: tuple[str, str] = ("Heads", "Tails"),
-    quantity: str = "Chance of heads",
+    names: tuple[str, str] | None = None,
+    quantity: str | None = None,
     mass: float = 0.95,
     caption: str | None = None,
 ) -> Coin:
     """Prior, likelihood and posterior for anything with two outcomes. `prior` holds a Beta's two parameters."""
     require(min(successes, failures) >= 0, "the counts cannot be negative", "give how often each outcome happened")
+    names, quantity = names or (word("heads"), word("tails")), quantity or word("chance_of_heads")
     most = max(20, 2 * int(successes), 2 * int(failures))
     heads = slider(values=ladder(most, successes), value=successes, label=names[0])
     tails = slider(values=ladder(most, failures), value=failures, label=names[1])
-    alpha = slider(values=sorted({0.5, 1, 2, 3, 5, 10, 20, prior[0]}), value=prior[0], label=r"Prior $\alpha$")
-    beta = slider(values=sorted({0.5, 1, 2, 3, 5, 10, 20, prior[1]}), value=prior[1], label=r"Prior $\beta$")
+    alpha_label, beta_label = (sentence(word("prior_parameter"), name=name) for name in (r"$\alpha$", r"$\beta$"))
+    alpha = slider(values=sorted({0.5, 1, 2, 3, 5, 10, 20, prior[0]}), value=prior[0], label=alpha_label)
+    beta = slider(values=sorted({0.5, 1, 2, 3, 5, 10, 20, prior[1]}), value=prior[1], label=beta_label)
     before = Beta(alpha, beta)
     after, from_flat = before.update(heads, heads + tails), Beta(1, 1).update(heads, heads + tails)
     low, high = after.interval(mass)
@@ -135,8 +139,8 @@ def grid_model(
     x, knots = midpoints(low, high, 200), np.linspace(low, high, 21)
     so_far = np.cumsum(np.concatenate([np.zeros((1, len(x))), _log_likelihoods(data, observations, x, noise)]), axis=0)
     heights = np.interp(knots, np.linspace(low, high, len(prior)), prior)
-    sketch = curve(knots, value=0.8 * heights / max(prior), label="Draw the prior")
-    seen = slider(0, len(observations), step=1, value=len(observations), play=2, label="Observations")
+    sketch = curve(knots, value=0.8 * heights / max(prior), label=word("draw_prior"))
+    seen = slider(0, len(observations), step=1, value=len(observations), play=2, label=word("observations"))
     weights = np.interp(x, knots, sketch)
     after = grid(x, weights, so_far[seen])
     start, end = after.interval(mass)
@@ -176,13 +180,13 @@ def abc(
     require(results.shape == drawn.shape, "`simulate` must give one number for each value", "return an array as long")
     # Tolerances that keep from a hundredth of the simulations to all of them.
     reach = np.quantile(np.abs(results - observed), [0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 1], method="higher")
-    tolerance = slider(values=sorted({float(f"{gap:.2g}") for gap in reach}), label="Tolerance")
+    tolerance = slider(values=sorted({float(f"{gap:.2g}") for gap in reach}), label=word("tolerance"))
     budgets = sorted({max(simulations // part, 1) for part in (100, 30, 10, 3, 1)})
-    tries = slider(values=budgets, value=simulations, format=",d", label="Simulations")
+    tries = slider(values=budgets, value=simulations, format=",d", label=word("simulations"))
     after = rejection(drawn[:tries], results[:tries], observed, tolerance)
     start, end = after.interval(mass)
     edges = np.linspace(low, high, 31)
-    bars = plot.histogram({"posterior": midpoints(low, high, 30)}, weights=after.histogram(edges), bins=edges)
-    chart = bars + plot.lines(edges, {"prior": 1 / (high - low)}, x_title=quantity, y_title="Density")
-    usual = _summary(after.mean, start, end, mass, "undefined, because no simulation came close enough")
+    bars = plot.histogram({word("posterior"): midpoints(low, high, 30)}, weights=after.histogram(edges), bins=edges)
+    chart = bars + plot.lines(edges, {word("prior"): 1 / (high - low)}, x_title=quantity, y_title=word("density"))
+    usual = _summary(after.mean, start, end, mass, "no_match")
     return Abc(after, after.mean, after.sd, start, end, figure(chart, caption=caption or usual), after.kept)

@@ -9,9 +9,11 @@ from ... import plot
 from ...controls import choice, slider
 from ...displays import figure, table
 from ...errors import UsageError, did_you_mean
-from ..formats import IMPOSSIBLE, percent
+from ...words import word
+from ..formats import percent
 from ..hypotheses import Weighing, weigh, weigh_in_turn
 from ..numerics import Numbers, require
+from .wording import sentence
 
 Likelihoods = Mapping[str, Sequence[float]]
 
@@ -30,16 +32,25 @@ class Verdict:
 
 
 def _verdict(names: list[str], result: Weighing, seen: Numbers, shown: object) -> Verdict:
+    undefined = word("impossible")
     leader = np.argmax(result.posterior >= np.max(result.posterior) * (1 - 1e-9))
     return Verdict(
         seen=seen,
         posterior={name: result.posterior[row] for row, name in enumerate(names)},
-        text={name: result.text(row) for row, name in enumerate(names)},
-        best=IMPOSSIBLE if result.impossible else names[leader],
+        text={name: percent(result.posterior[row], undefined=undefined) for row, name in enumerate(names)},
+        best=undefined if result.impossible else names[leader],
         evidence=result.evidence,
         impossible=result.impossible,
         shown=shown,
     )
+
+
+def _heading(key: str) -> str:
+    return word(key)[:1].upper() + word(key)[1:]
+
+
+def _no_posterior() -> str:
+    return sentence(word("posterior_is"), value=word("impossible"))
 
 
 def _rows(likelihoods: Likelihoods, observations: Sequence[str], names: list[str]) -> Numbers:
@@ -56,27 +67,29 @@ def _rows(likelihoods: Likelihoods, observations: Sequence[str], names: list[str
 
 
 def bayes_table(
-    prior: Mapping[str, float], likelihoods: Likelihoods, *, label: str = "What you see", caption: str | None = None
+    prior: Mapping[str, float], likelihoods: Likelihoods, *, label: str | None = None, caption: str | None = None
 ) -> Verdict:
     """Bars and a Bayes table. For each thing one might see, `likelihoods` lists its chance under each hypothesis."""
     names, options = list(prior), list(likelihoods)
     rows = _rows(likelihoods, options, names)
-    observation = choice(options, label=label)
+    observation = choice(options, label=label or word("what_you_see"))
     result = weigh(list(prior.values()), rows[options.index(observation)])
-    beliefs = {"prior": result.prior, "posterior": result.posterior}
+    beliefs = {word("prior"): result.prior, word("posterior"): result.posterior}
     bars = plot.bars(names, beliefs, y_domain=(0, 1), y_format=".0%", height=200)
+    before, likelihood, product, after = map(_heading, ("prior", "likelihood", "product", "posterior"))
     working = table(
         {
-            "Hypothesis": names,
-            "Prior": result.prior,
-            "Likelihood": result.likelihood,
-            "Product": result.joint,
-            "Posterior": result.posterior,
+            _heading("hypothesis"): names,
+            before: result.prior,
+            likelihood: result.likelihood,
+            product: result.joint,
+            after: result.posterior,
         },
-        formats={"Prior": percent, "Likelihood": ".3g", "Product": ".3g", "Posterior": percent},
+        formats={before: percent, likelihood: ".3g", product: ".3g", after: percent},
         controls=[],
     )
-    usual = f"The posterior is {IMPOSSIBLE}." if result.impossible else f"The products add up to {result.evidence:.3g}."
+    undefined, total = _no_posterior(), sentence(word("total"), total=f"{result.evidence:.3g}")
+    usual = undefined if result.impossible else total
     return _verdict(names, result, observation, (figure(bars, caption=caption or usual), working))
 
 
@@ -85,11 +98,11 @@ def sequential(
     likelihoods: Likelihoods,
     observations: Sequence[str],
     *,
-    label: str = "Observations",
+    label: str | None = None,
     caption: str | None = None,
 ) -> Verdict:
     """Belief in each hypothesis as `observations`, each a name in `likelihoods`, arrive one at a time."""
-    names, total = list(prior), len(observations)
+    names, total, label = list(prior), len(observations), label or word("observations")
     history = weigh_in_turn(list(prior.values()), _rows(likelihoods, observations, names))
     seen = slider(0, total, step=1, value=total, play=2, label=label)
     now = weigh(history.prior, log_likelihood=history.log_likelihood[seen])
@@ -102,8 +115,9 @@ def sequential(
         x_title=label,
         y_domain=(0, 1),
         y_format=".0%",
-        y_title="Posterior",
+        y_title=_heading("posterior"),
     )
-    latest = ["Nothing has been seen yet.", *(f"Last seen: {name}." for name in observations)]
-    usual = f"The posterior is {IMPOSSIBLE}." if now.impossible else latest[seen]
+    latest = [word("nothing_seen"), *(sentence(word("last_seen"), name=str(name)) for name in observations)]
+    undefined = _no_posterior()
+    usual = undefined if now.impossible else latest[seen]
     return _verdict(names, now, seen, figure(chart, caption=caption or usual))
