@@ -8,6 +8,7 @@ class Limits:
     table_calls: int = 500_000
     table_bytes: int = 20_000_000
     array_size: int = 5_000_000
+    loop_steps: int = 20_000_000
     graph_size: int = 50_000
     figure_rows: int = 100_000
     claim_positions: int = 200_000

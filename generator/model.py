@@ -65,7 +65,7 @@ class Prose:
 @dataclass(frozen=True)
 class ControlView:
     name: str
-    kind: Literal["slider", "choice", "toggle", "seeds", "outcomes", "curve"]
+    kind: str  # names its macro in templates/partials/controls.html
     label: str  # text, with optional $maths$
     values: tuple[Option, ...]  # by position; for outcomes the names of 0 and 1; for a curve its x
     start: int | tuple[float, ...]  # a position, or the array itself
@@ -194,6 +194,13 @@ class TableReport:
     controls: tuple[str, ...]
     entries: int
     size: int  # bytes, compressed
+
+
+@dataclass(frozen=True)
+class Explanation:
+    notes: Mapping[tuple[str, int], tuple[str, ...]]  # by file and line: what it costs the page, and why
+    graph: str
+    model: str
 
 
 @dataclass(frozen=True)

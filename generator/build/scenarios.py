@@ -13,9 +13,9 @@ from .. import reads
 from ..cache import Cache, digest
 from ..errors import BuildError, Problem
 from ..figures.vega import vega_bundle
-from ..model import Block, Outcome, RunOptions, Script
+from ..model import Block, Explanation, Outcome, RunOptions, Script
 from ..processes import Crash, Progress, Workers
-from ..scenario import check_script, run_script
+from ..scenario import check_script, explain_script, run_script
 from ..versions import environment_digest
 from ..words import using_words
 from .addresses import CONTENT
@@ -36,6 +36,10 @@ def run_scenarios(run: BuildRun, context: BuildContext, scripts: Sequence[Script
 def check_scenarios(run: BuildRun, context: BuildContext, scripts: Sequence[Script]) -> dict[str, int]:
     """By file, the number of positions at which the page agrees with plain Python."""
     return _in_workers(run, context, check_script, scripts, "Checking chapters")
+
+
+def explain_scenario(run: BuildRun, context: BuildContext, script: Script) -> Explanation | None:
+    return _in_workers(run, context, explain_script, [script], "Running the chapter").get(script.file)
 
 
 def warm_up(_: Progress) -> None:

@@ -105,6 +105,17 @@ def check(**arguments: Any) -> None:
 
 
 @cli.command()
+@click.option("--chapter", required=True, metavar="NAME", help="The chapter, such as coin or part/coin.")
+@click.option("-v", "--verbose", is_flag=True, help="Print the graph too.")
+@_building
+def explain(**arguments: Any) -> None:
+    """Show what runs in the page, what is a table and why."""
+    from .explain import explain
+
+    explain(**arguments)
+
+
+@cli.command()
 @click.option(
     "-o",
     "--output",

@@ -83,7 +83,7 @@ def _find_chapter(run: BuildRun, name: str) -> str:
         raise click.ClickException(f"several chapters are called `{name}`; choose from {', '.join(matches)}")
     if not matches:
         fix = did_you_mean(without_number(typed), files, "give the name of its file (drafts are not exported)")
-        raise click.ClickException(f"there is no chapter `{name}` to export; {fix}")
+        raise click.ClickException(f"there is no chapter `{name}`; {fix}")
     return files[matches[0]]
 
 

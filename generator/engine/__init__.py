@@ -1,45 +1,124 @@
-"""The engine: it records what follows the controls, and works out how a page can show it.
+"""The engine: a small compiler from a chapter's Python to the model that its page holds.
 
-`tracing` runs a scenario on symbolic controls and records a `graph`. `planning` turns each node into a constant, a
-table that `tables` precomputes, or arithmetic that `recipes` spells in the browser's `operations`.
+| Stage | Job |
+|---|---|
+| `trace` | Interprets the author's syntax, and records what follows the controls in the graph of `ir` |
+| `ops`, `routines` | Say how the page computes each function, which gives every node its type |
+| `tables` | Runs what only Python can, once for each distinct value of its arguments |
+| `plan` | Chooses between a table and the page |
+| `emit` | Writes the model, with JavaScript for its loops |
+| `verify` | Runs the page's own script against the real functions |
+
+`compiler` calls the last three. Other packages use only the names below.
 """
 
-from .formatting import show, show_each
+from . import ops, routines
+from .compiler import CompiledModel, Compiler, compile_graph
+from .control import Control, Position, State, describe_state
+from .errors import AuthorError, Failure, Refusal, Retrace, Site, Stop, Unsupported
+from .explain import explain_lines, graph_text
+from .formatting import browser_spec, show, show_each, show_item
 from .interface import (
+    call,
+    control_of,
     controls_of,
     formatted,
-    is_live,
     is_operator,
     is_plain_run,
+    node_of,
     possible_values,
     rows,
+    snapshot,
     start_value,
     text_parts,
 )
-from .planning.precision import Precision
-from .replay import Replay
-from .run import active, direct, register, registered
-from .tracing.calls import call
-from .tracing.live import Live
+from .ir.nodes import Node, upstream
+from .plan.cut import Need
+from .plan.plan import Demands
+from .plan.precision import Precision
+from .run import Run, active, current_run, direct, makes_control, register, registered
+from .tables.global_state import GLOBAL_GENERATORS, HiddenState, ambient, seeded_ambient
+from .tables.store import Store
+from .trace.live import Live, is_live
+from .trace.source import Source, Unit, bound_names, install_hooks, names_in
+from .trace.tracer import SHARED_GENERATORS, Host, Tracer, tracing
+from .values import SCALARS, close, fresh, portable, stored
+from .verify.page import PageError, PageModel
+from .verify.search import is_exhaustive, states_for
+from .verify.verifier import TOLERANCES, named
 
 __all__ = [
+    "GLOBAL_GENERATORS",
+    "SCALARS",
+    "SHARED_GENERATORS",
+    "TOLERANCES",
+    "AuthorError",
+    "CompiledModel",
+    "Compiler",
+    "Control",
+    "Demands",
+    "Failure",
+    "HiddenState",
+    "Host",
     "Live",
+    "Need",
+    "Node",
+    "PageError",
+    "PageModel",
+    "Position",
     "Precision",
-    "Replay",
+    "Refusal",
+    "Retrace",
+    "Run",
+    "Site",
+    "Source",
+    "State",
+    "Stop",
+    "Store",
+    "Tracer",
+    "Unit",
+    "Unsupported",
     "active",
+    "ambient",
+    "bound_names",
+    "browser_spec",
     "call",
+    "close",
+    "compile_graph",
+    "control_of",
     "controls_of",
+    "current_run",
+    "describe_state",
     "direct",
+    "explain_lines",
     "formatted",
+    "fresh",
+    "graph_text",
+    "install_hooks",
+    "is_exhaustive",
     "is_live",
     "is_operator",
     "is_plain_run",
+    "makes_control",
+    "named",
+    "names_in",
+    "node_of",
+    "ops",
+    "portable",
     "possible_values",
     "register",
     "registered",
+    "routines",
     "rows",
+    "seeded_ambient",
     "show",
     "show_each",
+    "show_item",
+    "snapshot",
     "start_value",
+    "states_for",
+    "stored",
     "text_parts",
+    "tracing",
+    "upstream",
 ]

@@ -1,37 +1,51 @@
-"""What figures and tables ask of the engine."""
+"""What figures, tables and libraries ask of the engine."""
 
 import copy
 from collections.abc import Mapping
-from itertools import product
 from math import prod
 from typing import Any
 
 import numpy as np
 
 from ..errors import UsageError
-from . import arithmetic
-from .dials import in_order
-from .nodes import Constant, Node
+from . import python
+from .control import Control, in_order
+from .ir.nodes import Call, Constant, Input, Node
 from .run import current_run
-from .tracing.calls import call
-from .tracing.live import Live, node_of
-from .tracing.tracer import tracing
+from .trace.live import Live, is_live
+from .trace.tracer import tracing
 from .values import portable
 
-_MOST_STATES = 50_000
+_WORK_FOR_ALL_VALUES = 100_000
 
 
-def is_live(value: object) -> bool:
-    return type(value) is Live
+def call(function: Any, /, *args: Any, **kwargs: Any) -> Any:
+    """Make any call, recording it if a live value is involved."""
+    tracer = tracing()
+    return tracer.overloaded("call", function, *args, **kwargs) if tracer else function(*args, **kwargs)
+
+
+def node_of(value: Any) -> Node:
+    """The node for a value of the chapter being traced, as it is now."""
+    tracer = tracing()
+    assert tracer is not None
+    return tracer.node(value)
 
 
 def start_value(value: Any) -> Any:
     tracer = tracing()
-    return tracer.example(value) if tracer else value
+    if tracer is None or not is_live(value := tracer.see(value)):
+        return value
+    return tracer.example(value) if value._cases else tracer.domains.example(tracer.node(value))
 
 
 def controls_of(value: object) -> tuple[str, ...]:
-    return tuple(dial.name for dial in in_order(value._node.dials)) if type(value) is Live else ()
+    return tuple(control.name for control in in_order(node_of(value).controls)) if is_live(value) else ()
+
+
+def control_of(value: object) -> Control | None:
+    """The control, if the value is one and not merely computed from one."""
+    return value._node.control if type(value) is Live and isinstance(value._node, Input) else None
 
 
 def is_plain_run() -> bool:
@@ -41,43 +55,39 @@ def is_plain_run() -> bool:
 
 def is_operator(function: object) -> bool:
     """Whether a traced `+`, `<` or their like is made by calling this function."""
-    return getattr(function, "__module__", None) in ("_operator", arithmetic.__name__)
+    return getattr(function, "__module__", None) in ("_operator", python.__name__)
 
 
 def possible_values(value: Live) -> set[Any] | None:
     """All that a live scalar can be, or None if its controls have too many states to try."""
-    tracer, dials = tracing(), in_order(value._node.dials)
-    if tracer is None or any(dial.kind in ("outcomes", "curve") for dial in dials):
-        return None
-    if prod(len(dial.positions) for dial in dials) > _MOST_STATES:
-        return None
-    states = (dict(zip(dials, at, strict=True)) for at in product(*(dial.positions for dial in dials)))
-    return {item for state in states for item in np.ravel(tracer.graph.require(value._node, state)).tolist()}
+    tracer = tracing()
+    values = tracer and tracer.domains.all_values(tracer.node(value), _WORK_FOR_ALL_VALUES)
+    return None if values is None else {item for found in values for item in np.ravel(found).tolist()}
 
 
 def text_parts(text: Live) -> list[Any]:
-    """The fixed strings and the live ones that an f-string joins."""
+    """The fixed strings and the live ones that an f-string or a `+` joins."""
 
     def parts(node: Node) -> list[Any]:
-        return (
-            [part for each in node.inputs for part in parts(each)] if _made_by(node) == "join_text" else [_held(node)]
-        )
+        is_joined = _made_by(node) in ("join_text", "add")
+        return [part for source in node.inputs for part in parts(source)] if is_joined else [_held(node)]
 
-    return parts(text._node)
+    return parts(node_of(text))
 
 
 def formatted(text: Live) -> tuple[Any, Any] | None:
     """The value and the format spec, each live or not, of a field of an f-string. None for any other text."""
-    node = text._node
+    node = node_of(text)
     return (_held(node.inputs[0]), _held(node.inputs[1])) if _made_by(node) == "format" else None
 
 
 def _held(node: Node) -> Any:
-    return node.value if isinstance(node, Constant) else Live(node)
+    tracer = tracing()
+    return node.value if isinstance(node, Constant) or tracer is None else tracer.live(node)  # type: ignore[attr-defined]
 
 
 def _made_by(node: Node) -> str | None:
-    return getattr(getattr(node, "function", None), "name", None)
+    return node.function.name if isinstance(node, Call) else None
 
 
 def snapshot(value: Any) -> Any:
@@ -85,37 +95,35 @@ def snapshot(value: Any) -> Any:
     tracer = tracing()
     if tracer is None or not tracer.holds_live(value):
         return copy.copy(value)
-    value = tracer.see(value)
-    is_list = type(value) is not Live or type(tracer.example(value)) in (list, tuple)
-    return Live(node_of(tracer, call(np.array, value) if is_list else value))
+    is_list = type(tracer.example(value)) in (list, tuple)
+    taken = call(np.array, value) if is_list else tracer.see(value)
+    return tracer.live(tracer.node(taken)) if is_live(taken) else taken
 
 
 def rows(columns: Mapping[str, Any]) -> dict[str, Any]:
     """Columns as live values or arrays, which the engine will check can be broadcast into rows at every position."""
     taken = {name: snapshot(column) for name, column in columns.items()}
     taken = {name: _drawable(column if is_live(column) else np.array(column)) for name, column in taken.items()}
-    if run := current_run():
-        run.rows.append(taken)
     if tracer := tracing():
-        tracer.row_sites.append(tracer.site())
-        limit = tracer.graph.limits.figure_rows
         # Of a fixed column only the shape is recorded, so that the graph outlives a change to a series' name.
         shaped = [column if is_live(column) else np.zeros(column.shape, bool) for column in taken.values()]
-        tracer.required.append(tracer.record(_count_rows, limit, tuple(taken), *shaped))
+        tracer.required.append(tracer.record(count_rows, tracer.graph.limits.figure_rows, tuple(taken), *shaped))
     return taken
 
 
 def _drawable(column: Any) -> Any:
     """Whole numbers too large for the browser are drawn as floats."""
     tracer = tracing()
-    samples = [value for _, value in tracer.graph.sampled(column._node)] if tracer and is_live(column) else [column]
-    for value in samples:
+    is_traced = tracer is not None and is_live(column)
+    if np.asarray(start_value(column)).dtype.kind not in "iuO":
+        return column
+    for value in tracer.interpreter.sampled(tracer.node(column)) if tracer and is_traced else [column]:
         if portable(value) is None and all(isinstance(item, int | float) for item in np.ravel(value).tolist()):
-            return call(np.asarray, column, float) if np.asarray(value).dtype.kind in "iuO" else column
+            return call(np.asarray, column, float)
     return column
 
 
-def _count_rows(limit: int, names: tuple[str, ...], *columns: Any) -> int:
+def count_rows(limit: int, names: tuple[str, ...], *columns: Any) -> int:
     shapes = [np.shape(column) for column in columns]
     try:
         count = prod(np.broadcast_shapes(*shapes))

@@ -1,28 +1,35 @@
 """One run of a chapter's Python: what its controls and figures have to do with the engine."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+import sys
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from types import FrameType
 from typing import Any, ParamSpec, TypeVar
 
-from .dials import Dial, Position
+from .control import Control
 
 _P = ParamSpec("_P")
 _R = TypeVar("_R")
 
 
 class Run:
-    """A run in plain Python, with each control standing at a given position."""
+    """A run in plain Python, with the controls at given values."""
 
-    def __init__(self, positions: Sequence[Position] = ()) -> None:
-        self.positions = iter(positions)  # in the order that the controls are made
+    def __init__(self, values: Mapping[int, Any] | None = None) -> None:
+        self.values = values or {}  # by the order in which the controls are made; the rest stand at their start
+        self.controls_made = 0
         self.registered: list[Any] = []
-        self.rows: list[Mapping[str, Any]] = []
 
-    def control(self, dial: Dial) -> Any:
-        return dial.value_at(next(self.positions, dial.start))
+    def control(self, control: Control) -> Any:
+        self.controls_made += 1
+        return self.values.get(self.controls_made - 1, control.value_at(control.start))
 
-    def announce(self, name: str) -> None:
-        """Told of each call that makes a control or something to show."""
+    def caller(self, chapter: str) -> tuple[dict[str, Any], int]:
+        """The names that the code which called into explorable can see, and the chapter's line that led there."""
+        frames = list(python_frames())
+        scope = next(frame for frame in frames if not is_machinery(frame))
+        line = next((frame.f_lineno for frame in frames if frame.f_code.co_filename == chapter), 0)
+        return {**scope.f_globals, **scope.f_locals}, line
 
     @contextmanager
     def current(self) -> Iterator[None]:
@@ -31,6 +38,19 @@ class Run:
             yield
         finally:
             _runs.pop()
+
+
+def python_frames() -> Iterator[FrameType]:
+    frame: FrameType | None = sys._getframe(1)
+    while frame:
+        yield frame
+        frame = frame.f_back
+
+
+def is_machinery(frame: FrameType) -> bool:
+    return str(frame.f_globals.get("__name__")).startswith(
+        ("explorable.engine", "explorable.displays", "explorable.scenario")
+    )
 
 
 _runs: list[Run] = []
@@ -46,7 +66,7 @@ def active() -> bool:
 
 
 def register(item: Any) -> int:
-    """A number for the item that is the same in every run of the chapter."""
+    """A number that stands for the item during this run."""
     _runs[-1].registered.append(item)
     return len(_runs[-1].registered) - 1
 

@@ -1,9 +1,14 @@
 """What the engine needs to know of a plain Python value: its identity, its size, and whether a page can hold it."""
 
-import copy
+import copyreg
 import hashlib
+import io
+import pickle
+import random
+from collections import deque
 from collections.abc import Hashable
-from types import ModuleType
+from enum import Enum
+from types import FunctionType, ModuleType
 from typing import Any
 
 import cloudpickle
@@ -13,9 +18,71 @@ from numpy.typing import NDArray
 Array = NDArray[Any]
 
 SCALARS = (bool, int, float, str, complex, bytes, type(None), np.generic)
+SEQUENCES = (list, tuple, range, deque)
+GENERATORS = (np.random.Generator, np.random.RandomState, random.Random)
 LARGEST_EXACT = 2**53  # the browser holds integers as doubles
+UNPICKLABLE = (pickle.PicklingError, TypeError, AttributeError, ValueError, NotImplementedError, RecursionError)
 
-_KINDS = {"b": "b", "i": "i", "u": "i", "f": "f", "U": "s"}
+_KINDS = {"b": "b", "i": "i", "u": "i", "f": "f", "U": "s", "c": "c", "V": "o"}
+NOTHING = np.zeros((), "V1")  # stands for None in a table
+
+
+class Unbound(Enum):
+    UNBOUND = 0
+    UNSET = 1
+
+
+UNBOUND = Unbound.UNBOUND  # in a variable that has no value
+UNSET = Unbound.UNSET  # a function's result before it returns
+
+
+class Pickler(cloudpickle.Pickler):  # type: ignore[misc]
+    """A class whose `__new__` picks a subclass by its arguments, as `stats.Normal` does, unpickles as the wrong one."""
+
+    def reducer_override(self, obj: Any) -> Any:
+        kind = type(obj)
+        if type(kind.__new__) is FunctionType and kind.__basicsize__ == _Plain.__basicsize__ and not _is_custom(kind):
+            return copyreg._reconstructor, (kind, object, None), obj.__getstate__()  # type: ignore[attr-defined]
+        return super().reducer_override(obj)
+
+
+class _Plain:
+    pass
+
+
+def _is_custom(kind: type) -> bool:
+    inherited = all(getattr(kind, name) is getattr(object, name) for name in ("__reduce__", "__reduce_ex__"))
+    return not inherited or hasattr(kind, "__getnewargs__") or hasattr(kind, "__getnewargs_ex__")
+
+
+def dumps(value: Any) -> bytes:
+    Pickler(buffer := io.BytesIO()).dump(value)
+    return buffer.getvalue()
+
+
+def fresh(value: Any) -> Any:
+    """A copy that can be changed freely. Code is shared, as `copy.deepcopy` shares it."""
+    if isinstance(value, (ModuleType, type, FunctionType, slice, range, *SCALARS)):
+        return value
+    if type(value) is np.ndarray and value.dtype != object:
+        return value.copy("K")
+    if is_frame(value):
+        return value.copy()
+    shared: list[Any] = []
+
+    class Saver(Pickler):
+        def persistent_id(self, obj: Any) -> int | None:
+            if not isinstance(obj, type | FunctionType | ModuleType):
+                return None
+            shared.append(obj)
+            return len(shared) - 1
+
+    class Loader(pickle.Unpickler):
+        def persistent_load(self, pid: Any) -> Any:
+            return shared[pid]
+
+    Saver(buffer := io.BytesIO()).dump(value)
+    return Loader(io.BytesIO(buffer.getvalue())).load()
 
 
 def identity(value: Any) -> Hashable:
@@ -27,20 +94,19 @@ def identity(value: Any) -> Hashable:
     if isinstance(value, SCALARS):
         return type(value).__name__, repr(value)
     if type(value) is np.ndarray and value.dtype != object:
-        return (
-            value.dtype.str,
-            value.shape,
-            hashlib.sha256(np.ascontiguousarray(value).reshape(-1).view(np.uint8).data).digest(),
-        )
+        content = np.ascontiguousarray(value).reshape(-1).view(np.uint8).data
+        return value.dtype.str, value.shape, hashlib.sha256(content).digest()
     if type(value) in (list, tuple) and len(value) < 50:
         return type(value).__name__, *map(identity, value)
     try:
-        return hashlib.sha256(cloudpickle.dumps(value)).digest()
-    except Exception:  # an object that cannot be pickled equals only itself
+        return hashlib.sha256(dumps(value)).digest()
+    except UNPICKLABLE:
         return _Itself(value)
 
 
 class _Itself:
+    """The identity of an object that cannot be pickled."""
+
     def __init__(self, value: object) -> None:
         self.value = value
 
@@ -51,52 +117,85 @@ class _Itself:
         return isinstance(other, _Itself) and other.value is self.value
 
 
-def fresh(value: Any) -> Any:
-    """A copy that can be changed freely."""
-    if isinstance(value, (ModuleType, *SCALARS)):
-        return value
-    return value.copy("K") if type(value) is np.ndarray and value.dtype != object else copy.deepcopy(value)
-
-
 def is_scalar(value: object) -> bool:
     return isinstance(value, SCALARS) or (type(value) is np.ndarray and not value.ndim)
 
 
+def is_frame(value: object) -> bool:
+    """A pandas DataFrame or Series."""
+    return type(value).__name__ in ("DataFrame", "Series") and type(value).__module__.startswith("pandas")
+
+
 def is_series(value: object) -> bool:
-    return type(value).__module__.startswith("pandas") and getattr(value, "ndim", None) == 1
+    return (
+        type(value).__module__.startswith("pandas")
+        and hasattr(type(value), "to_numpy")
+        and getattr(value, "ndim", 0) == 1
+    )
 
 
 def portable(value: Any) -> Array | None:
-    """The value as an array of booleans, integers, floats or strings, or None if a page cannot hold it."""
+    """The value as an array of booleans, numbers or strings, or None if a page cannot hold it."""
+    if isinstance(value, GENERATORS):
+        return _generator_state(value)
     if is_series(value):
         value = value.to_numpy()
     if type(value) is np.ndarray and value.dtype == object:
         value = value.tolist()
-    if type(value) in (list, tuple, range):
+    if isinstance(value, SEQUENCES):
+        if {float, np.float64}.issuperset(map(type, value)):
+            return np.array(value, float)
         items = [portable(item) for item in value]
-        forms = {None if item is None else (kind_of(item), item.shape) for item in items}
+        forms = {None if item is None else (kind_of(item) == "s", kind_of(item) == "b", item.shape) for item in items}
         return np.array(items) if len(forms) <= 1 and None not in forms else None
-    if type(value) not in (bool, int, float, str, np.ndarray) and not isinstance(value, np.generic):
+    if type(value) not in (bool, int, float, complex, str, np.ndarray) and not isinstance(value, np.generic):
         return None
     array = np.asarray(value)
-    if array.dtype.kind not in _KINDS or (array.dtype.kind == "f" and array.itemsize > 8):
+    if array.dtype.kind not in "biufUc" or array.dtype in (np.longdouble, np.clongdouble):
         return None
     if array.dtype.kind in "iu" and array.size and max(int(array.max()), -int(array.min())) >= LARGEST_EXACT:
         return None
     return array
 
 
+def _generator_state(generator: Any) -> Array | None:
+    """As templates/js/model/random.js lays it out: three slots for a draw, two for a spare one, and the state."""
+    if type(generator) is random.Random and generator.gauss_next is None:  # type: ignore[attr-defined]
+        *key, position = generator.getstate()[1]
+        return np.array([0, 0, 0, 0, 0, position, *key], float)
+    if type(generator) is np.random.RandomState:
+        state = generator.get_state(legacy=False)
+        if state["bit_generator"] == "MT19937":
+            twister = state["state"]
+            return np.array([0, 0, 0, state["has_gauss"], state["gauss"], twister["pos"], *twister["key"]], float)
+    if type(generator) is np.random.Generator and type(generator.bit_generator) is np.random.PCG64:
+        found: Any = generator.bit_generator.state
+        limbs = [found["state"][name] >> shift & 0xFFFF for name in ("state", "inc") for shift in range(0, 128, 16)]
+        return np.array([0, 0, 0, found["has_uint32"], found["uinteger"], *limbs], float)
+    return None
+
+
 def kind_of(array: Array) -> str:
-    """The browser's four types: "b", "i", "f" or "s"."""
+    """ "b", "i", "f", "c" or "s": boolean, integer, float, complex or string."""
     return _KINDS[array.dtype.kind]
+
+
+def stored(value: Any) -> Array | None:
+    """The value as the page stores it: in 64 bits, with a complex number's parts along a new last axis."""
+    array = portable(value)
+    if array is None or kind_of(array) == "s":
+        return array
+    if kind_of(array) == "c":
+        return np.stack([array.real, array.imag], axis=-1).astype(float, copy=False)
+    return array.astype({"b": np.bool_, "i": np.int64, "f": np.float64}[kind_of(array)], copy=False)
 
 
 def weight(value: Any, depth: int = 3) -> int:
     """Roughly how many numbers a value holds."""
     if isinstance(value, SCALARS):
         return 1
-    if hasattr(type(value), "size") and isinstance(size := value.size, int):
-        return max(size, 1)
+    if hasattr(type(value), "size") and isinstance(size := value.size, int | np.integer):
+        return max(int(size), 1)
     if depth == 0:
         return 1
     if isinstance(value, list | tuple):
@@ -107,14 +206,18 @@ def weight(value: Any, depth: int = 3) -> int:
     return 1 + sum(weight(part, depth - 1) for part in parts.values())
 
 
-def close(first: Array, second: Array, tolerance: float = 1e-9) -> bool:
-    """Whether two arrays agree up to floating-point rounding, taken relative to the largest number in them."""
-    if first.shape != second.shape or (first.size and (kind_of(first) == "s") != (kind_of(second) == "s")):
-        return False
-    if first.size == 0 or "f" not in (kind_of(first), kind_of(second)):
-        return first.size == 0 or bool((first == second).all())
-    if (first == second).all():
-        return True
-    first, second = first.astype(float), second.astype(float)
+def differing(first: Array, second: Array, tolerance: float) -> Array:
+    """Which elements differ by more than the tolerance, taken relative to the largest number in `first`."""
+    if not {"f", "c"} & {kind_of(first), kind_of(second)}:
+        return np.asarray(first != second)
+    first, second = first + 0.0, second + 0.0
     scale = np.abs(first[np.isfinite(first)]).max(initial=0)
-    return bool(np.isclose(first, second, tolerance, max(scale * tolerance, 1e-13), equal_nan=True).all())
+    return ~np.isclose(first, second, tolerance, max(scale * tolerance, 1e-13), equal_nan=True)
+
+
+def close(first: Array, second: Array, tolerance: float = 1e-9) -> bool:
+    if first.size == second.size == 0:
+        return True
+    if first.shape != second.shape or (kind_of(first) == "s") != (kind_of(second) == "s"):
+        return False
+    return bool((first == second).all()) or not differing(first, second, tolerance).any()

@@ -10,7 +10,7 @@ import numpy as np
 from altair.utils.schemapi import SchemaValidationError, debug_mode
 from jsonschema import ValidationError
 
-from ..engine import call, is_live, is_plain_run, start_value
+from ..engine import call, is_live, start_value
 from ..errors import UsageError, did_you_mean
 from ..limits import Limits
 from .bridge import TOKEN, cannot_follow, is_reference, reference, referent, referred
@@ -23,7 +23,7 @@ _BEYOND_THE_SCHEMA = {"title", "subtitle", "field", "bin", "transform", "sort"}
 _ZONE = re.compile(r"[-+]\d\d:\d\d$")
 
 
-def serialise(chart: Any, limits: Limits) -> Spec:
+def serialise(chart: Any, limits: Limits, validate: bool = True) -> Spec:
     """Live values come out as `{"expr": "live_N"}`, or by that name inside an expression."""
     theme: Any = "none" if alt.theme.active == "default" else alt.theme.active  # the default only sets a size
     with debug_mode(False), alt.theme.enable(theme), alt.data_transformers.enable("default", max_rows=None):
@@ -45,7 +45,7 @@ def serialise(chart: Any, limits: Limits) -> Spec:
                 "draw a sample or a summary, or raise `figure_rows` under [limits] in site.toml",
             )
     spec = rewritten(spec, _resolve_tokens)
-    if not is_plain_run():  # it repeats a chart that was checked as it was traced
+    if validate:
         _validate(chart, spec)
     spec = rewritten(spec, _join_lines)
     return {**spec, "datasets": json.loads(json.dumps(datasets, default=str), parse_constant=lambda _: None)}

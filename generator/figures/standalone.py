@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from ..engine import Replay
+from ..engine import PageModel
 from ..errors import UsageError, did_you_mean
 from ..limits import Limits
 from ..model import ControlView, Figure, Outcome
@@ -28,7 +28,7 @@ def standalone_spec(figure: Figure, outcome: Outcome, vary: Sequence[str] | None
     recipe = json.loads(figure.drawing.recipe)
     spec: Spec = recipe["spec"]
     used = {name: outcome.controls[name] for name in recipe["controls"]}
-    states = _States(_varied(used, vary), recipe["depends"], Replay(outcome.model) if outcome.model else None)
+    states = _States(_varied(used, vary), recipe["depends"], PageModel(outcome.model) if outcome.model else None)
     parts = [part for source in recipe["sources"].values() for part in source["parts"]]
     estimate = sum(states.count(part) * len(states.rows(part, {})) for part in parts)
     _check_size(estimate + sum(states.count({name: slot}) for name, slot in recipe["scalars"].items()), states, limits)
@@ -52,7 +52,7 @@ def standalone_spec(figure: Figure, outcome: Outcome, vary: Sequence[str] | None
 class _States:
     varied: Mapping[str, ControlView]
     depends: Mapping[str, list[str]]  # the controls of each slot
-    replay: Any
+    page: Any
 
     def followed(self, slots: Slots) -> list[str]:
         return [name for name in self.varied if any(name in self.depends[str(slot)] for slot in slots.values())]
@@ -66,12 +66,12 @@ class _States:
             yield dict(zip(names, positions, strict=True))
 
     def rows(self, part: Slots, state: Mapping[str, int]) -> list[Record]:
-        columns = {column: self.replay.read(slot, state) for column, slot in part.items()}
+        columns = {column: self.page.read(slot, state) for column, slot in part.items()}
         return records([columns | {_position(name): at for name, at in state.items()}], unreal=lambda _: None)
 
     def lookup(self, slot: int) -> str:
         """An expression for a value in the current state."""
-        values = [np.asarray(self.replay.read(slot, state)).tolist() for state in self.of({"": slot})]
+        values = [np.asarray(self.page.read(slot, state)).tolist() for state in self.of({"": slot})]
         index = "0"
         for name in self.followed({"": slot}):
             index = f"({index}) * {len(self.varied[name].values)} + {_position(name)}"

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from mimetypes import guess_type
 from pathlib import Path
 
+from ..bundle import bundle_script, bundle_styles
 from ..cache import Cache, digest
 from ..figures.vega import VEGA_SCRIPTS, vega_bundle
 from ..markdown import math_font
+from ..theme_files import Sources
 from ..versions import environment_digest
-from .bundle import bundle_script, bundle_styles
 from .colours import colour_variables, with_fallback
 from .pages import Needs
-from .sources import Sources
 
 MATH_STYLES = "assets/math.css"
 

@@ -15,8 +15,8 @@ from jinja2.bccache import Bucket
 
 from ..cache import Cache, digest
 from ..errors import BuildError, did_you_mean
+from ..theme_files import ORIGINAL, Sources, problem
 from ..versions import environment_digest
-from .sources import ORIGINAL, Sources, problem
 
 
 class Templates:

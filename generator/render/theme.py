@@ -17,6 +17,7 @@ from ..figures.vega import VEGA_SCRIPTS, vega_licences
 from ..markdown import math_characters, math_font_licence
 from ..model import Figure, Outcome, Question, Table
 from ..settings import Settings
+from ..theme_files import Sources
 from ..words import SCENARIO_PREFIX, fill, site_words
 from .assets import MATH_STYLES, Assets, data_uri, media_type
 from .book import Book, Outlines
@@ -26,7 +27,6 @@ from .licences import license_address
 from .pages import Entry, Navigation, Needs, Page, Rendered
 from .search import INDEX, search_entry, search_index
 from .shown import BlockRenderer
-from .sources import Sources
 
 if TYPE_CHECKING:
     from ..markdown import Typesetter

@@ -3,11 +3,11 @@
 from dataclasses import replace
 
 from ..cache import digest
-from ..model import Outcome, RunOptions, Script
+from ..model import Explanation, Outcome, RunOptions, Script
 from ..reads import from_project, inputs_unchanged
 from ..versions import environment_digest
 
-__all__ = ["cached_outcome", "check_script", "environment_digest", "inputs_unchanged", "run_script"]
+__all__ = ["cached_outcome", "check_script", "environment_digest", "explain_script", "inputs_unchanged", "run_script"]
 
 
 def cached_outcome(script: Script, options: RunOptions) -> Outcome | None:
@@ -40,6 +40,16 @@ def check_script(script: Script, options: RunOptions) -> int:
 
     with chapter_scope(script):
         return check_outcome(script, options)
+
+
+def explain_script(script: Script, options: RunOptions) -> Explanation:
+    if not script.blocks and not script.expressions:
+        return Explanation({}, "", "")
+    from .isolation import chapter_scope
+    from .stages import explain_outcome
+
+    with chapter_scope(script):
+        return explain_outcome(script, options)
 
 
 def _key(script: Script, options: RunOptions) -> str:

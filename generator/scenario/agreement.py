@@ -1,138 +1,202 @@
-"""Proving the promise: running a chapter as plain Python, and comparing that with what was recorded."""
+"""Holding the promise: running a chapter as plain Python, and comparing all that it shows with what the page shows."""
 
-import re
+import copy
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import redirect_stdout
 from dataclasses import dataclass, replace
-from decimal import Decimal
 from io import StringIO
 from typing import Any
 
 import numpy as np
 
-from ..engine import Precision, is_live
-from ..engine.dials import State, describe_state
-from ..engine.failures import Failure
-from ..engine.nodes import Node
-from ..engine.run import Run
-from ..engine.tracing.tracer import Tracer
-from ..engine.values import close, portable
+from ..engine import (
+    GLOBAL_GENERATORS,
+    SCALARS,
+    SHARED_GENERATORS,
+    TOLERANCES,
+    Failure,
+    Need,
+    Node,
+    PageError,
+    PageModel,
+    Refusal,
+    Retrace,
+    Run,
+    State,
+    Tracer,
+    close,
+    describe_state,
+    fresh,
+    named,
+    portable,
+)
 from ..errors import BuildError, Problem
+from .compiling import CompiledScript
 from .execution import Execution, Observer
 from .isolation import isolated
+from .showing import Label, shown_values
 
-# A node's value at a state, and how precise that is.
-Reader = Callable[[Node, State], tuple[Any, Precision]]
+History = dict[int, tuple[int, dict[str, Any]]]  # by step: its line, and the nodes or values of its names afterwards
 
-_NUMBER = re.compile(r"-?\d[\d,_]*(?:\.\d+)?(?:[eE][-+]?\d+)?")
-_TOLERANCES = {"exact": 1e-7, "single": 1e-6, "coarse": 1 / 4000}
-_FIX = "avoid changing a value through another name or inside a function, and seed all randomness"
+
+def run_plain(
+    chapter: CompiledScript,
+    values: Mapping[int, Any],
+    finish: Callable[[Execution], Any],
+    observe: Callable[[Execution], Observer] | None = None,
+) -> Any:
+    """What `finish` makes of a plain run with these values of the controls."""
+    with isolated(chapter.folders, chapter.code) as guard, Run(values).current(), redirect_stdout(StringIO()):
+        execution = Execution(chapter, guard)
+        execution.observe = observe and observe(execution)
+        execution.run()
+        return finish(execution)
+
+
+def left_after(chapter: CompiledScript, step: int, values: Mapping[int, Any]) -> dict[str, Any]:
+    """The names that a plain run leaves after one of its steps, with that step's own value under the empty name."""
+    last: list[Any] = []
+
+    def observe(number: int, line: int, names: frozenset[str], value: Any) -> bool:
+        last[:] = [value]
+        return number >= step
+
+    def finish(execution: Execution) -> dict[str, Any]:
+        return (
+            execution.namespace
+            | {"": last[0]}
+            | dict(zip(SHARED_GENERATORS, map(fresh, GLOBAL_GENERATORS), strict=True))
+        )
+
+    left: dict[str, Any] = run_plain(chapter, values, finish, lambda _: observe)
+    return left
+
+
+def is_small_and_plain(value: Any) -> bool:
+    return isinstance(value, SCALARS) or (type(value) is np.ndarray and value.dtype != object and value.size <= 100_000)
 
 
 @dataclass(frozen=True)
-class Recording:
+class Comparison:
+    chapter: CompiledScript
     tracer: Tracer
-    execution: Execution
-    history: list[tuple[int, dict[str, Any]]]  # each statement's line, and the values of its names afterwards
+    history: History
+    shown: Mapping[Label, Any]  # nodes, or values that follow no control
+    slots: Mapping[Need, int]
+    page: PageModel | None
 
+    def page_differs(self, state: State) -> bool | None:
+        """Whether the page's arithmetic leaves plain Python here; None if a loop does not end.
 
-def compare_with_plain(recording: Recording, state: State, read: Reader) -> None:
-    """Raises BuildError at the first line where the two differ."""
-    where = describe_state(state, frozenset(recording.tracer.graph.dials))
-    at = f", at {where}" if where else ""
-    try:
-        run, plain = _run_plain(recording, state)
-    except BuildError as error:
-        raise BuildError(*(replace(problem, what=problem.what + at) for problem in error.problems)) from None
-    for line, what in _differences(recording, run, plain, lambda node: read(node, state)):
-        line, what = _first_divergence(recording, state) or (line, what)
-        raise BuildError(Problem(plain.compiled.script.file, line, what + at, _FIX))
+        Raises BuildError or Retrace if what was traced does not mean what the code means.
+        """
+        steps = [self.page.slots[slot] for slot in self.slots.values()] if self.page else []
+        row = self.page.values(steps, [named(state)])[0] if self.page else []
+        if any(isinstance(value, PageError) and value.is_endless for value in row):
+            return None
+        on_page = {
+            node: (value, TOLERANCES[precision]) for (node, precision), value in zip(self.slots, row, strict=False)
+        }
+        plain = self._plain(state, lambda execution: shown_values(execution, self.tracer.graph.limits, self.shown))
+        differs = False
+        for label, recorded in self.shown.items():
+            if label not in plain:
+                continue
+            if isinstance(recorded, Node) and recorded in on_page:
+                if _agree(on_page[recorded][0], plain[label], on_page[recorded][1]):
+                    continue
+                differs = True
+            traced = self.tracer.interpreter.value(recorded, state) if isinstance(recorded, Node) else recorded
+            if not _agree(traced, plain[label]):
+                self._stop(state, label, traced, plain[label])
+        return differs
 
+    def _plain(self, state: State, finish: Callable[[Execution], Any], observe: Any = None) -> Any:
+        try:
+            return run_plain(
+                self.chapter, {control.number: control.value_at(at) for control, at in state.items()}, finish, observe
+            )
+        except BuildError as error:
+            raise BuildError(
+                *(replace(problem, what=problem.what + self._at(state)) for problem in error.problems)
+            ) from None
 
-def _run_plain(recording: Recording, state: State, observe: Observer | None = None) -> tuple[Run, Execution]:
-    compiled = recording.execution.compiled
-    run = Run([state.get(dial, dial.start) for dial in recording.tracer.graph.dials])
-    with isolated(compiled.folders, compiled.code) as guard, run.current(), redirect_stdout(StringIO()):
-        execution = Execution(compiled, guard, observe)
-        execution.run()
-    return run, execution
+    def _at(self, state: State) -> str:
+        where = describe_state(state, self.tracer.graph.controls)
+        return f", at {where}" if where else ""
 
+    def _stop(self, state: State, label: Label, traced: Any, plain: Any) -> None:
+        first, second = self._history(state), self._history(state)
+        file = self.chapter.script.file
+        for _, line, name, one, other in _differences(first, second):
+            what = f"`{name}` is {_brief(one)} in one run and {_brief(other)} in the next"
+            raise BuildError(
+                Problem(file, line, what, "take it from a file or a seeded generator, not from the clock or the system")
+            )
+        recorded = {
+            step: (
+                line,
+                {
+                    name: self.tracer.interpreter.value(v, state) if isinstance(v, Node) else v
+                    for name, v in names.items()
+                },
+            )
+            for step, (line, names) in self.history.items()
+        }
+        fix = "move these lines into a function that takes the controls and returns what is shown"
+        for step, line, name, ours, theirs in _differences(recorded, first):
+            what = (
+                f"`{name}` would be {_brief(ours)} on the page but is {_brief(theirs)} in plain Python{self._at(state)}"
+            )
+            raise Retrace(step, Refusal(what, fix, site=((self.chapter.file, line),)))
+        what = f"{label.what} would be {_brief(traced)} on the page but is {_brief(plain)} in plain Python{self._at(state)}"
+        refusal = Refusal(what, fix, site=((self.chapter.file, label.line),))
+        raise Retrace(next((step for step, (line, _) in self.history.items() if line == label.line), 0), refusal)
 
-def _differences(
-    recording: Recording, run: Run, plain: Execution, read: Callable[[Node], tuple[Any, Precision]]
-) -> Iterator[tuple[int, str]]:
-    def ours(value: Any) -> tuple[Any, Precision]:
-        return read(value._node) if is_live(value) else (value, "exact")
+    def _history(self, state: State) -> History:
+        history: History = {}
 
-    expected = {(quote.line, quote.source): quote for quote in plain.quoter.quotes}
-    for quote in {(quote.line, quote.source): quote for quote in recording.execution.quoter.quotes}.values():
-        theirs, (text, _) = expected.get((quote.line, quote.source)), ours(quote.text)
-        if theirs is None or text == theirs.text:
-            continue
-        if not (
-            _texts_agree(text, theirs.text, isinstance(theirs.value, float))
-            and _values_agree(ours(quote.value)[0], theirs.value)
-        ):
-            yield quote.line, f"the page would show {_brief(text)} where plain Python gives {_brief(theirs.text)}"
-    for name in _differing_columns(recording.execution.quoter.exposed, plain.quoter.exposed, ours):
-        yield plain.quoter.exposed_at, f"`{name}` would differ from what plain Python gives"
-    remaining = list(zip(recording.tracer.rows, recording.tracer.row_sites, strict=True))
-    for columns in run.rows:
-        # A live DataFrame becomes columns too, which a plain one does not.
-        match = next((index for index, (recorded, _) in enumerate(remaining) if list(recorded) == list(columns)), None)
-        if match is not None:
-            (recorded, site), remaining = remaining[match], remaining[match + 1 :]
-            for name in _differing_columns(recorded, columns, ours):
-                yield site[0][1] if site else 1, f"the column `{name}` would differ from what plain Python gives"
-
-
-def _differing_columns(
-    recorded: Mapping[str, Any], plain: Mapping[str, Any], ours: Callable[[Any], tuple[Any, Precision]]
-) -> Iterator[str]:
-    for name, column in recorded.items():
-        value, precision = ours(column)
-        if not _values_agree(value, plain[name], _TOLERANCES[precision]):
-            yield name
-
-
-def _values_agree(ours: Any, theirs: Any, tolerance: float = _TOLERANCES["exact"]) -> bool:
-    first, second = portable(ours), portable(theirs)
-    if first is None or second is None:
-        return type(ours) is not Failure
-    if first.dtype.kind == second.dtype.kind == "U" and first.shape == second.shape:
-        return all(_texts_agree(str(a), str(b), False) for a, b in zip(first.flat, second.flat, strict=True))
-    return close(second, first, tolerance)
-
-
-def _texts_agree(ours: Any, theirs: str, is_rounded: bool) -> bool:
-    """Equal, but for a last digit on a rounding tie and for rounding noise around zero."""
-    if not isinstance(ours, str) or _NUMBER.split(ours) != _NUMBER.split(theirs):
-        return False
-    for pair in zip(_NUMBER.findall(ours), _NUMBER.findall(theirs), strict=True):
-        first, second = (Decimal(re.sub("[,_]", "", text)) for text in pair)
-        exponent = min(int(number.as_tuple().exponent) for number in (first, second))
-        leeway = max(Decimal(1).scaleb(exponent), abs(first) / 10**9, Decimal("1e-9")) if exponent or is_rounded else 0
-        if abs(first - second) > leeway:
-            return False
-    return True
-
-
-def _first_divergence(recording: Recording, state: State) -> tuple[int, str] | None:
-    history, graph = iter(recording.history), recording.tracer.graph
-    found: list[tuple[int, str]] = []
-
-    def observe(line: int, names: dict[str, Any]) -> None:
-        for name, recorded in next(history)[1].items():
-            value = graph.value(recorded, state) if isinstance(recorded, Node) else recorded
-            if not _values_agree(value, theirs := names.get(name)):
-                found.append(
-                    (line, f"`{name}` would be {_brief(value)} on the page but is {_brief(theirs)} in plain Python")
+        def observer(execution: Execution) -> Observer:
+            def observe(step: int, line: int, names: frozenset[str], _: Any) -> None:
+                values = {name: execution.namespace.get(name) for name in sorted(names)}
+                history[step] = (
+                    line,
+                    {name: copy.copy(value) for name, value in values.items() if is_small_and_plain(value)},
                 )
 
-    _run_plain(recording, state, observe)
-    return found[0] if found else None
+            return observe
+
+        self._plain(state, lambda _: None, observer)
+        return history
+
+
+def _differences(first: History, second: History) -> Iterator[tuple[int, int, str, Any, Any]]:
+    for step, (line, names) in first.items():
+        others = second.get(step, (0, {}))[1]
+        for name, value in names.items():
+            if name in others and not _agree(value, others[name]):
+                yield step, line, name, value, others[name]
+
+
+def _agree(ours: Any, theirs: Any, tolerance: float = TOLERANCES["exact"]) -> bool:
+    if isinstance(ours, Failure | PageError):
+        return False
+    first, second = (portable(np.asarray(side, float) if _has_gaps(side) else side) for side in (ours, theirs))
+    if first is None or second is None:
+        return True
+    return close(second, first, tolerance) or (
+        first.size == second.size == 1 and close(second.ravel(), first.ravel(), tolerance)
+    )
+
+
+def _has_gaps(value: Any) -> bool:
+    """JSON's records have None where a column of numbers has NaN."""
+    kinds = set(map(type, value)) if type(value) is list else set()
+    return type(None) in kinds and kinds <= {type(None), int, float}
 
 
 def _brief(value: Any) -> str:
     with np.printoptions(threshold=6, precision=6):
-        return " ".join((repr(str(value)) if isinstance(value, str) else str(value)).split())[:100]
+        return " ".join((repr(str(value)) if isinstance(value, str) else str(getattr(value, "what", value))).split())[
+            :100
+        ]

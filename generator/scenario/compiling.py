@@ -4,12 +4,13 @@ import ast
 import re
 import warnings
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
 from textwrap import dedent
 from typing import Any
 
-from ..engine.tracing.code import Code, Twins, names_in
+from ..engine import Source, Unit, bound_names
 from ..errors import BuildError, Problem, UsageError
 from ..model import Block, Script
 
@@ -20,24 +21,27 @@ _UNREADABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
 @dataclass(frozen=True)
 class Statement:
     line: int
-    code: Twins
-    tree: ast.stmt  # as the author wrote it
+    unit: Unit
     is_shown: bool  # the last of its block, and an expression
+
+    @cached_property
+    def names(self) -> frozenset[str]:
+        return frozenset(node.id for node in ast.walk(self.unit.tree) if isinstance(node, ast.Name))
 
 
 @dataclass(frozen=True)
 class LiveExpression:
-    code: Twins  # gives the value and its format spec
+    unit: Unit  # gives the value and its format spec
     names: frozenset[str]
 
 
-class Compiled:
+class CompiledScript:
     def __init__(self, script: Script) -> None:
         self.script = script
         self.file = str(script.project / script.file)
         folder, content = Path(self.file).parent, script.project / Path(script.file).parts[0]
         self.folders = list(dict.fromkeys([folder, content]))  # where its helper modules are
-        self.code = Code()
+        self.code = Source()
         self.code.files.add(self.file)
         self._expressions: dict[tuple[str, int], LiveExpression] = {}
         self.blocks: list[list[Statement]] = []
@@ -55,17 +59,18 @@ class Compiled:
         if problems:
             raise BuildError(*problems)
         statements = [statement for block in self.blocks for statement in block]
-        self.assigned = {name for statement in statements for name in names_in(statement.code.plain).defined}
+        self.assigned = {name for statement in statements for name in bound_names([statement.unit.tree])}
 
     def _block(self, block: Block) -> list[Statement]:
         source = dedent(block.code)
         statements = []
-        for original, tree in zip(_parse(source).body, (module := _parse(source)).body, strict=True):
+        for tree in (module := _parse(source)).body:
             is_shown = tree is module.body[-1] and isinstance(tree, ast.Expr)
             ast.increment_lineno(tree, block.line - 1)
-            unit = ast.Expression(tree.value) if is_shown else ast.Module([tree], [])
             try:
-                statements.append(Statement(tree.lineno, self.code.compile(unit, self.file), original, is_shown))
+                statements.append(
+                    Statement(tree.lineno, self.code.compile(tree.value if is_shown else tree, self.file), is_shown)
+                )
             except SyntaxError as error:
                 error.lineno = (error.lineno or block.line) - block.line + 1
                 raise
@@ -84,7 +89,7 @@ class Compiled:
     def expression(self, source: str, line: int) -> LiveExpression:
         if (source, line) not in self._expressions:
             try:
-                tree = ast.Expression(ast.Tuple(list(_value_and_spec(source)), ast.Load()))
+                tree = ast.Tuple(list(_value_and_spec(source)), ast.Load())
                 names = frozenset(node.id for node in ast.walk(tree) if isinstance(node, ast.Name))
                 for node in ast.walk(tree):
                     if isinstance(node, ast.expr):

@@ -20,8 +20,7 @@ import cloudpickle
 import numpy as np
 
 from .. import reads
-from ..engine.tables.ambient import HiddenState, ambient, seeded_ambient
-from ..engine.tracing.code import Code, install_hooks
+from ..engine import HiddenState, Source, ambient, install_hooks, seeded_ambient, tracing
 from ..figures.patches import altair_restored
 from ..model import Script
 from ..processes import retire
@@ -66,7 +65,7 @@ class ModuleGuard:
 
 
 @contextmanager
-def isolated(folders: Sequence[Path], code: Code) -> Iterator[ModuleGuard]:
+def isolated(folders: Sequence[Path], code: Source) -> Iterator[ModuleGuard]:
     """`folders` go on the import path, and the first is the working directory. Calls may nest."""
     guard = ModuleGuard()
     guard.watch({"np": np, "builtins": builtins})
@@ -109,7 +108,7 @@ def _environment_restored() -> Iterator[None]:
 
 
 @contextmanager
-def _helper_modules(folders: Sequence[Path], code: Code) -> Iterator[None]:
+def _helper_modules(folders: Sequence[Path], code: Source) -> Iterator[None]:
     """Modules from the folders, or from any that the chapter adds, are traced, and forgotten afterwards."""
     outer = next((finder for finder in sys.meta_path if isinstance(finder, _Importer)), None)
     path, finders, sources = sys.path[:], sys.meta_path[:], dict(code.modules)
@@ -141,7 +140,7 @@ def _helper_modules(folders: Sequence[Path], code: Code) -> Iterator[None]:
 class _Importer(Loader):
     forgets_its_modules = True  # which `reads` asks, before it retires a process for holding an author's module
 
-    def __init__(self, code: Code, installed: list[str]) -> None:
+    def __init__(self, code: Source, installed: list[str]) -> None:
         self.code, self.installed = code, installed
         self.found: list[str] = []
 
@@ -170,5 +169,10 @@ class _Importer(Loader):
         source = self.code.modules[module.__name__] = reads.note_source(Path(file))
         cloudpickle.register_pickle_by_value(module)
         install_hooks(vars(module))
-        twins = self.code.compile(ast.parse(source, file), file)
-        exec(twins.traced if "explorable" in source else twins.plain, vars(module))  # only then can it make controls
+        tracer = tracing()
+        for statement in ast.parse(source, file).body:
+            unit = self.code.compile(statement, file)
+            if tracer and "explorable" in source:  # only then can it make controls
+                tracer.run(unit, vars(module))
+            else:
+                exec(unit.code, vars(module))

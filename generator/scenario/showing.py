@@ -1,24 +1,32 @@
 """From what a chapter's blocks ended in to what its page shows, and to the list of values that the page needs."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from ..displays import FigureRequest, GuessRequest, TableRequest, table
-from ..engine import Precision, controls_of, is_live, start_value
-from ..engine.dials import Dial
-from ..engine.nodes import Node, Source
-from ..engine.operations import operand
-from ..engine.planning.cut import Need
-from ..engine.tracing.tracer import Tracer
+from ..engine import (
+    Need,
+    Precision,
+    Tracer,
+    control_of,
+    controls_of,
+    is_live,
+    node_of,
+    start_value,
+    stored,
+    tracing,
+)
 from ..errors import UsageError
 from ..figures.bridge import is_chart
 from ..figures.cells import as_text
-from ..model import ControlView, Figure, Guess, Panel, Prose, Shown, Table, Value
+from ..limits import Limits
+from ..model import Figure, Guess, Panel, Prose, Shown, Table, Value
 from ..questions import QuestionRequest
+from .execution import Execution
 from .quotes import Quote, Quoted
 
 if TYPE_CHECKING:
@@ -47,18 +55,17 @@ class Showing:
     def __init__(self, tracer: Tracer) -> None:
         self.tracer, self.graph = tracer, tracer.graph
         _settle_names(tracer)
-        self.controls = {dial.name: _view(dial) for dial in self.graph.dials}
+        self.controls = {control.name: control.view() for control in self.graph.controls}
         self.slots: dict[Need, int] = {}
         self.placed: set[str] = set()
 
-    def node(self, value: Any) -> Node:
-        return value._node if is_live(value) else self.graph.constant(value)
-
     def ship(self, value: Any, precision: Precision) -> int:
-        return self.slots.setdefault((self.node(value), precision), len(self.slots))
+        return self.slots.setdefault((node_of(value), precision), len(self.slots))
 
     def read(self, slot: int) -> Any:
-        value = operand(self.graph.require(list(self.slots)[slot][0], {}))
+        value = stored(self.tracer.interpreter.require(list(self.slots)[slot][0], {}))
+        if value is None:
+            raise UsageError("a figure cannot show None", "use `np.nan` for a missing number")
         return value if value.ndim else value.item()
 
     def value(self, quote: Quote) -> Value:
@@ -69,7 +76,7 @@ class Showing:
     def _text(self, text: Any, value: Any) -> Value:
         if not is_live(text):
             return Value(text)
-        texts = [str(sample) for _, sample in self.graph.sampled(text._node)]
+        texts = list(map(str, self.tracer.interpreter.sampled(node_of(text))))
         is_number = isinstance(start_value(value), int | float | np.number) and not isinstance(start_value(value), bool)
         width = max((len(sample) for sample in texts if sample != "undefined"), default=0) if is_number else 0
         return Value(str(start_value(text)), self.ship(text, "exact"), width)
@@ -80,9 +87,9 @@ class Showing:
     def block(self, line: int, result: Any) -> list[Shown | UndrawnFigure]:
         shown: list[Shown | UndrawnFigure] = []
         for item in _items(result):
-            if is_live(item) and isinstance(item._node, Source):
+            if control := control_of(item):
                 earlier = last.controls if shown and isinstance(last := shown[-1], Panel) else ()
-                shown[len(shown) - bool(earlier) :] = [Panel((*earlier, item._node.dial.name))]
+                shown[len(shown) - bool(earlier) :] = [Panel((*earlier, control.name))]
             elif display := self._display(line, item):
                 shown.append(display)
         for display in shown:
@@ -97,7 +104,7 @@ class Showing:
             return self._table(item if isinstance(item, TableRequest) else table(item))
         if isinstance(item, GuessRequest):
             name = self._control(item.control, "`guess`", "slider", "choice")
-            format = item.control._node.dial.format
+            format = getattr(control_of(item.control), "format", "")
             if format == "" or isinstance(start_value(item.answer), str):
                 format = ""
             elif isinstance(format, str):
@@ -155,8 +162,8 @@ class Showing:
     def _control(self, given: Any, user: str, *kinds: str) -> str:
         if type(given) is str and given in self.controls and not kinds:
             return given
-        if is_live(given) and isinstance(given._node, Source) and (not kinds or given._node.dial.kind in kinds):
-            return given._node.dial.name
+        if (control := control_of(given)) and (not kinds or control.kind in kinds):
+            return control.name
         wanted = " or ".join(kinds) or "control"
         raise UsageError(f"{user} needs a {wanted}, not some other value", f"pass the variable that holds the {wanted}")
 
@@ -174,22 +181,59 @@ def _items(result: Any) -> Iterator[Any]:
 def _settle_names(tracer: Tracer) -> None:
     """Names from the top level come first, then those from functions; a control with none is named for its label."""
     taken: set[str] = set()
-    for dial in sorted(tracer.graph.dials, key=lambda dial: (not dial.name, dial in tracer.named_in_functions)):
-        stem = dial.name or re.sub(r"[^a-z0-9]+", "_", (dial.label or "").lower()).strip("_")[:30]
-        stem = stem if stem.isidentifier() else dial.kind
-        if dial.label is None:
-            dial.label = "" if dial.kind == "seeds" else stem.replace("_", " ").strip()
-        dial.name = next(
+    for control in sorted(
+        tracer.graph.controls, key=lambda control: (not control.name, control in tracer.named_in_functions)
+    ):
+        stem = control.name or re.sub(r"[^a-z0-9]+", "_", (control.label or "").lower()).strip("_")[:30]
+        stem = stem if stem.isidentifier() else control.kind
+        if control.label is None:
+            control.label = stem.replace("_", " ").strip() if control.is_labelled_by_name else ""
+        control.name = next(
             name for n in range(1, len(taken) + 2) if (name := f"{stem}_{n}" if n > 1 else stem) not in taken
         )
-        taken.add(dial.name)
+        taken.add(control.name)
 
 
-def _view(dial: Dial) -> ControlView:
-    text, width = "", 0
-    if isinstance(dial.start, int):
-        text = dial.text_of(dial.values[dial.start])
-        tried = [*dial.values[:: len(dial.values) // 200 + 1], dial.values[-1]]
-        width = max(len(dial.text_of(value)) for value in tried)
-    label = dial.label or ""
-    return ControlView(dial.name, dial.kind, label, tuple(dial.values), dial.start, text, width, dial.play, dial.bounds)
+@dataclass(frozen=True)
+class Label:
+    """Names one thing that a page shows, in the same way in a traced run and in a plain one."""
+
+    line: int
+    what: str
+    place: tuple[Any, ...]
+
+
+def shown_values(execution: Execution, limits: Limits, wanted: Collection[Label] | None = None) -> dict[Label, Any]:
+    """All that a run shows: nodes in a traced one, and in a plain one the values of what is `wanted`."""
+    quoter, found = execution.quoter, dict[Label, Any]()
+    for quote in quoter.quotes:
+        found[Label(quote.line, "this value", (quote.source,))] = quote.text
+    for name, value in quoter.exposed.items():
+        found[Label(quoter.exposed_at, f"`{name}`", ())] = value
+    for block, (line, result) in enumerate(execution.results):
+        for index, item in enumerate(_items(result)):
+            paths = wanted and {label.place[2:] for label in wanted if label.place[:2] == (block, index)}
+            for what, place, value in _contents(item, limits, paths):
+                found[Label(line, what, (block, index, *place))] = value
+    return (
+        {label: node_of(value) if is_live(value) else value for label, value in found.items()} if tracing() else found
+    )
+
+
+def _contents(item: Any, limits: Limits, wanted: Any) -> Iterator[tuple[str, tuple[Any, ...], Any]]:
+    chart = item.chart if isinstance(item, FigureRequest) else item
+    if is_chart(chart):
+        from ..figures.contents import contents
+
+        for path, value in contents(chart, limits, wanted).items():
+            if path[-1] != "rows":
+                yield f"the chart's `{'.'.join(map(str, path))}`", path, value
+            for number, part in enumerate(value if path[-1] == "rows" else ()):
+                yield from (
+                    (f"the column `{name}`", (*path, len(value), number), cells) for name, cells in part.items()
+                )
+    elif isinstance(item, TableRequest) or type(start_value(item)).__name__ == "DataFrame":
+        request = item if isinstance(item, TableRequest) else table(item)
+        yield from ((f"the column `{name}`", (), cells) for name, cells in request.cells.items())
+    elif hasattr(type(item), "__dataclass_fields__") and hasattr(item, "answer"):
+        yield "the answer", (), item.answer

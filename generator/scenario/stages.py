@@ -1,168 +1,225 @@
-"""The stages from a chapter's Python to its outcome: trace, check claims, plan, compare with plain Python, draw."""
+"""The stages from a chapter's Python to its outcome: trace, compile, compare with plain Python, draw."""
 
 import copy
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, redirect_stdout
-from dataclasses import replace
+from functools import partial
 from io import StringIO
 from random import Random
-from typing import Any
-
-import numpy as np
+from time import perf_counter
+from typing import Any, TypeVar
 
 from .. import reads
-from ..engine import Precision, Replay, is_live
-from ..engine.dials import Dial, State, corner_states, random_states
-from ..engine.failures import Site
-from ..engine.graph import Graph
-from ..engine.nodes import Node, Source, upstream
-from ..engine.planning.plan import Demands, Plan
-from ..engine.planning.reuse import checked_plan
-from ..engine.tables.store import Store
-from ..engine.tracing.tracer import Tracer
-from ..engine.values import SCALARS, portable
+from ..cache import digest
+from ..engine import (
+    CompiledModel,
+    Compiler,
+    Demands,
+    Host,
+    PageModel,
+    Refusal,
+    Retrace,
+    Site,
+    State,
+    Store,
+    Tracer,
+    compile_graph,
+    explain_lines,
+    graph_text,
+    is_exhaustive,
+    is_live,
+    portable,
+    states_for,
+    upstream,
+)
 from ..errors import BuildError, Problem
 from ..figures.bridge import intercept
-from ..model import Outcome, Panel, RunOptions, Script, Shown, TableReport, Value
+from ..model import Explanation, Outcome, Panel, RunOptions, Script, Shown, TableReport, Value
 from ..versions import environment_digest
-from .agreement import Recording, compare_with_plain
-from .compiling import Compiled
-from .execution import MISHAPS, Execution
-from .isolation import ModuleGuard, isolated, library_settings_restored
-from .problems import problem_from
-from .showing import Showing, UndrawnFigure
+from .agreement import Comparison, History, is_small_and_plain, left_after
+from .compiling import CompiledScript
+from .execution import Execution, mishaps
+from .isolation import isolated, library_settings_restored
+from .problems import problem_from, shown_path
+from .showing import Showing, UndrawnFigure, shown_values
 
-_CHECKED_CORNERS, _CHECKED_AT_RANDOM = 32, 12
+_R = TypeVar("_R")
+
+_CHECK_EFFORT = 10  # how much more than a build `check` tries
+_MOST_PLAIN_RUNS = 2000
+_FEWEST_RUNS, _FEWEST_IN_A_CHECK = 2, 44
+_SHARE_OF_TIME, _LEAST_SECONDS = 0.1, 0.05  # for plain runs, past the fewest
 
 
 def build_outcome(script: Script, options: RunOptions) -> Outcome:
-    with reads.watching() as inputs, _Chapter(script, options).built() as (chapter, outcome):
-        graph = chapter.tracer.graph
-        for state in _states_for_a_build(graph.dials):
-            with chapter.reporting():
-                compare_with_plain(chapter.recording, state, lambda node, at: (graph.value(node, at), "exact"))
-    return replace(outcome, inputs=reads.from_project(script.project, inputs))
+    return _with_retracing(script, options, 1, _Build.outcome)
 
 
 def check_outcome(script: Script, options: RunOptions) -> int:
-    with reads.watching(), _Chapter(script, options).built() as (chapter, outcome):
-        graph = chapter.tracer.graph
-        slots = {node: (slot, precision) for (node, precision), slot in chapter.slots.items()}
-        replay = Replay(outcome.model) if outcome.model else None
-
-        def read(node: Node, state: State) -> tuple[Any, Precision]:
-            if replay is None or node not in slots:
-                return graph.value(node, state), "exact"
-            return replay.read(slots[node][0], {dial.name: at for dial, at in state.items()}), slots[node][1]
-
-        states: list[State] = [{}]
-        if graph.dials:
-            states += [*corner_states(graph.dials, _CHECKED_CORNERS), *random_states(graph.dials, _CHECKED_AT_RANDOM)]
-        for state in states:
-            with chapter.reporting():
-                compare_with_plain(chapter.recording, state, read)
-    return len(states)
+    return _with_retracing(script, options, _CHECK_EFFORT, lambda build: build.compare(build.compile())[1])
 
 
-def _states_for_a_build(dials: list[Dial]) -> list[State]:
-    """Two states, with every control away from its start in the first."""
-    random = Random(2)
-    away = {
-        dial: next((at for _ in range(20) if (at := dial.draw(random)) != dial.start), dial.start) for dial in dials
-    }
-    return [away, {dial: dial.draw(random) for dial in dials}] if dials else []
+def explain_outcome(script: Script, options: RunOptions) -> Explanation:
+    return _with_retracing(script, options, 1, _Build.explanation)
 
 
-class _Chapter:
-    def __init__(self, script: Script, options: RunOptions) -> None:
-        self.script, self.compiled = script, Compiled(script)
+def _with_retracing(script: Script, options: RunOptions, effort: float, finish: Callable[["_Build"], _R]) -> _R:
+    """A step that turns out to have an effect which the trace missed is taken from plain runs in the next trace."""
+    reruns: dict[int, Refusal] = {}
+    while True:
+        build = _Build(script, options, effort, reruns)
+        try:
+            with reads.watching(), build.traced():
+                return finish(build)
+        except Retrace as missed:
+            refusal = Refusal(missed.what, missed.fix, site=missed.site)
+            if missed.step in reruns:
+                raise BuildError(problem_from(build.compiled, refusal, build.first_line())) from None
+            reruns[missed.step] = refusal
+
+
+class _Build:
+    def __init__(self, script: Script, options: RunOptions, effort: float, reruns: Mapping[int, Refusal]) -> None:
+        self.script, self.compiled, self.effort, self.started = script, CompiledScript(script), effort, perf_counter()
         salt = f"{environment_digest()} {self.compiled.folders[0].relative_to(script.project).as_posix()}"
         store = Store(options.cache, script.project, salt, options.jobs, options.scheduler, options.progress)
-        self.tracer = Tracer(Graph(options.limits), self.compiled.code, store, intercept)
+        is_public = partial(reads.is_public, content=self.compiled.folders[-1], patterns=options.public)
+        code = digest(
+            repr([[block.code for block in script.blocks], [(e.blocks_above, e.source) for e in script.expressions]])
+        )
+        host = Host(intercept, is_public, partial(left_after, self.compiled), code, reruns)
+        self.tracer = Tracer(options.limits, self.compiled.code, store, host)
+        self.history: History = {}
         self.problems: list[Problem] = []
 
     @contextmanager
-    def built(self) -> Iterator[tuple["_Chapter", Outcome]]:
-        printed = StringIO()
-        with library_settings_restored():
-            with (
-                isolated(self.compiled.folders, self.compiled.code) as guard,
-                self.tracer.current(),
-                closing(self.tracer.store),
-            ):
-                with redirect_stdout(printed):
-                    self.recording = self._trace(guard)
-                outcome = self._outcome()
-            yield self, replace(outcome, printed=printed.getvalue())
+    def traced(self) -> Iterator[None]:
+        with (
+            library_settings_restored(),
+            isolated(self.compiled.folders, self.compiled.code) as guard,
+            self.tracer.current(),
+            closing(self.tracer.store),
+        ):
+            self.execution = Execution(self.compiled, guard, self._observe)
+            with redirect_stdout(printed := StringIO()):
+                self.execution.run()
+            self.printed = printed.getvalue()
+            self._gather()
+            yield
 
-    def _trace(self, guard: ModuleGuard) -> Recording:
-        history: list[tuple[int, dict[str, Any]]] = []
+    def _observe(self, step: int, line: int, names: frozenset[str], _: Any) -> None:
+        self.history[step] = line, self._nodes_or_values(names)
 
-        def observe(line: int, names: dict[str, Any]) -> None:
-            seen = {name: self.tracer.see(value) for name, value in names.items()}
-            plain = {name: copy.copy(value) for name, value in seen.items() if _is_small_and_plain(value)}
-            history.append((line, plain | {name: value._node for name, value in seen.items() if is_live(value)}))
+    def _nodes_or_values(self, names: Any) -> dict[str, Any]:
+        tracer, found = self.tracer, {}
+        for name in sorted(self.execution.namespace.keys() & names):
+            value = tracer.see(self.execution.namespace[name])
+            if is_live(value) and (node := tracer.node_if_any(value)):
+                found[name] = node
+            elif is_small_and_plain(value):
+                found[name] = copy.copy(value)
+        return found
 
-        execution = Execution(self.compiled, guard, observe)
-        execution.run()
-        return Recording(self.tracer, execution, history)
-
-    def _outcome(self) -> Outcome:
-        execution, showing = self.recording.execution, Showing(self.tracer)
-        self.slots = showing.slots
-        values: list[Value] = []
-        blocks: list[list[Shown | UndrawnFigure]] = []
-        for quote in execution.in_text:
+    def _gather(self) -> None:
+        """What the page shows, and so what its model must have."""
+        self.showing = showing = Showing(self.tracer)
+        self.values: list[Value] = []
+        self.blocks: list[list[Shown | UndrawnFigure]] = []
+        for quote in self.execution.in_text:
             with self.collecting(quote.line):
-                values.append(showing.value(quote))
-        for line, result in execution.results:
+                self.values.append(showing.value(quote))
+        for line, result in self.execution.results:
             with self.collecting(line):
-                blocks.append(showing.block(line, result))
+                self.blocks.append(showing.block(line, result))
         self._raise_problems()
-        self._place_remaining_controls(showing, blocks)
-        planned = self._plan(showing)
-        shown: list[list[Shown]] = [[] for _ in blocks]
-        for block, displays in zip(shown, blocks, strict=True):
-            for display in displays:
-                with self.collecting(getattr(display, "line", 0)), reads.unwatched():
-                    block.append(display.drawn(showing) if isinstance(display, UndrawnFigure) else display)
-        self._raise_problems()
-        tables = [TableReport(*self._place(t.site), t.call, t.controls, t.entries, t.size) for t in planned.tables]
-        model = planned.model if showing.slots or showing.controls else ""
-        return Outcome(tuple(values), tuple(map(tuple, shown)), showing.controls, model, tuple(tables))
-
-    def _plan(self, showing: Showing) -> Plan:
-        tracer, quoter = self.tracer, self.recording.execution.quoter
+        self._place_remaining_controls(showing, self.blocks)
+        tracer, quoter = self.tracer, self.execution.quoter
         quoted = {name for quote in quoter.quotes for name in self.compiled.expression(quote.source, quote.line).names}
-        names = {name: tracer.see(value) for name, value in quoter.namespace.items() if not name.startswith("_")}
-        nodes = {
-            name: showing.node(value)
-            for name, value in names.items()
-            if (not value._outdated if is_live(value) else _is_small_and_plain(value) and portable(value) is not None)
-        }
         with self.reporting():
             exposed = {name: showing.ship(value, "exact") for name, value in quoter.exposed.items()}
             used = set(upstream(node for node, _ in showing.slots))
+            held = self._nodes_or_values([name for name in quoter.namespace if not name.startswith("_")])
+            nodes = {
+                name: tracer.node(quoter.namespace[name])
+                for name, value in held.items()
+                if is_live(tracer.see(quoter.namespace[name])) or portable(value) is not None
+            }
             variables = {name: node for name, node in nodes.items() if node in used or name in quoted}
-            demands = Demands(
+            self.demands = Demands(
                 list(showing.slots), tracer.required, tracer.claims, variables, frozenset(quoted), exposed
             )
-            planned, broken = checked_plan(tracer.lowering, tracer.store, demands)
-        self.problems += [problem_from(self.compiled, refusal, self._first_line()) for refusal in broken]
+
+    def compile(self, suspects: Sequence[State] = ()) -> CompiledModel:
+        with self.reporting():
+            compiled, broken = compile_graph(
+                self.tracer.domains, self.tracer.store, self.demands, self.effort, suspects
+            )
+        self.problems += [problem_from(self.compiled, refusal, self.first_line()) for refusal in broken]
         self._raise_problems()
-        return planned
+        return compiled
+
+    def compare(self, compiled: CompiledModel) -> tuple[CompiledModel, int]:
+        """Run the chapter as plain Python: at every state if that is quick, and otherwise at the telling ones first."""
+        controls = self.tracer.graph.controls
+        if not controls:
+            return compiled, 1
+        with self.reporting():
+            shown = shown_values(self.execution, self.tracer.graph.limits)
+            page = PageModel(compiled.model) if any(node.controls for node in self.demands.roots) else None
+            comparison = Comparison(self.compiled, self.tracer, self.history, shown, self.showing.slots, page)
+            random = Random(2)
+            away = {c: next((at for _ in range(20) if (at := c.draw(random)) != c.start), c.start) for c in controls}
+            telling: list[State] = [
+                {controls[number]: at for number, at in state.items()} for state in compiled.telling
+            ]
+            others = states_for(controls, _MOST_PLAIN_RUNS if is_exhaustive(controls, _MOST_PLAIN_RUNS) else 200)
+            states = [away, *_spread(telling, controls), *others[:2], *random.sample(others, len(others))]
+            states = list({tuple(state.get(c, c.start) for c in controls): state for state in states}.values())
+            fewest = _FEWEST_RUNS if self.effort == 1 else _FEWEST_IN_A_CHECK
+            deadline = perf_counter() + self.effort * max(
+                _SHARE_OF_TIME * (perf_counter() - self.started), _LEAST_SECONDS
+            )
+            suspects, count = [], 0
+            for count, state in enumerate(states, start=1):
+                suspects += [state] if comparison.page_differs(state) else []
+                if count >= max(fewest, min(1 + len(_spread(telling, controls)), 4)) and perf_counter() > deadline:
+                    break
+        # The verifier either has these precomputed, or knows them to be a last digit or chaos.
+        unseen = [state for state in suspects if state not in telling]
+        return self.compile(unseen[:8]) if unseen else compiled, count
+
+    def outcome(self) -> Outcome:
+        compiled, _ = self.compare(self.compile())
+        shown: list[list[Shown]] = [[] for _ in self.blocks]
+        for block, displays in zip(shown, self.blocks, strict=True):
+            for display in displays:
+                with self.collecting(getattr(display, "line", 0)), reads.unwatched():
+                    block.append(display.drawn(self.showing) if isinstance(display, UndrawnFigure) else display)
+        self._raise_problems()
+        tables = [TableReport(*self._place(t.site), t.call, t.controls, t.entries, t.size) for t in compiled.tables]
+        model = compiled.model if self.showing.slots or self.showing.controls else ""
+        return Outcome(
+            tuple(self.values), tuple(map(tuple, shown)), self.showing.controls, model, tuple(tables), self.printed
+        )
+
+    def explanation(self) -> Explanation:
+        with self.reporting():
+            compiled = (compiler := Compiler(self.tracer.domains, self.demands)).run()
+        lines = explain_lines(self.tracer.domains, compiler.program, compiler.numpys)
+        notes = {(shown_path(self.compiled, file), line): tuple(said) for (file, line), said in lines.items()}
+        return Explanation(notes, graph_text(compiler.program), compiled.model)
 
     def _place_remaining_controls(self, showing: Showing, blocks: list[list[Shown | UndrawnFigure]]) -> None:
         """A control that nothing shows stands at the block that made it."""
         remaining: dict[int, list[str]] = {}
-        for node in self.tracer.graph.nodes:
-            if isinstance(node, Source) and node.dial.name not in showing.placed:
+        for node in self.tracer.graph.inputs:
+            if node.control.name not in showing.placed:
                 index = self._place(node.site[:1])[0]
                 if index < 0:
                     what, fix = "a control is made in the text", "make it in a scenario block"
                     raise BuildError(Problem(self.script.file, node.site[0][1], what, fix))
-                remaining.setdefault(index, []).append(node.dial.name)
+                remaining.setdefault(index, []).append(node.control.name)
         for index, names in remaining.items():
             blocks[index].append(Panel(tuple(names)))
 
@@ -174,19 +231,21 @@ class _Chapter:
             return -1, 0
         return index, line - self.script.blocks[index].line
 
-    def _first_line(self) -> int:
+    def first_line(self) -> int:
         return self.script.blocks[0].line if self.script.blocks else self.script.expressions[0].line
 
     @contextmanager
     def collecting(self, line: int) -> Iterator[None]:
         """Note what goes wrong as a problem at the line, and go on."""
-        line = line or self._first_line()
+        line = line or self.first_line()
         self.tracer.outer_site = ((self.compiled.file, line),)
         try:
             yield
         except BuildError as error:
             self.problems += error.problems
-        except MISHAPS as error:
+        except Retrace:
+            raise
+        except mishaps() as error:
             self.tracer.stopped = None
             self.problems.append(problem_from(self.compiled, error, line))
 
@@ -201,5 +260,10 @@ class _Chapter:
             raise BuildError(*dict.fromkeys(self.problems))
 
 
-def _is_small_and_plain(value: Any) -> bool:
-    return isinstance(value, SCALARS) or (type(value) is np.ndarray and value.dtype != object and value.size <= 100_000)
+def _spread(states: Sequence[State], controls: Sequence[Any]) -> list[State]:
+    """As few states as take in all of these, by joining those that set different controls."""
+    joined: list[dict[Any, Any]] = []
+    for state in states:
+        fitting = next((each for each in joined if all(each.get(c, at) == at for c, at in state.items())), None)
+        fitting.update(state) if fitting is not None else joined.append(dict(state))
+    return list(joined)

@@ -13,7 +13,7 @@ export function startSentences(page) {
       return String(model.read(slot));
     } catch (error) {
       console.error(error);
-      return page.word("unavailable");
+      return page.word(/** @type {Error} */ (error).cause === "endless" ? "endless" : "unavailable");
     }
   }
 

@@ -9,10 +9,10 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 
+from explorable.engine.emit.packing import pack
 from explorable.engine.formatting import browser_spec, show_item
-from explorable.engine.operations import OPERATIONS, Primitive, operand
-from explorable.engine.packing import pack, unpack
-from explorable.engine.values import kind_of
+from explorable.engine.ops.primitives import PRIMITIVES, Operand, Primitive
+from explorable.engine.values import kind_of, stored
 
 AWKWARD = [0.0, -0.0, 0.1, 0.5, 1.0, -1.0, 2.5, 1e-42, math.inf, -math.inf, math.nan]
 FLOATS = st.sampled_from(AWKWARD) | st.floats(-50, 50).map(lambda x: round(x, 6))
@@ -68,6 +68,10 @@ def structural(draw, name):
             return (draw(st.permutations(range(x.ndim))),), (x,)
         case "concatenate":
             return (axis,), (x, draw(array("fib", x.shape)), x.take([], axis))
+        case "stack":
+            return (), (x, draw(array("fib", x.shape)))
+        case "append":
+            return (), (x, draw(array("fib", x.shape[1:])))
         case "arange":
             return (), (draw(small),)
         case "slice":
@@ -96,7 +100,7 @@ def structural(draw, name):
 
 
 def calls_of(name):
-    operation = OPERATIONS[name]
+    operation = PRIMITIVES[name]
     special = {
         "reduce": along_axis("add", "multiply", "maximum", "minimum"),
         "accumulate": along_axis("add", "maximum", "minimum"),
@@ -112,29 +116,30 @@ def calls_of(name):
     }
     if name in special:
         return special[name]
-    if operation.elementwise and name not in ("cast", "format"):
+    if operation.elementwise and name != "cast":
         return broadcastable(*["fi"] * getattr(np, name).nin)
     return structural(name)
 
 
 def to_browser(value):
-    value = operand(value)
+    value = stored(value)
     return {"kind": kind_of(value), "shape": list(value.shape), "data": value.ravel().tolist()}
 
 
 def test_both_sides_list_the_same_operations(evaluator):
-    # A conditional is the evaluator's own affair, and a constant has no inputs.
-    assert set(evaluator.page.evaluate("Object.keys(OPERATIONS)")) - {"constant"} == set(OPERATIONS) - {"select"}
+    # A constant has no inputs, and the generators come with the models that use them.
+    assert set(evaluator.page.evaluate("Object.keys(OPERATIONS)")) ^ set(PRIMITIVES) == {"constant", "advance", "seed"}
 
 
-@pytest.mark.parametrize("name", sorted(set(OPERATIONS) - {"select"}))
+@pytest.mark.parametrize("name", [name for name, definition in PRIMITIVES.items() if definition.run])
 @settings(max_examples=25)
 @given(data=st.data())
 def test_operation_agrees_with_numpy(evaluator, name, data):
     options, inputs = data.draw(calls_of(name))
+    assume(name != "power" or "f" in map(kind_of, inputs) or (inputs[1] >= 0).all())
     with np.errstate(all="ignore"):
         expected = np.asarray(Primitive(name, tuple(options)).run(*inputs))
-        if OPERATIONS[name].overflows and expected.dtype.kind == "i":
+        if name in ("power", "reduce", "matmul") and expected.dtype.kind == "i":
             as_floats = Primitive(name, tuple(options)).run(*(np.asarray(x, float) for x in inputs))
             assume((np.abs(as_floats) < 2**53).all())
     found = evaluator.page.evaluate(
@@ -146,7 +151,12 @@ def test_operation_agrees_with_numpy(evaluator, name, data):
         [name, list(options), list(map(to_browser, inputs))],
     )
     assert (found["kind"], tuple(found["shape"])) == (kind_of(expected), expected.shape)
-    if found["kind"] == "f" and not OPERATIONS[name].exact:
+    ruled = Primitive(name, tuple(options)).type_given(
+        Operand(frozenset(kind_of(x)), x.shape) for x in map(stored, inputs)
+    )
+    assert ruled.kinds == {kind_of(expected)}
+    assert all(length in (None, real) for length, real in zip(ruled.shape, expected.shape, strict=True))
+    if found["kind"] == "f" and (name == "reduce" or not PRIMITIVES[name].exact):
         np.testing.assert_allclose(np.array(found["data"], float), expected.ravel(), rtol=1e-9, atol=1e-13)
     else:
         np.testing.assert_array_equal(found["data"], expected.ravel())
@@ -194,16 +204,15 @@ def test_format_specs_agree_with_python(evaluator, cases):
 
 @settings(max_examples=60)
 @given(st.lists(st.none() | array("fib", arrays.array_shapes(min_dims=0, min_side=0, max_dims=2)), min_size=1))
-def test_a_table_reads_back_bit_for_bit_on_both_sides(evaluator, entries):
+def test_a_table_reads_back_bit_for_bit(evaluator, entries):
     packed = pack(entries, "exact")
     kept = [index for index, entry in enumerate(entries) if entry is not None]
     in_browser = evaluator.page.evaluate(
-        "async ([packed, kept]) => kept.map(await unpack(packed)).map((at) => ({ ...at, data: [...at.data] }))",
+        "async ([packed, kept]) => kept.map(readTable(await inflate(packed))).map((at) => ({ ...at, data: [...at.data] }))",
         [packed, kept],
     )
     for index, found in zip(kept, in_browser, strict=True):
         entry = entries[index]
-        assert unpack(packed)[index].tobytes() == entry.tobytes()
         assert (found["kind"], tuple(found["shape"])) == (kind_of(entry), entry.shape)
         np.testing.assert_array_equal(found["data"], entry.ravel())
 

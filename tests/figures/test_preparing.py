@@ -10,7 +10,7 @@ import pytest
 import vl_convert
 
 from explorable import columns, plot
-from explorable.engine.run import Run
+from explorable.engine import Run
 from explorable.errors import BuildError
 from explorable.figures.labels import readable
 from explorable.figures.prepare import prepare

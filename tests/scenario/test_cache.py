@@ -14,7 +14,7 @@ from distributed import Client, LocalCluster
 from explorable.cache import Cache
 from explorable.model import RunOptions
 from explorable.scenario import cached_outcome, check_script, run_script
-from explorable.scenario.compiling import Compiled
+from explorable.scenario.compiling import CompiledScript
 from explorable.scenario.isolation import isolated
 from support.models import chapter, script_in
 from support.projects import write_project
@@ -185,7 +185,7 @@ def test_a_cluster_s_own_time_zone_hash_seed_and_variables_do_not_reach_a_table(
 
 
 def test_a_run_inside_another_has_helper_modules_of_its_own(project):
-    compiled = Compiled(script_in(project.folder))
+    compiled = CompiledScript(script_in(project.folder))
     with isolated(compiled.folders, compiled.code):
         outer = import_module("tools")
         with isolated(compiled.folders, compiled.code):

@@ -1,25 +1,28 @@
 """Running a frozen call on rows of arguments. This is all that a worker does."""
 
+import decimal
 import dis
 import io
+import math
 import sys
 from collections.abc import Sequence
-from contextlib import redirect_stdout
+from contextlib import ExitStack, redirect_stdout
 from dataclasses import dataclass
 from functools import lru_cache
-from types import CodeType
+from itertools import product
+from types import CodeType, FunctionType, ModuleType
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ... import reads
-from ..batching import stacked, unstacked
-from ..failures import Failure
-from ..values import identity
-from .ambient import UNTOUCHED, ambient, ambient_differs, get_ambient, hidden_state, set_ambient
-from .frozen import Frozen, Place
-
-AMBIENT = -1  # stands for the shared random state among the indices of an invocation's state
+from .. import python
+from ..errors import Failure
+from ..ops.batching import batched
+from ..values import SCALARS, fresh
+from .effects import Foreign, Place, Saved, generator_state, set_generator_state
+from .frozen import Frozen, Invocation
+from .global_state import GLOBAL_GENERATORS, UNTOUCHED, ambient, drawn_from, hidden_state, set_ambient
 
 Row = tuple[Any, ...]
 
@@ -27,15 +30,21 @@ Row = tuple[Any, ...]
 @dataclass(frozen=True)
 class Task:
     frozen: Frozen
-    keep: tuple[int, ...] = ()  # which of the invocation's state to return after the result
-    watch: tuple[int, ...] = ()  # which of it must not change
-    probe: bool = False  # whether to find out which of it changes
+    probe: bool = False  # whether to find out what the call changes
     elementwise: bool = False
+    loop_steps: float = math.inf
+    array_size: float = math.inf
+
+
+class Effects(NamedTuple):
+    changed: frozenset[tuple[int, Any]]  # an index into the watched objects, and a key if only one place has changed
+    drawn_from: frozenset[int]  # the global generators
+    aliased: frozenset[tuple[int, int]]  # an output, and a watched object or other output that it may share memory with
 
 
 class Entry(NamedTuple):
-    value: Any
-    changed: frozenset[int] | None = None  # known only after a probe
+    value: Any  # the result; or if the call has effects, the result and then each thing that it changes
+    effects: Effects | None = None  # known only after a probe
 
 
 def run_rows(task: Task, rows: Sequence[Row]) -> tuple[list[Entry | Failure], reads.Reads]:
@@ -55,46 +64,75 @@ def _imports(code: CodeType) -> list[str]:
 
 
 def _run(task: Task, row: Row) -> Entry | Failure:
+    call = task.frozen.thaw(row)
+    # A library may fill caches in its objects, and at only some positions, so those are watched in probes alone.
+    saved = {index: Saved(item) for index, item in enumerate(call.watched) if task.probe or type(item) is not Foreign}
     try:
-        call = task.frozen.thaw(row)
-        if call.ambient is not None:
-            set_ambient(call.ambient)
-        watched = range(len(call.state)) if task.probe else task.watch
-        before = {index: identity(_current(call.state[index])) for index in watched}
-        reads.given_to(call.function, call.args, call.kwargs)
-        value = call.function(*call.args, **call.kwargs)
-        drew = ambient_differs(UNTOUCHED)
-        if task.keep:
-            value = (
-                value,
-                *(get_ambient() if index == AMBIENT else _current(call.state[index]) for index in task.keep),
-            )
-    except (Exception, SystemExit) as error:
+        result = _called(task, call)
+    except (Exception, SystemExit) as error:  # the author's, reported if anything shown needs the value
         set_ambient(UNTOUCHED)
         return Failure.of(error)
-    if drew:
+    value = (result, *map(_current, call.kept)) if call.kept else result
+    if drawn := drawn_from(UNTOUCHED):
         set_ambient(UNTOUCHED)
-    changed = {index for index, known in before.items() if identity(_current(call.state[index])) != known}
+    if isinstance(result, np.ndarray) and result.size > task.array_size:
+        what = f"this array has {result.size:,} elements, over the limit of {task.array_size:,}"
+        return Failure(what, "make it smaller, or raise `array_size` under [limits] in site.toml", ())
+    changed = {(index, key) for index, before in saved.items() if before.changed() for key in _changed_keys(before)}
     if task.probe:
-        return Entry(value, frozenset(changed | ({AMBIENT} if drew else set())))
-    if drew and call.ambient is None:
-        what = "this call uses the shared random state at only some positions of the controls"
-        return Failure(what, "give it a generator of its own, with `rng = np.random.default_rng(1)`", ())
-    if changed:
-        what = f"this call changes a {type(call.state[min(changed)]).__name__} at only some positions of the controls"
-        return Failure(what, "return the new value instead", ())
+        outputs = value if call.kept else [result]
+        others = [*(item.item if type(item) is Foreign else item for item in call.watched), *outputs]
+        pairs = product(enumerate(outputs), enumerate(others))
+        aliased = [
+            (i, j) for (i, output), (j, other) in pairs if j - len(call.watched) != i and _may_share(output, other)
+        ]
+        return Entry(value, Effects(frozenset(changed), frozenset(drawn), frozenset(aliased)))
+    expected = {(id(item.owner), item.key) if type(item) is Place else (id(item), None) for item in call.kept}
+    if set(drawn) - set(call.shared) or any((id(call.watched[i]), key) not in expected for i, key in changed):
+        what = "this call changes something outside itself at only some positions of the controls"
+        return Failure(what, "return the new value instead", (), is_effect=True)
     return Entry(value)
 
 
+def _called(task: Task, call: Invocation) -> Any:
+    for index, generator in call.shared.items():
+        set_generator_state(GLOBAL_GENERATORS[index], generator_state(generator))
+    with ExitStack() as stack:
+        stack.enter_context(python.steps_limited(task.loop_steps))
+        if call.settings:
+            stack.enter_context(decimal.localcontext(call.settings[0]))
+            stack.enter_context(np.printoptions(**call.settings[1]))
+        reads.given_to(call.function, call.args, call.kwargs)
+        return call.function(*call.args, **call.kwargs)
+
+
+def _changed_keys(saved: Saved) -> list[Any]:
+    """Variables and the attributes of classes and functions are kept one by one, and any other object whole."""
+    if isinstance(saved.item, ModuleType | type | FunctionType):
+        return [place.key for place in saved.changed_places() or ()]
+    return [None]
+
+
 def _current(item: Any) -> Any:
-    return item.get() if isinstance(item, Place) else item
+    if type(item) is Place:
+        return item.get()
+    return fresh(item) if any(item is shared for shared in GLOBAL_GENERATORS) else item
+
+
+def _may_share(result: Any, item: Any, depth: int = 2) -> bool:
+    if isinstance(result, np.ndarray) and isinstance(item, np.ndarray):
+        return bool(np.may_share_memory(result, item))
+    members = result.values() if isinstance(result, dict) else result if isinstance(result, list | tuple) else ()
+    return (result is item and not isinstance(item, (tuple, *SCALARS))) or (
+        depth > 0 and any(_may_share(m, item, depth - 1) for m in members)
+    )
 
 
 def _vectorised(task: Task, rows: Sequence[Row]) -> list[Entry | Failure] | None:
     if not task.elementwise or task.probe or len(rows) < 3:
         return None
-    arrays = stacked(list(zip(*rows, strict=True)), scalars_only=True)
-    first, whole = _run(task, rows[0]), arrays and _run(task, tuple(arrays))
-    if not (isinstance(first, Entry) and isinstance(whole, Entry)):
-        return None
-    return [Entry(value) for value in unstacked(whole.value, len(rows), first.value) or ()]
+
+    def run(*row: Any) -> Any:
+        return _called(task, task.frozen.thaw(row))
+
+    return [Entry(value) for value in batched(run, run, list(zip(*rows, strict=True)), scalars_only=True) or ()]

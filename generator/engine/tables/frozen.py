@@ -4,53 +4,33 @@ Freezing is pickling. That one step copies all the call can reach through argume
 for the cache, gives each entry of a table its own fresh generators and lists, and lets it travel to a worker.
 """
 
+import builtins
 import io
 import pickle
 import sys
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import _lru_cache_wrapper, lru_cache
-from types import CodeType, FunctionType, ModuleType
-from typing import Any
-
-import cloudpickle
+from types import CellType, CodeType, FunctionType, ModuleType
+from typing import Any, Protocol
 
 from ...cache import digest
 from ..distributions import frozen_parts, standard_name
-from ..values import SCALARS, fresh
-from .ambient import GLOBAL_GENERATORS, Ambient
-
-
-@dataclass(frozen=True)
-class Place:
-    """A global or nonlocal name that a function assigns to."""
-
-    function: FunctionType
-    name: str
-
-    def _cell(self) -> Any:
-        cells = dict(zip(self.function.__code__.co_freevars, self.function.__closure__ or (), strict=True))
-        return cells.get(self.name)
-
-    def get(self) -> Any:
-        cell = self._cell()
-        return cell.cell_contents if cell else self.function.__globals__.get(self.name)
-
-    def set(self, value: Any) -> None:
-        if cell := self._cell():
-            cell.cell_contents = value
-        else:
-            self.function.__globals__[self.name] = value
+from ..values import SCALARS, Pickler, fresh
+from .effects import Namespace, parts_of
+from .global_state import GLOBAL_GENERATORS
 
 
 @dataclass(frozen=True)
 class Invocation:
     function: Callable[..., Any]
     args: Sequence[Any]
-    kwargs: dict[str, Any]
-    state: Sequence[Any]  # objects and places that the call might change
-    classes: Sequence[type]  # of live objects, whose methods must be frozen too
-    ambient: Ambient | None = None
+    kwargs: Mapping[str, Any]
+    watched: Sequence[Any] = ()  # objects that the call might change
+    kept: Sequence[Any] = ()  # objects and places that it does change, which are further results
+    shared: Mapping[int, Any] = field(default_factory=dict)  # a generator to stand for each global one that it uses
+    settings: tuple[Any, Any] | None = None  # decimal's and numpy's printing, if they are not the usual ones
+    classes: Sequence[type] = ()  # of live objects, whose methods must be frozen too
 
 
 @dataclass(frozen=True)
@@ -73,18 +53,30 @@ class _Thawer(pickle.Unpickler):
         return self.shelves[pid[0]][pid[1]]
 
 
-class Freezer(cloudpickle.Pickler):  # type: ignore[misc]
-    def __init__(
-        self,
-        hole: Callable[[object], int | None],
-        plain_code: Callable[[CodeType], CodeType],
-        is_local: Callable[[ModuleType], bool],
-    ) -> None:
+class Surroundings(Protocol):
+    """What only the tracer knows of the objects being frozen."""
+
+    def hole(self, item: Any) -> int | None:
+        """The item's index among the live values, if it is one."""
+
+    def global_generator(self, item: Any) -> int | None: ...
+
+    def rebuilt(self, item: Any) -> tuple[Callable[..., Any], tuple[Any, ...]] | None:
+        """How to make the item from others, if it must share their memory."""
+
+    def globals_read(self, function: FunctionType) -> dict[str, Any]: ...
+
+    def is_helper(self, module: ModuleType) -> bool: ...
+
+
+class Freezer(Pickler):
+    def __init__(self, surroundings: Surroundings) -> None:
         self.buffer = io.BytesIO()
         super().__init__(self.buffer)
-        self.hole, self.plain_code, self.is_local = hole, plain_code, is_local
+        self.surroundings = surroundings
         self.code: list[CodeType] = []
         self.class_tags: list[bytes] = []
+        self._namespaces: dict[int, Namespace] = {}
 
     def freeze(self, invocation: Invocation, salt: Callable[[bytes], str]) -> Frozen:
         self.dump(invocation)
@@ -94,34 +86,82 @@ class Freezer(cloudpickle.Pickler):  # type: ignore[misc]
         stable += "".join(map(_code_text, self.code)).encode(errors="surrogatepass")
         return Frozen(blob, tuple(self.code), digest(salt(stable), stable))
 
-    def _is_the_authors(self, module: str) -> bool:
-        return module == "__main__" or (module in sys.modules and self.is_local(sys.modules[module]))
-
     def persistent_id(self, obj: Any) -> Any:
         if isinstance(obj, SCALARS):
             return None
-        if (index := self.hole(obj)) is not None:
-            return 0, index
         if type(obj) is CodeType:
-            self.code.append(self.plain_code(obj))
+            self.code.append(obj)
             return 1, len(self.code) - 1
-        return next(((2, index) for index, shared in enumerate(GLOBAL_GENERATORS) if obj is shared), None)
+        if (index := self.surroundings.global_generator(obj)) is not None:
+            return 2, index
+        return None if (index := self.surroundings.hole(obj)) is None else (0, index)
 
     def reducer_override(self, obj: Any) -> Any:
+        if rebuilt := self.surroundings.rebuilt(obj):
+            return rebuilt
         if name := standard_name(obj):
             return getattr, (sys.modules["scipy.stats"], name)
         if (parts := frozen_parts(obj)) and obj.random_state is GLOBAL_GENERATORS[0]:
             return _distribution, (standard_name(parts[0]), pickle.dumps(parts[1:]))
-        if isinstance(obj, ModuleType) and self.is_local(obj):
+        if type(obj) is CellType:
+            return _cell, (), (parts_of(obj),), None, None, _fill_cell
+        if type(obj) is Namespace:
+            own = self._namespace(vars(obj))
+            return (_module, (vars(obj).get("__name__", ""),)) if obj is own else (_same, (own,))
+        if isinstance(obj, ModuleType) and self.surroundings.is_helper(obj):
             names = {name: value for name, value in vars(obj).items() if not name.startswith("__")}
-            return ModuleType, (obj.__name__,), names
+            return _same, (self._namespace(vars(obj)),), names
         if isinstance(obj, _lru_cache_wrapper) and self._is_the_authors(obj.__module__):
             return _memoised, (obj.__wrapped__,)
         reduced = super().reducer_override(obj)
+        if type(obj) is FunctionType and reduced is not NotImplemented:
+            return self._function(obj)
         if isinstance(obj, type) and reduced is not NotImplemented:
             # cloudpickle tags a class with a random string.
             self.class_tags += [part.encode() for part in reduced[1][3:] if type(part) is str and len(part) == 32]
         return reduced
+
+    def _is_the_authors(self, module: str) -> bool:
+        return module == "__main__" or (module in sys.modules and self.surroundings.is_helper(sys.modules[module]))
+
+    def _namespace(self, names: dict[str, Any]) -> Namespace:
+        return self._namespaces.setdefault(id(names), Namespace(names))
+
+    def _function(self, function: FunctionType) -> Any:
+        """Unlike cloudpickle's, this keeps cells and globals shared with the places that a call's results come from."""
+        arguments = function.__code__, self._namespace(function.__globals__), function.__closure__
+        fields = ("__name__", "__qualname__", "__module__", "__defaults__", "__kwdefaults__", "__dict__")
+        state = self.surroundings.globals_read(function), {name: getattr(function, name) for name in fields}
+        return _function, arguments, state, None, None, _fill_function
+
+
+def _same(value: Any) -> Any:
+    return value
+
+
+def _cell() -> CellType:
+    return CellType()
+
+
+def _fill_cell(cell: CellType, state: tuple[dict[None, Any]]) -> None:
+    for value in state[0].values():
+        cell.cell_contents = value
+
+
+def _module(name: str) -> ModuleType:
+    module = ModuleType(name)
+    vars(module)["__builtins__"] = builtins
+    return module
+
+
+def _function(code: CodeType, module: ModuleType, closure: Any) -> FunctionType:
+    return FunctionType(code, vars(module), closure=closure)
+
+
+def _fill_function(function: FunctionType, state: tuple[dict[str, Any], dict[str, Any]]) -> None:
+    function.__globals__.update(state[0])
+    for name, value in state[1].items():
+        setattr(function, name, value)
 
 
 @lru_cache(maxsize=256)

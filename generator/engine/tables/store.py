@@ -1,24 +1,26 @@
 """The entries computed so far, in memory and in the build cache. An interrupted precompute resumes from here."""
 
+import pickle
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from time import perf_counter
 
-import cloudpickle
-
 from ... import reads
 from ...cache import Cache, digest
-from ..failures import Failure
-from ..values import identity, weight
-from .ambient import hidden_state
+from ..errors import Failure
+from ..values import UNPICKLABLE, dumps, identity, weight
+from .effects import Saved
 from .entries import Entry, Row, Task
+from .global_state import hidden_state
 from .workers import TableWorkers
 
 Entries = dict[Hashable, Entry | Failure]
 
 REMEMBERED_NUMBERS = 40_000_000
+# Large results that are quick to make, such as a filtered DataFrame, are made again rather than kept.
+_SMALL_ENTRY, _NUMBERS_WORTH_A_SECOND = 10_000, 5_000_000
 _SECONDS_WORTH_STORING, _SECONDS_BETWEEN_SAVES = 0.001, 0.3
 
 
@@ -48,7 +50,7 @@ class Store:
 
     def entries(self, name: str, task: Task, rows: Sequence[Row], classes: Sequence[type]) -> list[Entry | Failure]:
         """An entry for each row. Each distinct row runs once."""
-        group = digest(self.salt, task.frozen.digest, repr(task.keep))
+        group = digest(self.salt, task.frozen.digest, repr((task.loop_steps, task.array_size)))
         self._inputs.setdefault(group, {})
         with _methods_restored(classes), reads.unwatched():
             if group not in self._tables:
@@ -69,10 +71,12 @@ class Store:
             found |= batch
             self._inputs[group] = paths | self._inputs[group]
             size = sum(weight(entry.value) for entry in entries if isinstance(entry, Entry))
-            if self._remembered + size <= REMEMBERED_NUMBERS:
+            seconds = perf_counter() - started
+            is_bulky = size > _SMALL_ENTRY * len(entries) and size > seconds * _NUMBERS_WORTH_A_SECOND
+            if self._remembered + size <= REMEMBERED_NUMBERS and not is_bulky:
                 self._remembered += size
                 self._tables[group] |= batch
-                self._keep(group, batch, paths, perf_counter() - started)
+                self._keep(group, batch, paths, seconds)
             started = perf_counter()
             if self.progress and len(keys) > 1:
                 self.progress(name, len(found), len(keys))
@@ -95,8 +99,8 @@ class Store:
     def _save(self, group: str) -> None:
         unsaved = self._unsaved.pop(group)
         if unsaved.seconds > _SECONDS_WORTH_STORING and not reads.always_changes(unsaved.paths):
-            with reads.unwatched(), suppress(Exception):  # some results cannot be pickled, and are computed each time
-                data, inputs = cloudpickle.dumps(unsaved.entries), reads.from_project(self.project, unsaved.paths)
+            with reads.unwatched(), suppress(*UNPICKLABLE):  # such results are computed each time
+                data, inputs = dumps(unsaved.entries), reads.from_project(self.project, unsaved.paths)
                 self.cache.put(f"{group}/{digest(data, repr(inputs))}", (inputs, data))
 
     def _load(self, group: str) -> Entries:
@@ -105,28 +109,26 @@ class Store:
             with reads.watching() as found:  # unpickling may import an author's module
                 if not reads.reuse(self.project, inputs):
                     continue
-                batch: dict[Hashable, Entry] = cloudpickle.loads(data)
+                batch: dict[Hashable, Entry] = pickle.loads(data)
             self._inputs[group] |= found
             # What a probe found is worth more than the same entry without it.
-            entries |= {key: entry for key, entry in batch.items() if key not in entries or entry.changed is not None}
+            entries |= {key: entry for key, entry in batch.items() if key not in entries or entry.effects is not None}
             self._remembered += len(data) // 8
         return entries
 
 
 def _serves(entry: Entry | Failure | None, task: Task) -> bool:
     if isinstance(entry, Entry):
-        return not task.probe or entry.changed is not None
+        return not task.probe or entry.effects is not None
     return entry is not None
 
 
 @contextmanager
 def _methods_restored(classes: Sequence[type]) -> Iterator[None]:
     """Unpickling a chapter's class writes its frozen methods onto the class itself."""
-    before = [(owner, dict(vars(owner))) for owner in classes]
+    before = list(map(Saved, classes))
     try:
         yield
     finally:
-        for owner, attributes in before:
-            for name, value in attributes.items():
-                if vars(owner).get(name) is not value:
-                    setattr(owner, name, value)
+        for saved in before:
+            saved.restore()

@@ -1,6 +1,7 @@
 """Spreading a table's rows over this process, local cores or a Dask cluster."""
 
 import os
+import pickle
 import sys
 import threading
 import warnings
@@ -12,14 +13,13 @@ from importlib.metadata import version
 from pathlib import Path
 from time import perf_counter
 
-import cloudpickle
-
 from ... import __version__, reads
 from ...errors import BuildError
 from ...processes import Crash, Progress, Workers, retiring
-from ..failures import Failure, Refusal
-from .ambient import HiddenState, hidden_state
+from ..errors import Failure, Refusal
+from ..values import dumps
 from .entries import Entry, Row, Task, run_rows
+from .global_state import HiddenState, hidden_state
 
 # (index of the first row, entries, what was read)
 Batch = tuple[int, list[Entry | Failure], reads.Reads]
@@ -75,15 +75,15 @@ class TableWorkers:
         self, task: Task, rows: Sequence[Row], first: int, size: int, cluster: str | None
     ) -> Iterator[Batch]:
         starts = range(first, len(rows), size)
-        job = _Job(self._chapter_run, str(Path.cwd()), tuple(sys.path), reads.follows_paths(), cloudpickle.dumps(task))
-        calls = [(job, cloudpickle.dumps(rows[start : start + size])) for start in starts]
+        job = _Job(self._chapter_run, str(Path.cwd()), tuple(sys.path), reads.follows_paths(), dumps(task))
+        calls = [(job, dumps(rows[start : start + size])) for start in starts]
         answers = _on_cluster(calls, cluster) if cluster else self._local.map(_run_batch, calls, _ignore, "")
         for index, answer in answers:
             if isinstance(answer, Crash) and not answer.traceback:
                 fix = "look for a call that exits, crashes or runs out of memory"
                 raise Refusal(f"a process that computed a table ended ({answer.how})", fix)
             if isinstance(answer, bytes):
-                entries, inputs = cloudpickle.loads(answer)
+                entries, inputs = pickle.loads(answer)
             # Something could not be pickled, or that machine has other files or variables. A real fault recurs here.
             if not isinstance(answer, bytes) or (cluster and not reads.holds_here(inputs)):
                 entries, inputs = run_rows(task, rows[starts[index] : starts[index] + size])
@@ -103,11 +103,11 @@ def _run_batch(_: Progress, job: _Job, rows: bytes) -> bytes:
         reads.following_paths(job.follows_paths),
         reads.watching() as inputs,
     ):
-        entries, used = run_rows(cloudpickle.loads(job.task), cloudpickle.loads(rows))
+        entries, used = run_rows(pickle.loads(job.task), pickle.loads(rows))
         if not has_project and any(reads.path_of(Path(), key) for key in used):
             Path(job.folder).exists()  # makes its absence an input, which the machine that asked will not share
     retiring.clear()  # this process serves one chapter anyway
-    result: bytes = cloudpickle.dumps((entries, inputs))
+    result: bytes = dumps((entries, inputs))
     return result
 
 

@@ -100,23 +100,24 @@ export class Figure {
     do {
       try {
         const chart = await (this.chart ?? this.load());
+        if (!this.page.model.prepared(this.slots)) await this.page.model.prepare(this.slots);
         this.#stale = false;
         await chart.update();
         this.#report(false);
       } catch (error) {
         this.#stale = false;
         console.error(error);
-        this.#report(true);
+        this.#report(true, /** @type {Error} */ (error).cause === "endless");
       }
     } while (this.#stale);
     this.#work = undefined;
   }
 
   /** @param {boolean} failed */
-  #report(failed) {
+  #report(failed, isEndless = false) {
     if (this.element.classList.contains("failed") === failed) return;
     this.element.classList.toggle("failed", failed);
-    const textContent = failed ? this.page.word("chart_failed") : "";
+    const textContent = failed ? this.page.word(isEndless ? "chart_endless" : "chart_failed") : "";
     Object.assign(one(".chart-failure", this.element), { hidden: !failed, textContent });
   }
 

@@ -1,6 +1,6 @@
 // The model's one kind of value: a numpy-like array, with a shape of [] for a scalar.
 
-/** @typedef {"b" | "i" | "f" | "s"} Kind */
+/** @typedef {"b" | "i" | "f" | "s" | "o"} Kind boolean, integer, float, string or None */
 /** @typedef {{kind: Kind, shape: number[], data: any}} Value data is a Float64Array, or an array of strings */
 
 /** @param {number[]} shape */
@@ -63,23 +63,40 @@ export function restride(value, shape, strides) {
 
 /** @type {(value: Value, shape: number[]) => Value} */
 export function broadcast(value, shape) {
+  if (shape.some((length) => length < 0) || String(commonShape([value, { ...value, shape }])) !== String(shape))
+    throw new Error("arrays of different shapes");
   if (value.data.length === sizeOf(shape)) return { ...value, shape };
   const padded = [...Array(shape.length - value.shape.length).fill(1), ...value.shape];
   const strides = stridesOf(padded).map((stride, axis) => (padded[axis] === 1 ? 0 : stride));
   return restride(value, shape, strides);
 }
 
-/** Integers are held as doubles, so one that is too large must fail rather than lose digits. @param {Value} value */
+/** Integers are held as doubles, so one that is too large must fail rather than lose digits. @param {number} x */
+export function whole(x) {
+  if (!(Math.abs(x) <= Number.MAX_SAFE_INTEGER)) throw new Error("a whole number is out of range");
+  return x + 0; // an integer has no negative zero
+}
+
+/** @param {Value} value */
 export function checked(value) {
   const { kind, data } = value;
   if (kind === "b") for (let i = 0; i < data.length; i++) data[i] = data[i] === 0 ? 0 : 1;
-  if (kind === "i") {
-    for (let i = 0; i < data.length; i++) {
-      if (!Number.isSafeInteger(data[i])) throw new Error("a whole number is out of range");
-      data[i] += 0; // an integer has no negative zero
-    }
-  }
+  if (kind === "i") for (let i = 0; i < data.length; i++) data[i] = whole(data[i]);
   return value;
+}
+
+/** A position as Python takes it, where -1 is the last. @type {(position: number, length: number) => number} */
+export function wrapped(position, length) {
+  if (!(position >= -length && position < length)) throw new Error("an index is out of range");
+  return (position < 0 ? position + length : position) | 0;
+}
+
+/** The first position and the number of positions in a slice.
+ * @type {(size: number, from: number, to: number, step: number) => number[]} */
+export function sliceOf(size, from, to, step) {
+  const [least, most] = step > 0 ? [0, size] : [-1, size - 1];
+  const [start, stop] = [from, to].map((end) => Math.min(Math.max(end < 0 ? end + size : end, least), most));
+  return [start, whole(Math.max(Math.ceil((stop - start) / step), 0))];
 }
 
 /** Apply a function of up to three elements, with broadcasting.
@@ -88,7 +105,8 @@ export function map(kind, apply, inputs) {
   const result = empty(kind, commonShape(inputs));
   const to = result.data;
   const [a, b = a, c = a] = inputs.map(
-    (input) => (input.data.length === 1 ? input : broadcast(input, result.shape)).data,
+    (input) =>
+      (input.data.length === 1 || input.data.length === to.length ? input : broadcast(input, result.shape)).data,
   );
   // A mask of zero keeps a scalar at its only element.
   const [maskA, maskB, maskC] = [a, b, c].map((data) => (data.length === 1 ? 0 : -1));

@@ -22,13 +22,13 @@ function floorDivide(a, b) {
 
 /** @type {(a: number, b: number) => number} */
 function wholePower(a, b) {
-  let result = 1;
+  let result = b < 0 ? NaN : 1;
   for (; b > 0; b = Math.floor(b / 2), a *= a) if (b % 2) result *= a;
   return result;
 }
 
 /** @type {(a: number, b: number) => number} */
-const power = (a, b) => (a === 1 || (a === -1 && Math.abs(b) === Infinity) ? 1 : a ** b);
+const power = (a, b) => (a === 1 || (a === -1 && Math.abs(b) === Infinity) ? 1 : Math.pow(a, b));
 
 /** @type {(a: number, b: number) => boolean} */
 const fit32 = (a, b) => (a | 0) === a && (b | 0) === b;
@@ -51,8 +51,17 @@ export const KEEPING = {
   bitwise_xor: (a, b) => Number(BigInt(a) ^ BigInt(b)),
 };
 
-/** Between integers, these give 0 for a divisor of 0. @type {Kernels} */
-const DIVIDING = { floor_divide: floorDivide, remainder, fmod: (a, b) => a % b };
+/** @type {Kernels} */
+const OF_FLOATS = { floor_divide: floorDivide, remainder, fmod: (a, b) => a % b, power };
+
+/** The same of whole numbers, where a divisor of 0 gives 0. @type {Kernels} */
+const OF_INTEGERS = {
+  floor_divide: (a, b) => b && (Math.abs(a) < 2 ** 50 ? Math.floor(a / b) : floorDivide(a, b)),
+  remainder: (a, b) => b && (Math.abs(a) < 2 ** 50 ? a - Math.floor(a / b) * b : remainder(a, b)),
+  fmod: (a, b) => b && a % b,
+  power: wholePower,
+  invert: (a) => -a - 1,
+};
 
 /** @type {Kernels} */
 const TESTING = {
@@ -80,25 +89,26 @@ for (const name of "sqrt cbrt exp expm1 log log1p log2 log10 sin cos tan sinh co
   FLOATING[name] = math[name];
 for (const name of "sin cos tan tan2 sinh cosh tanh".split(" ")) FLOATING[`arc${name}`] = math[`a${name}`];
 
+/** What an operation does to each element, given the kind of its result. @type {(name: string, kind: string) => any} */
+export function kernel(name, kind) {
+  if (name === "cast") return kind === "i" ? Math.trunc : kind === "b" ? (/** @type {number} */ a) => a !== 0 : Number;
+  if (name === "invert" && kind === "b") return (/** @type {number} */ a) => !a;
+  return KEEPING[name] ?? TESTING[name] ?? FLOATING[name] ?? (kind === "f" ? OF_FLOATS : OF_INTEGERS)[name];
+}
+
 /** @type {Record<string, (...inputs: any[]) => Value>} */
 export const ELEMENTWISE = {
-  power(base, exponent) {
-    const isWhole = commonKind([base, exponent]) !== "f" && exponent.data.every((/** @type {number} */ b) => b >= 0);
-    return map(isWhole ? "i" : "f", isWhole ? wholePower : power, [base, exponent]);
-  },
-  invert: (x) => map(x.kind, x.kind === "b" ? (a) => !a : (a) => -a - 1, [x]),
   where: (test, a, b) => map(commonKind([a, b]), (t, x, y) => (t !== 0 ? x : y), [test, a, b]),
-  cast: (kind, x) => (x.kind === kind ? x : map(kind, kind === "i" ? Math.trunc : (a) => a, [x])),
+  cast: (kind, x) => (x.kind === kind ? x : map(kind, kernel("cast", kind), [x])),
   number: (x) => (x.kind === "b" ? { ...x, kind: "i" } : x),
 };
 
-/** @type {(kernels: Kernels, run: (kernel: Kernels[string], inputs: Value[]) => Value) => void} */
-function define(kernels, run) {
-  for (const [name, kernel] of Object.entries(kernels)) ELEMENTWISE[name] = (...inputs) => run(kernel, inputs);
+/** @type {(kernels: Kernels, kindOf: (inputs: Value[]) => Value["kind"]) => void} */
+function define(kernels, kindOf) {
+  for (const name of Object.keys(kernels))
+    ELEMENTWISE[name] = (...inputs) => map(kindOf(inputs), kernel(name, kindOf(inputs)), inputs);
 }
-define(KEEPING, (kernel, inputs) => map(commonKind(inputs), kernel, inputs));
-define(TESTING, (kernel, inputs) => map("b", kernel, inputs));
-define(FLOATING, (kernel, inputs) => map("f", kernel, inputs));
-define(DIVIDING, (kernel, inputs) =>
-  commonKind(inputs) === "f" ? map("f", kernel, inputs) : map("i", (a, b) => b && kernel(a, b, 0), inputs),
-);
+define({ ...KEEPING, invert: OF_INTEGERS.invert }, commonKind);
+define(TESTING, () => "b");
+define(FLOATING, () => "f");
+define(OF_FLOATS, (inputs) => (commonKind(inputs) === "f" ? "f" : "i"));

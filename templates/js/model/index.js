@@ -1,10 +1,11 @@
 // A chapter's model: the controls' positions, and every value that follows from them.
 // A step is computed when it is read, and kept until a control that it depends on moves.
 
-import { broadcast, commonShape, scalar } from "./arrays.js";
+import { broadcast, commonShape, empty, scalar, sliceOf, whole, wrapped } from "./arrays.js";
 import { createControl } from "./controls.js";
+import { kernel } from "./elementwise.js";
 import { OPERATIONS } from "./operations.js";
-import { unpack } from "./table.js";
+import { inflate, readTable } from "./table.js";
 
 /** @typedef {import("./arrays.js").Value} Value */
 /** @typedef {import("./controls.js").Control} Control */
@@ -12,11 +13,17 @@ import { unpack } from "./table.js";
 /** @typedef {[operation: string, inputs: number[], options?: any[]]} Step */
 /** @typedef {ReturnType<typeof createModel>} Model */
 
+/** What the code that the build generates for loops can use. */
+const CORE = { OPERATIONS, empty, kernel, scalar, sliceOf, whole, wrapped };
+const SLICE = 10; // milliseconds that a loop may run before the page gets a turn
+const PATIENCE = 10000; // pauses, a millisecond or so apart, after which a `while` loop is taken never to end
+
 /** @type {WeakMap<Float64Array, boolean[]>} */
 const booleans = new WeakMap();
 
 /** @param {Value} value @returns {any} */
 function flat({ kind, data }) {
+  if (kind === "o") return [null];
   if (kind === "b" && !booleans.has(data)) booleans.set(data, Array.from(data, Boolean));
   return kind === "b" ? booleans.get(data) : data;
 }
@@ -29,12 +36,19 @@ function nest(items, [length, ...rest]) {
 }
 
 /** @param {{controls: any[], steps: Step[], slots: number[], loose: Record<number, "single" | "coarse">,
- *   variables: Record<string, number>}} data */
-export function createModel({ controls: described, steps, slots, loose, variables }) {
+ *   variables: Record<string, number>, libraries?: string[]}} data
+ * @param {{unzip?: typeof inflate, patience?: number}} host what the build's own JavaScript engine does otherwise */
+export function createModel(data, { unzip = inflate, patience = PATIENCE } = {}) {
+  const { controls: described, steps, slots, loose, variables, libraries = [] } = data;
+  const tools = Object.assign({}, CORE, ...libraries.map((source) => new Function(`return ${source}`)()(CORE)));
   const controls = described.map(createControl);
   const positions = new Map(controls.map(({ name, start }) => [name, start]));
-  /** @type {(Value | undefined)[]} */
+  /** An Error stands for a value that could not be computed. @type {(Value | Error | undefined)[]} */
   const values = [];
+  /** @type {({run: Generator, pauses: number} | undefined)[]} */
+  const running = [];
+  /** @type {Function[]} */
+  const loops = [];
   /** @type {Map<string, number[]>} */
   const dependents = new Map(controls.map(({ name }) => [name, []]));
   /** @type {Set<string>[]} */
@@ -64,38 +78,92 @@ export function createModel({ controls: described, steps, slots, loose, variable
     return tablesBySlot[slot];
   }
 
-  /** @type {(step: number, inputs: Value[]) => Value} */
-  function compute(step, inputs) {
+  function unpack(needed = [...steps.keys()].filter((step) => steps[step][0] === "table")) {
+    for (const step of needed) {
+      if (!unpacking.has(step))
+        unpacking.set(
+          step,
+          unzip(steps[step][2]?.[1]).then((body) => tables.set(step, readTable(body))),
+        );
+    }
+    return Promise.all(needed.map((step) => unpacking.get(step)));
+  }
+
+  /** Run a loop until it ends or the deadline passes.
+   * @type {(step: number, inputs: any[], deadline: number) => Value | undefined} */
+  function runLoop(step, inputs, deadline) {
+    const [source, isBounded] = steps[step][2] ?? [];
+    loops[step] ??= new Function(`{${Object.keys(tools)}}`, source)(tools);
+    const state = (running[step] ??= { run: loops[step](inputs), pauses: 0 });
+    do {
+      const { done, value } = state.run.next();
+      if (done) return { kind: "o", shape: [], data: value };
+      if (!isBounded && ++state.pauses > patience) throw new Error("a loop does not end", { cause: "endless" });
+    } while (Date.now() < deadline);
+    return undefined;
+  }
+
+  /** @type {(step: number, inputs: any[], deadline: number) => Value | Error | undefined} */
+  function compute(step, inputs, deadline) {
     const [operation, , options = []] = steps[step];
+    // A loop may never use the input that failed.
+    if (operation === "loop") return runLoop(step, inputs, deadline);
+    for (const input of inputs) if (input instanceof Error) return input;
     if (operation === "select") return inputs[1];
+    if (operation === "result") return inputs[0].data[options[0]];
     if (operation === "table") {
       const entry = /** @type {(index: number) => Value} */ (tables.get(step));
       return entry(inputs.reduce((index, key, axis) => index * options[0][axis] + key.data[0], 0));
     }
-    if (operation !== "control" && operation !== "position") return OPERATIONS[operation](...options, ...inputs);
+    if (operation !== "control" && operation !== "position")
+      return (OPERATIONS[operation] ?? tools[operation])(...options, ...inputs);
     const control = controls[options[0]];
     const position = positions.get(control.name);
     return operation === "control" ? control.arrayAt(position) : scalar("i", control.indexAt(position));
   }
 
-  /** With a stack of its own, since a graph can be deeper than JavaScript's. @param {number} slot */
-  function evaluate(slot) {
+  /** Whether the slot has been computed by the deadline. A graph can be deeper than JavaScript's stack.
+   * @type {(slot: number, deadline: number) => boolean} */
+  function advance(slot, deadline) {
     const pending = [slots[slot]];
     while (!values[slots[slot]]) {
       const step = pending[pending.length - 1];
       const [operation, all] = steps[step];
       // A branch that is not taken is not computed: it may have no value.
       const test = values[all[0]];
-      const inputs = operation !== "select" ? all : test ? [all[0], all[test.data[0] ? 1 : 2]] : [all[0]];
-      const missing = inputs.filter((input) => !values[input]);
-      if (missing.length) pending.push(...missing);
-      else
-        values[/** @type {number} */ (pending.pop())] ??= compute(
+      const arm = !test || test instanceof Error ? [] : [all[test.data[0] ? 1 : 2]];
+      const inputs = operation === "select" ? [all[0], ...arm] : all;
+      const waiting = pending.length;
+      for (const input of inputs) if (!values[input]) pending.push(input);
+      if (pending.length > waiting) continue;
+      try {
+        values[step] ??= compute(
           step,
-          /** @type {Value[]} */ (inputs.map((input) => values[input])),
+          inputs.map((input) => values[input]),
+          deadline,
         );
+      } catch (error) {
+        values[step] = /** @type {Error} */ (error); // it is thrown again when something that needs it is read
+      }
+      if (!values[step]) return false;
+      pending.pop();
     }
-    return /** @type {Value} */ (values[slots[slot]]);
+    return true;
+  }
+
+  /** @param {number} slot */
+  function evaluate(slot) {
+    advance(slot, Infinity);
+    const value = values[slots[slot]];
+    if (value instanceof Error) throw value;
+    return /** @type {Value} */ (value);
+  }
+
+  const hasLoops = steps.some(([operation]) => operation === "loop");
+  /** @param {number[]} wanted */
+  function runsInTime(wanted) {
+    const deadline = Date.now() + SLICE;
+    return !hasLoops || wanted.every((slot) => advance(slot, deadline));
   }
 
   return {
@@ -107,26 +175,23 @@ export function createModel({ controls: described, steps, slots, loose, variable
     move(name, position) {
       if (positions.get(name) === position) return;
       positions.set(name, position);
-      for (const step of dependents.get(name) ?? []) values[step] = undefined;
+      for (const step of dependents.get(name) ?? []) values[step] = running[step] = undefined;
     },
     /** How precise the slot's values are: only those that are merely drawn may be rounded. @param {number} slot */
     precision: (slot) => loose[slot] ?? "exact",
     /** @param {number} slot */
     controlsOf: (slot) => [...controlsOfStep[slots[slot]]],
-    /** @param {Iterable<number>} wanted */
-    prepared: (wanted) => [...wanted].every((slot) => tablesOf(slot).every((step) => tables.has(step))),
-    /** Unpack the tables that these slots need. @param {Iterable<number>} wanted */
+    /** Whether these slots can be read without a wait. @param {Iterable<number>} wanted */
+    prepared: (wanted) =>
+      [...wanted].every((slot) => tablesOf(slot).every((step) => tables.has(step))) && runsInTime([...wanted]),
+    /** Unpack the tables that these slots need, and run their loops a slice at a time. If a control moves meanwhile,
+     * the loops that follow it start again. @param {Iterable<number>} wanted */
     async prepare(wanted) {
-      const needed = [...wanted].flatMap(tablesOf);
-      for (const step of needed) {
-        if (!unpacking.has(step))
-          unpacking.set(
-            step,
-            unpack(steps[step][2]?.[1]).then((entry) => tables.set(step, entry)),
-          );
-      }
-      await Promise.all(needed.map((step) => unpacking.get(step)));
+      await unpack([...wanted].flatMap(tablesOf));
+      while (!runsInTime([...wanted])) await new Promise((resolve) => setTimeout(resolve));
     },
+    unpack,
+    evaluate,
     /** A scalar, or a flat array that is the same object until it changes. @param {number} slot @returns {any} */
     read(slot) {
       const value = evaluate(slot);

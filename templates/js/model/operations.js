@@ -1,4 +1,4 @@
-// The operations that the browser repeats. generator/engine/operations.py is the other half of this table.
+// The operations that the browser repeats. generator/engine/ops/primitives.py is the other half of this table.
 // Each takes its fixed options first, and then arrays.
 
 import {
@@ -11,8 +11,10 @@ import {
   restride,
   scalar,
   sizeOf,
+  sliceOf,
   stridesOf,
   vector,
+  wrapped,
 } from "./arrays.js";
 import { ELEMENTWISE, KEEPING } from "./elementwise.js";
 import { format, roundDecimal } from "./format.js";
@@ -55,12 +57,6 @@ function rank(sorted, x, right) {
   return low;
 }
 
-/** @type {(position: number, length: number) => number} */
-function wrapped(position, length) {
-  if (position < -length || position >= length) throw new Error("an index is out of range");
-  return position < 0 ? position + length : position;
-}
-
 /** @type {(count: number, at: (index: number) => number) => Value} */
 function integers(count, at) {
   const result = empty("i", [Math.max(count, 0)]);
@@ -76,6 +72,12 @@ const sortedOrder = (line) =>
 export const OPERATIONS = {
   ...ELEMENTWISE,
   constant: (kind, value) => scalar(kind, kind === "f" ? Number(value) : value),
+  check(x, holds) {
+    if (!item(holds)) throw new Error("Python would raise an error here");
+    return x;
+  },
+  is_kind: (kind, x) => scalar("b", x.kind === kind),
+  narrow: (kinds, x) => OPERATIONS.check(x, scalar("b", kinds.includes(x.kind))),
   round_decimal: (x, digits) => map(x.kind === "f" ? "f" : "i", roundDecimal, [x, digits]),
   format: (style, spec, x) => map("s", (a) => format(style, spec, x.kind, a), [x]),
   join: (separator, x) => scalar("s", x.data.join(separator)),
@@ -101,9 +103,8 @@ export const OPERATIONS = {
   arange: (count) => integers(item(count), (i) => i),
   slice(...inputs) {
     const [size, from, to, step] = inputs.map(item);
-    const [least, most] = step > 0 ? [0, size] : [-1, size - 1];
-    const [start, stop] = [from, to].map((end) => Math.min(Math.max(end < 0 ? end + size : end, least), most));
-    return integers(Math.ceil((stop - start) / step), (i) => start + i * step);
+    const [start, count] = sliceOf(size, from, to, step);
+    return integers(count, (i) => start + i * step);
   },
   nonzero: (x) =>
     vector(
@@ -128,10 +129,12 @@ export const OPERATIONS = {
     return result;
   },
   put(x, positions, values) {
-    const data = x.data.slice();
-    for (let i = 0; i < positions.data.length; i++) data[positions.data[i]] = values.data[i];
+    const [data, items] = [x.data.slice(), broadcast(values, positions.shape).data];
+    for (let i = 0; i < items.length; i++) data[positions.data[i]] = items[i];
     return { ...x, data };
   },
+  append: (x, last) => (x.shape[0] ? OPERATIONS.concatenate(0, x, OPERATIONS.stack(last)) : OPERATIONS.stack(last)),
+  stack: (...parts) => OPERATIONS.concatenate(0, ...parts.map((part) => OPERATIONS.expand(0, part))),
   reshape(x, ...lengths) {
     const given = lengths.map(item);
     const shape = given.map((length) => (length < 0 ? x.data.length / -sizeOf(given) : length));
@@ -152,6 +155,12 @@ export const OPERATIONS = {
   concatenate(axis, ...parts) {
     const shape = [...parts[0].shape];
     shape[axis] = parts.reduce((sum, part) => sum + part.shape[axis], 0);
+    if (
+      parts.some((part) =>
+        part.shape.some((/** @type {number} */ n, /** @type {number} */ at) => at !== axis && n !== shape[at]),
+      )
+    )
+      throw new Error("arrays of different shapes");
     const result = empty(commonKind(parts), shape);
     for (let o = 0, next = 0, outer = sizeOf(shape.slice(0, axis)); o < outer; o++) {
       for (const { data } of parts) {
@@ -178,11 +187,13 @@ export const OPERATIONS = {
     ),
   bincount(bins, weights, size) {
     const result = empty("f", [item(size)]);
-    for (let i = 0; i < bins.data.length; i++) result.data[bins.data[i]] += weights.data[i];
+    for (let i = 0; i < bins.data.length; i++)
+      result.data[wrapped(bins.data[i] < 0 ? NaN : bins.data[i], item(size))] += weights.data[i];
     return result;
   },
   matmul(a, b) {
     const [[rows, inner], [, columns]] = [a.shape, b.shape];
+    if (inner !== b.shape[0]) throw new Error("arrays of different shapes");
     const result = empty(commonKind([a, b]), [rows, columns]);
     for (let row = 0; row < rows; row++) {
       for (let k = 0; k < inner; k++) {

@@ -1,4 +1,4 @@
-// Reading a table of precomputed values, as generator/engine/packing.py writes it.
+// Reading a table of precomputed values, as generator/engine/emit/packing.py writes it.
 
 import { sizeOf } from "./arrays.js";
 
@@ -22,8 +22,8 @@ function readStream(planes, count, width, differences) {
   return numbers;
 }
 
-/** A function from an entry's index to its value. @type {(base64: string) => Promise<(index: number) => Value>} */
-export async function unpack(base64) {
+/** @type {(base64: string) => Promise<ArrayBuffer>} */
+export async function inflate(base64) {
   const binary = atob(base64);
   const deflated = new Uint8Array(binary.length);
   for (let i = 0; i < binary.length; i++) deflated[i] = binary.charCodeAt(i);
@@ -34,6 +34,11 @@ export async function unpack(base64) {
     writer.write(deflated),
     writer.close(),
   ]);
+  return body;
+}
+
+/** A function from an entry's index to its value. @type {(body: ArrayBuffer) => (index: number) => Value} */
+export function readTable(body) {
   let offset = 4 + new DataView(body).getUint32(0, true);
   const [forms, strings, layouts] = JSON.parse(new TextDecoder().decode(body.slice(4, offset)));
   const [order, formOf, exponents, values] = layouts.map((/** @type {number[]} */ [count, width, differences]) => {

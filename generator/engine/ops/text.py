@@ -1,0 +1,88 @@
+"""Numbers as text: f-strings, `format`, `%` and live values in sentences."""
+
+import re
+from collections.abc import Callable
+from functools import partial, reduce
+from string import Formatter
+from typing import Any
+
+import numpy as np
+
+from .. import formatting
+from ..errors import require
+from ..formatting import browser_spec
+from ..ir.types import Builtin
+from .registry import Method, recipe
+from .terms import Term, assume, cast, has_kind, is_a, ndim, op, type_of
+
+
+def _format(style: str, value: Any, spec: Any = "") -> Any:
+    parts = browser_spec(spec) if type(spec) is str else None
+    require(parts is not None, "the page needs a fixed format, of those that it knows")
+    kind = type_of(value)
+    if (kind.item or kind).blurred and "type" not in (parts or ()):
+        # The page cannot tell 2 from 2.0 here. In a sentence they read the same, up to six digits.
+        require(style == "show" and not parts and "b" not in kind.kinds, "it needs a format such as `.2f` or `d`")
+        assume((abs(cast(value, "f")) < 1e6) | (np.floor(cast(value, "f")) != value) | np.isinf(value))
+    return op("format", value, options=(style, parts))
+
+
+@recipe(format, returns="python", sees_none=True)
+def format_(value: Any, spec: Any = "") -> Any:
+    if not isinstance(value, Term):
+        require(type(spec) is str and type(value) not in (list, tuple))
+        return format(value, spec)
+    require(ndim(value) == 0)
+    return _format("python", value, spec)
+
+
+recipe(str, returns="python", sees_none=True)(lambda value: format_(value))
+recipe(formatting.show_each)(partial(_format, "show"))
+
+
+@recipe(formatting.show, returns="python", sees_none=True)
+def show(value: Any, spec: str) -> Any:
+    if value is None:
+        return "None"
+    if type(value) in (list, tuple):
+        return join(", ", [show(item, spec) for item in value])
+    return (
+        op("join", _format("show", value, spec), options=(", ",))
+        if type_of(value).shape
+        else _format("show", value, spec)
+    )
+
+
+@recipe(formatting.join_text, returns="python")
+def join_text(*parts: Any) -> Any:
+    return reduce(partial(op, "add"), [part for part in parts if type(part) is not str or part]) if parts else ""
+
+
+@recipe(Method("join"), returns="python")
+def join(separator: str, parts: Any) -> Any:
+    require(has_kind(parts, "s") and not is_a(parts, Builtin))
+    return op("join", parts, options=(separator,))
+
+
+@recipe(Method("format"), returns="python")
+def format_method(template: str, *args: Any, **kwargs: Any) -> Any:
+    pieces, automatic = [], iter(args)
+    for literal, field, spec, conversion in Formatter().parse(template):
+        pieces.append(literal)
+        if field is not None:
+            require(conversion is None and (field in kwargs or not field or field.isdigit()) and "{" not in str(spec))
+            pieces.append(
+                format_(args[int(field)] if field.isdigit() else kwargs[field] if field else next(automatic), spec)
+            )
+    return join_text(*pieces)
+
+
+def percent_format(template: str, values: Any) -> Any:
+    remaining = iter(values if type(values) is tuple else (values,))
+    converters: dict[str, Callable[[Any], Any]] = {"d": lambda x: cast(x, "i"), "s": format_}
+    pieces = re.split(r"%([+ ]?0?\d*(?:\.\d+)?[deEfgG]|s|%)", template)
+    require("%" not in "".join(pieces[::2]))
+    for index, spec in list(enumerate(pieces))[1::2]:
+        if spec != "%":
+            pieces[index] = format_(converters.get(spec[-1], lambda x: cast(x, "f"))(next(remaining)), spec)
+    return join_text(*pieces)

@@ -1,0 +1,1 @@
+"""The planner: what the page computes, what it holds as tables, and how precisely."""

@@ -1,0 +1,8 @@
+"""Solvers, factorisations and samplers, in plain Python that the tracer follows as it does an author's.
+
+Each stands for a function of numpy's or scipy's, which remains the reference: see `ops.registry.routine`.
+"""
+
+from . import random
+
+__all__ = ["random"]

@@ -1,0 +1,199 @@
+"""Branches on a live test: each arm is traced once, and whatever either changes is merged at the join."""
+
+import copy
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from .. import python
+from ..errors import Unsupported
+from ..ir.nodes import Node, Region
+from ..tables.effects import Place, parts_of
+from ..values import GENERATORS, SCALARS, SEQUENCES, UNBOUND, UNSET, is_frame
+from .heap import Changes, Reach, Snapshot, Target, without_parts_of_wholes
+from .live import Cases, Live, Sharing
+from .recorder import Raised, Recorder
+
+Arm = Callable[[], Any]
+
+
+@dataclass(frozen=True)
+class _Traced:
+    region: Region
+    value: Any
+    changes: Changes
+
+
+def branch(tracer: Recorder, test: Any, if_true: Arm, if_false: Arm, roots: Callable[[], Sequence[Any]]) -> Any:
+    """`if_true() if test else if_false()`. All that the arms can change must be within reach of `roots()`."""
+    test = test if isinstance(test, Node) else tracer.test(test)
+    known = next((region.outcome for region in tracer.graph.region or () if region.test is test), test)
+    if not isinstance(known, Node):
+        return if_true() if known else if_false()
+    reach = Reach(tracer.heap, *roots())
+    snapshot = Snapshot(reach)
+    try:
+        with tracer.attempt(snapshot):
+            if reach.iterators:
+                raise tracer.unsupported("a branch that follows a control may take from an iterator")
+            return _both_arms(tracer, test, (if_true, if_false), snapshot)
+    except Unsupported:
+        for outcome in tracer.settled(test):  # it only looked live
+            return if_true() if outcome else if_false()
+        raise
+
+
+def by_cases(tracer: Recorder, live: Live, action: Callable[[Any], Any], *roots: Any) -> Any:
+    """Do something with whichever object the live value stands for."""
+    cases = live._cases
+    assert cases is not None
+    first, second = cases.values
+    return branch(tracer, cases.test, lambda: action(first), lambda: action(second), lambda: (live, *roots))
+
+
+def _both_arms(tracer: Recorder, test: Node, arms: tuple[Arm, Arm], snapshot: Snapshot) -> Any:
+    traced, errors = [], []
+    for outcome, arm in zip((True, False), arms, strict=True):
+        with tracer.graph.within(region := Region(tracer.graph.region, test, outcome)):
+            try:
+                traced.append(_Traced(region, arm(), snapshot.changes()))
+            except Raised as raised:
+                errors.append(raised)
+                tracer.claim(False, raised.error, raised.site)
+        snapshot.restore()
+    if not traced:
+        raise errors[0]
+    if len(traced) == 1:
+        snapshot.restore(traced[0].changes)
+        return traced[0].value
+    return _Join(tracer, test, traced[0], traced[1], snapshot).merge_all()
+
+
+class _Join:
+    def __init__(self, tracer: Recorder, test: Node, first: _Traced, second: _Traced, snapshot: Snapshot) -> None:
+        self.tracer, self.test, self.arms, self.snapshot = tracer, test, (first, second), snapshot
+        self.merged: dict[tuple[int, int], Any] = {}  # so that two names for one object still are
+        self.nodes: list[dict[int, Node]] = [{}, {}]  # of the arrays and live values that each arm ends with
+        self.kept: list[Any] = []
+
+    def merge_all(self) -> Any:
+        tracer = self.tracer
+        targets = without_parts_of_wholes(target for arm in self.arms for target in arm.changes.targets)
+        ends = []
+        for arm, nodes in zip(self.arms, self.nodes, strict=True):
+            self.snapshot.restore(arm.changes)
+            with tracer.graph.within(arm.region):
+                ends.append([self._read(target, nodes) for target in targets])
+                self._note_nodes(arm.value, nodes)
+        self.snapshot.restore()
+        pairs = list(zip(targets, *ends, strict=True))
+        for target, first, second in pairs:
+            if type(target) is not Place:
+                self._merge_whole(target, first, second)
+        for target, first, second in pairs:
+            if type(target) is Place:
+                target.set(self.merge(first, second))
+        return self.merge(self.arms[0].value, self.arms[1].value)
+
+    def _read(self, target: Target, nodes: dict[int, Node]) -> Any:
+        if type(target) is Place:
+            self._note_nodes(value := target.get(), nodes)
+            return value
+        live = self.tracer.see(target)
+        if type(live) is not Live and not isinstance(live, list | np.ndarray) and Reach(self.tracer.heap, live).lives:
+            raise self.tracer.unsupported(f"a branch that follows a control changes what a {type(live).__name__} holds")
+        if type(live) is Live and live._outdated:
+            return None
+        held = [alias.other for alias in live._aliases if alias.how is Sharing.HOLDS] if type(live) is Live else []
+        return self.tracer.node(live), list(live) if type(live) is list else held
+
+    def _note_nodes(self, value: Any, nodes: dict[int, Node]) -> None:
+        """A value made in an arm may be a view of something that the other arm leaves otherwise."""
+        if isinstance(value, tuple):
+            for member in value:
+                self._note_nodes(member, nodes)
+        elif type(live := self.tracer.see(value)) is Live and not (live._outdated or live._cases):
+            if live._view or live._aliases or id(value) in self.snapshot.existing:
+                try:
+                    nodes[id(value)] = self.tracer.node(live)
+                except Unsupported:  # it matters only if the merged value is used
+                    live._outdated = live._outdated or ("a change in place has also changed it", self.tracer.site())
+
+    def _merge_whole(self, target: Any, first: Any, second: Any) -> None:
+        tracer = self.tracer
+        if first is None or second is None:
+            return tracer.outdate(target)
+        live = tracer.become(target, tracer.cond(self.test, first[0], second[0]), is_shallow=True)
+        known = {id(alias.other) for alias in live._aliases}
+        tracer.shares(live, Sharing.HOLDS, *(item for item in (*first[1], *second[1]) if id(item) not in known))
+        live._version = live._version[0], live._version[1] + 1
+        return None
+
+    def merge(self, first: Any, second: Any) -> Any:
+        if first is second or second is UNSET or (second is UNBOUND and self.tracer.checks):
+            return first
+        if first is UNSET or (first is UNBOUND and self.tracer.checks):
+            return second
+        if isinstance(first, SCALARS) and type(first) is type(second) and repr(first) == repr(second):
+            return first
+        if (key := (id(first), id(second))) not in self.merged:
+            self.kept += first, second  # their ids must stay theirs
+            self.merged[key] = (
+                self._members_merged(first, second) if self._are_alike(first, second) else self._either(first, second)
+            )
+        return self.merged[key]
+
+    def _are_alike(self, first: Any, second: Any) -> bool:
+        """Whether one new object can stand for both, with merged members."""
+        heap = self.tracer.heap
+        if type(first) is not type(second) or type(first) is Live:
+            return False
+        if isinstance(first, tuple):
+            return len(first) == len(second)
+        is_new = not any(id(side) in self.snapshot.existing or id(side) in heap.promoted for side in (first, second))
+        has_members = type(first) in (list, dict) or heap.is_transparent(first)
+        return is_new and has_members and list(parts_of(first)) == list(parts_of(second))
+
+    def _members_merged(self, first: Any, second: Any) -> Any:
+        if isinstance(first, tuple):
+            members = list(map(self.merge, first, second))
+            return type(first)(*members) if hasattr(first, "_fields") else tuple(members)
+        merged = self.merged[id(first), id(second)] = copy.copy(first)
+        others = parts_of(second)
+        for key, member in parts_of(first).items():
+            Place(merged, key).set(self.merge(member, others[key]))
+        return merged
+
+    def _is_value(self, side: Any) -> bool:
+        """Whether a node can stand for it. An object is better kept as it is, so that its methods can be traced."""
+        if type(side) is not Live:
+            return isinstance(side, (np.ndarray, *SCALARS))
+        example = self.tracer.example(side)
+        return not side._cases and (
+            isinstance(example, (np.ndarray, dict, *SCALARS, *SEQUENCES, *GENERATORS)) or is_frame(example)
+        )
+
+    def _either(self, first: Any, second: Any) -> Live:
+        tracer, sides = self.tracer, (first, second)
+        seen = list(map(tracer.see, sides))
+        if any(type(side) is Live and side._outdated for side in seen):
+            result = Live(tracer, None)
+            result._outdated = next(side._outdated for side in seen if type(side) is Live and side._outdated)
+            return result
+        is_value = [self._is_value(side) for side in seen]
+        if not all(is_value) and not any(side is UNBOUND for side in sides):
+            result = Live(tracer, None)
+            result._cases = Cases(self.test, sides, (self.arms[0].region, self.arms[1].region))
+            return result
+        nodes = []
+        for side, arm, noted in zip(sides, self.arms, self.nodes, strict=True):
+            with tracer.graph.within(arm.region):
+                nodes.append(
+                    tracer.record(python.unbound, "this variable")
+                    if side is UNBOUND
+                    else noted.get(id(side)) or tracer.node(side)
+                )
+        result = tracer.live(tracer.cond(self.test, *nodes))
+        return tracer.shares(result, Sharing.SAME, *(side for side in sides if side is not UNBOUND))

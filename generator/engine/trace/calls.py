@@ -1,0 +1,468 @@
+"""What becomes of a call: made at once, traced, recorded as arithmetic, run as a routine, or precomputed."""
+
+import builtins
+import copy
+import functools
+import operator
+from collections import deque
+from collections.abc import Callable, ItemsView, Iterator, Sequence, ValuesView
+from functools import partial
+from types import BuiltinMethodType, MethodType, SimpleNamespace
+from typing import Any
+
+import numpy as np
+
+from ... import reads
+from .. import python
+from ..distributions import standard_name
+from ..errors import Unsupported
+from ..ir.nodes import Call, Constant, Node
+from ..ops.registry import Method, Operation, operation_of
+from ..ops.terms import check_arguments
+from ..run import DIRECT
+from ..tables.frozen import Invocation
+from ..tables.global_state import GLOBAL_GENERATORS, UNTOUCHED, drawn_from
+from ..values import GENERATORS, SCALARS, SEQUENCES, identity, is_frame
+from . import shortcuts
+from .branches import by_cases
+from .heap import ATOMS, Reach, Snapshot
+from .live import Live, LiveMethod, Sharing
+from .recorder import Recorder
+from .source import is_library
+from .tabling import precompute, title_of, with_equivalent
+
+Args, Keywords = Sequence[Any], dict[str, Any]
+
+# These only store or walk what they are given, so they can hold live values as they would any others.
+_CONTAINER_FUNCTIONS = [dict, list, tuple, slice, zip, enumerate, reversed, iter, next, SimpleNamespace, partial, deque]
+_CONTAINER_FUNCTIONS += [super]
+_INSPECTORS = [len, isinstance, type, hasattr, callable, id, setattr, copy.copy, vars]
+_TYPE_QUESTIONS = [isinstance, type, hasattr, callable, np.isscalar, np.ndim, np.iterable]
+_HOLDING_LIVES = (type(iter([])), zip, enumerate, ValuesView, ItemsView)  # used up by any function but those above
+_DATA = (np.ndarray, dict, set, frozenset, slice, type(...), *SEQUENCES, *SCALARS)
+
+
+def _is_among(function: Any, functions: Sequence[Any]) -> bool:
+    return any(function is known for known in functions)
+
+
+def call(tracer: Recorder, function: Any, args: Args, kwargs: Keywords) -> Any:
+    reads.given_to(function, args, kwargs)
+    function = GLOBAL_GENERATORS[0].seed if function is np.random.seed else tracer.see(function)
+    if type(function) is Live:
+        return _call_live(tracer, function, args, kwargs)
+    if type(function) is LiveMethod:
+        return _call_method(tracer, function.owner, function.name, args, kwargs)
+    if type(function) is partial:
+        return call(tracer, function.func, [*function.args, *args], function.keywords | kwargs)
+    operation = operation_of(function)
+    if operation and operation.page_only:
+        node = tracer.record(function, *args, **kwargs)
+        return tracer.become(args[0], node) if operation.updates else tracer.result(node)
+    if operation and operation.recipe and not kwargs and _are_numbers(tracer, args):
+        return record(tracer, operation, function, args, kwargs)  # most calls are these
+    if type(function) is type(call) and function in DIRECT:
+        return _call_direct(tracer, function, args, kwargs)
+    owner = function.__self__ if isinstance(function, MethodType | BuiltinMethodType) else None
+    if type(tracer.see(owner)) is Live:
+        return _call_method(tracer, tracer.see(owner), function.__name__, args, kwargs)
+
+    reach = Reach(tracer.heap, function, *args, *kwargs.values())
+    if not (reach.lives or reach.makes_controls or (reach.shows and tracer.graph.region)):
+        if (result := _call_natively(tracer, reach, function, args, kwargs)) is not NotImplemented:
+            return result
+    if traced := _traced_version(tracer, function):
+        if Reach(tracer.heap, getattr(function, "__func__", function)).shows:
+            return traced(*args, **kwargs)
+        return or_precomputed(tracer, reach, partial(traced, *args, **kwargs), Invocation(function, args, kwargs))
+    return _call_foreign(tracer, reach, function, owner, args, kwargs)
+
+
+def or_precomputed(tracer: Recorder, reach: Reach, trace: Callable[[], Any], real: Invocation, name: str = "") -> Any:
+    """Trace some code; or if it has anything that the page cannot repeat, undo that and precompute all of it."""
+    if tracer.checks and any(live._node is None or live._node.page_only for live in reach.lives):
+        return trace()
+    reason = tracer.unsupported("it may take from an iterator")
+    if not reach.iterators:
+        try:
+            with tracer.attempt(Snapshot(reach)):
+                return trace()
+        except Unsupported as error:
+            reason = error
+    return precompute(tracer, real.function, real.args, real.kwargs, name, reason)
+
+
+def _are_numbers(tracer: Recorder, values: Args) -> bool:
+    """Whether these are numbers and arrays, at least one of them live."""
+    lives = [value for value in values if type(value) not in ATOMS]
+    is_number = (np.ndarray, np.generic, int, float)
+    return bool(lives) and all(
+        type(v) is Live and not v._cases and isinstance(tracer.example(v), is_number) for v in lives
+    )
+
+
+def _call_direct(tracer: Recorder, function: Any, args: Args, kwargs: Keywords) -> Any:
+    if tracer.graph.region:
+        what = f"a control cannot decide whether `{function.__name__}` is called"
+        raise Unsupported(
+            what, "make the data conditional instead", "plot.lines(x, first if switch else second)", tracer.site()
+        )
+    return tracer.native(function, *args, **kwargs)
+
+
+def _call_natively(tracer: Recorder, reach: Reach, function: Any, args: Args, kwargs: Keywords) -> Any:
+    """NotImplemented if the call turns out to use a global generator that follows the controls."""
+    if function is print and tracer.graph.region:
+        return None
+    if not tracer.heap.shares_a_live_generator or reach.shows or function is print:
+        return tracer.native(function, *args, **kwargs)
+    snapshot = Snapshot(reach)
+    result = tracer.native(function, *args, **kwargs)
+    if not any(id(GLOBAL_GENERATORS[index]) in tracer.heap.promoted for index in drawn_from(UNTOUCHED)):
+        return result
+    snapshot.restore()
+    return NotImplemented
+
+
+def _traced_version(tracer: Recorder, function: Any) -> Callable[..., Any] | None:
+    if definition := tracer.source.definition(function):
+        return lambda *args, **kwargs: tracer.interpret(function, definition, args, kwargs)
+    if isinstance(function, MethodType) and (inner := _traced_version(tracer, function.__func__)):
+        return partial(inner, function.__self__)
+    if is_traceable_class(tracer, function):
+        return partial(_construct, tracer, function)
+    if callable(function) and is_traceable_class(tracer, type(function)):
+        return _traced_version(tracer, function.__call__)
+    return None
+
+
+def is_traceable_class(tracer: Recorder, owner: Any) -> bool:
+    return isinstance(owner, type) and (tracer.source.owns(owner) or is_library(owner.__module__))
+
+
+def _construct(tracer: Recorder, owner: Any, /, *args: Any, **kwargs: Any) -> Any:
+    if owner.__new__ is not object.__new__:
+        return tracer.native(owner, *args, **kwargs)
+    instance = tracer.native(object.__new__, owner)
+    initialise = _traced_version(tracer, instance.__init__)
+    finish = _traced_version(tracer, getattr(instance, "__post_init__", None))
+    if initialise:
+        initialise(*args, **kwargs)
+    elif finish:  # a dataclass's own __init__ has no source to trace
+        vars(instance)["__post_init__"] = finish
+        tracer.native(instance.__init__, *args, **kwargs)
+        del vars(instance)["__post_init__"]
+    else:
+        tracer.native(instance.__init__, *args, **kwargs)
+    return instance
+
+
+def _call_foreign(tracer: Recorder, reach: Reach, function: Any, owner: Any, args: Args, kwargs: Keywords) -> Any:
+    """A call into Python, numpy or another library, with a live value within its reach."""
+    if (result := tracer.intercepted(function, args, kwargs)) is not NotImplemented:
+        return result
+    if (result := _call_builtin(tracer, function, args, kwargs)) is not NotImplemented:
+        return result
+    is_lazy = _is_among(function, _CONTAINER_FUNCTIONS) or getattr(function, "__module__", None) == "itertools"
+    if not is_lazy and any(isinstance(arg, _HOLDING_LIVES) for arg in args):
+        return call(
+            tracer,
+            function,
+            [elements(tracer, arg) if isinstance(arg, _HOLDING_LIVES) else arg for arg in args],
+            kwargs,
+        )
+    real = Invocation(function, args, kwargs)
+    takes_live = _is_among(function, (list, tuple, deque)) and args and type(tracer.see(args[0])) is Live
+    if is_lazy and not takes_live:
+        if reach.iterators:
+            return tracer.native(function, *args, **kwargs)
+        return or_precomputed(tracer, reach, partial(tracer.native, function, *args, **kwargs), real)
+    if (
+        owner is not None
+        and not isinstance(owner, type(np))
+        and not (standard_name(owner) or isinstance(owner, np.ufunc))
+    ):
+        return _call_method(tracer, owner, function.__name__, args, kwargs, function)
+    if (result := shortcuts.rescaled(tracer, function, args, kwargs)) is not None:
+        return result
+    operation = operation_of(function)
+    fills_argument = "out" in kwargs or (isinstance(function, np.ufunc) and len(args) > function.nin)
+    is_pure = (operation and operation.recipe) or standard_name(function) or function is repr
+    if is_pure and not fills_argument and _are_data(tracer, reach, [*args, *kwargs.values()]):
+        result = record(tracer, operation or Operation(), function, args, kwargs)
+        if (
+            not (operation and operation.routine)
+            or type(result) is not Live
+            or tracer.lowering.parts(tracer.node(result))
+        ):
+            return result
+    return _run_routine(tracer, operation, real, args)
+
+
+def _run_routine(tracer: Recorder, operation: Operation | None, real: Invocation, args: Args, name: str = "") -> Any:
+    name, reason = name or title_of(real.function), None
+    if operation and (routine := operation.routine):
+
+        def trace() -> Any:
+            definition = tracer.source.definition(routine)
+            assert definition is not None
+            check_arguments(routine, args, real.kwargs)
+            for generator in (item for item in (*args, *real.kwargs.values()) if isinstance(item, GENERATORS)):
+                tracer.promote(generator)
+            return tracer.interpret(routine, definition, args, real.kwargs)
+
+        try:
+            with tracer.attempt(Snapshot(Reach(tracer.heap, real.function, *real.args, *real.kwargs.values()))):
+                return with_equivalent(tracer, real, name, trace, operation.tolerance)
+        except Unsupported as error:
+            reason = error
+    return precompute(tracer, real.function, real.args, real.kwargs, name, reason)
+
+
+def _are_data(tracer: Recorder, reach: Reach, values: Args) -> bool:
+    """Whether the values hold no code and no iterator, and live ones only in lists, tuples and slices."""
+
+    def is_data(value: Any) -> bool:
+        if type(value := tracer.see(value)) is Live:
+            example = tracer.example(value)
+            is_pandas = type(example).__module__.startswith(("pandas", "numpy", "scipy.stats._distn"))
+            return (isinstance(example, _DATA) or is_pandas) and not (value._cases and reach.has_code)
+        if tracer.holds_live(value):
+            return all(map(is_data, (value.start, value.stop, value.step) if type(value) is slice else value))
+        return type(value) in ATOMS or not Reach(tracer.heap, value).lives
+
+    return not reach.has_code and not reach.iterators and all(map(is_data, values))
+
+
+def record(tracer: Recorder, operation: Operation, function: Any, args: Args, kwargs: Keywords) -> Any:
+    """A call that changes nothing, though its result may share memory with its first argument."""
+    node = tracer.record(function, *args, **kwargs)
+    if operation.view == "never" or not tracer.is_mutable(result := tracer.live(node)):
+        return tracer.result(node)
+    base = args[0]
+    example = tracer.example(base)
+    if not isinstance(example, np.ndarray):
+        is_item = function is operator.getitem and type(args[1]) is not slice and not is_frame(example)
+        is_attribute = function is getattr and not is_frame(example)
+        if type(tracer.see(base)) is Live:
+            return tracer.shares(result, Sharing.ITEM, base) if is_item or is_attribute else result
+        members = base.values() if isinstance(base, dict) else base if isinstance(base, SEQUENCES) else ()
+        return tracer.shares(result, Sharing.SAME, *members) if is_item else result
+    if not isinstance(tracer.example(result), np.ndarray) or not _is_view(tracer, operation, function, args, kwargs):
+        return tracer.result(node)
+    return tracer.shares(result, Sharing.SAME, base) if kwargs else tracer.view(function, base, tuple(args[1:]))
+
+
+def _is_view(tracer: Recorder, operation: Operation, function: Any, args: Args, kwargs: Keywords) -> bool:
+    if function is operator.getitem:
+        parts = map(tracer.example, args[1] if type(args[1]) is tuple else [args[1]])
+        return not any(isinstance(part, (np.ndarray, bool, np.bool_, *SEQUENCES)) for part in parts)
+    if operation.view == "always" or function is getattr:
+        return True
+    base, node = tracer.see(args[0]), tracer.record(function, *args, **kwargs)
+    if not node.page_only:
+        return bool(np.may_share_memory(tracer.domains.example(node), tracer.domains.example(tracer.node(base))))
+    same_kind = tracer.lowering.type_of(node).kinds == tracer.lowering.type_of(tracer.node(base)).kinds
+    return same_kind and (
+        type(base) is not Live
+        or not base._view
+        or tracer.lowering.type_of(node).shape == tracer.lowering.type_of(tracer.node(base)).shape
+    )
+
+
+def _call_builtin(tracer: Recorder, function: Any, args: Args, kwargs: Keywords) -> Any:
+    first = tracer.see(args[0]) if args else None
+    if function is print:
+        return None if tracer.graph.region else builtins.print(*(_at_start(tracer, value) for value in args), **kwargs)
+    if function is getattr and len(args) == 2 and type(args[1]) is str:
+        return attribute(tracer, *args)
+    if function is map or function is functools.reduce:
+        return _call_back(tracer, function, args)
+    if type(first) is not Live:
+        return tracer.native(function, *args) if _is_among(function, _INSPECTORS) and not kwargs else NotImplemented
+    if first._cases and _is_among(function, (*_INSPECTORS, bool, *_TYPE_QUESTIONS)):
+        return by_cases(tracer, first, lambda case: call(tracer, function, [case, *args[1:]], kwargs), args)
+    if _is_among(function, _TYPE_QUESTIONS):
+        return ask_type(tracer, function, first, *args[1:])
+    if function is len or (function is np.size and len(args) == 1):
+        return known(tracer, tracer.record(function, first))
+    if function is np.shape:
+        return _shape(tracer, first)
+    if function is copy.copy or function is copy.deepcopy:
+        return tracer.live(tracer.node(first))
+    return NotImplemented
+
+
+def _call_back(tracer: Recorder, function: Any, args: Args) -> Any:
+    if Reach(tracer.heap, *args[1:]).has_data:
+        return NotImplemented  # each row would become a constant of the page
+    reach = Reach(tracer.heap, *args)
+
+    def trace() -> Any:
+        if function is map:
+            rows = zip(*(elements(tracer, each) for each in args[1:]), strict=False)
+            return [call(tracer, args[0], row, {}) for row in rows]
+        return functools.reduce(lambda *pair: call(tracer, args[0], pair, {}), elements(tracer, args[1]), *args[2:])
+
+    real = Invocation(python.mapped if function is map else function, args, {})
+    result = or_precomputed(tracer, reach, trace, real, function.__name__)
+    return iter(result) if function is map and type(result) is list else result
+
+
+def _at_start(tracer: Recorder, value: Any) -> Any:
+    if type(value := tracer.see(value)) in (list, tuple):
+        return type(value)(_at_start(tracer, item) for item in value)
+    if type(value) is dict:
+        return {key: _at_start(tracer, item) for key, item in value.items()}
+    return tracer.interpreter.value(tracer.node(value), {}) if type(value) is Live else value
+
+
+def _call_method(tracer: Recorder, owner: Any, name: str, args: Args, kwargs: Keywords, bound: Any = None) -> Any:
+    """`bound` is the method itself, if the owner is not live."""
+    if type(owner) is Live and owner._cases:
+        return by_cases(
+            tracer, owner, lambda case: call(tracer, attribute(tracer, case, name), args, kwargs), args, kwargs
+        )
+    example = tracer.example(owner)
+    real = Invocation(bound, args, kwargs) if bound else Invocation(python.call_method, [owner, name, *args], kwargs)
+    if unfrozen := shortcuts.unfrozen(tracer, owner, name, args, kwargs):
+        return call(tracer, *unfrozen)
+    if isinstance(example, GENERATORS):
+        if name == "seed" and not tracer.holds_live([*args, *kwargs.values()]):  # its earlier state no longer matters
+            tracer.become(owner, tracer.node(tracer.native(type(example), *args, **kwargs)))
+            return None
+        if (drawn := shortcuts.shifted_draw(tracer, owner, name, args, kwargs)) is not None:
+            return drawn
+        return _run_routine(tracer, operation_of(getattr(type(example), name, None)), real, [owner, *args], name)
+    if type(owner) is Live and type(example) is dict and name in ("keys", "values", "items") and not args:
+        return getattr({key: owner[key] for key in elements(tracer, owner)}, name)()
+    reach = Reach(tracer.heap, owner, *args, *kwargs.values())
+    if bound and isinstance(owner, list | dict | deque | tuple):
+        try:
+            with tracer.attempt(Snapshot(Reach(tracer.heap, owner) if name != "append" else Reach(tracer.heap))):
+                return tracer.native(bound, *args, **kwargs)
+        except Unsupported:
+            pass  # it has to look at a live value, so it is recorded below
+    if isinstance(example, (np.ndarray, list, deque)) and operation_of(Method(name, changes=True)):
+        if _are_data(tracer, reach, [owner, *args, *kwargs.values()]) and getattr(example, "maxlen", None) is None:
+            return _change_in_place(tracer, owner, name, args, kwargs)
+    operation = operation_of(Method(name))
+    is_value = isinstance(example, (np.ndarray, list, *SCALARS)) or (is_frame(example) and example.ndim == 1)
+    if operation and is_value and "out" not in kwargs and _are_data(tracer, reach, [owner, *args, *kwargs.values()]):
+        result = record(tracer, operation, python.call_method, [owner, name, *args], kwargs)
+        return _holding_the_same(tracer, result, owner) if name == "copy" and isinstance(example, list) else result
+    return precompute(tracer, real.function, real.args, real.kwargs, name)
+
+
+def _holding_the_same(tracer: Recorder, result: Any, owner: Any) -> Any:
+    has_mutable_items = len(tracer.lowering.type_of(tracer.node(owner)).shape) != 1
+    return tracer.shares(result, Sharing.SAME, owner) if has_mutable_items and type(result) is Live else result
+
+
+def _change_in_place(tracer: Recorder, owner: Any, name: str, args: Args, kwargs: Keywords) -> Any:
+    taken = None
+    if name in ("pop", "popleft"):
+        taken = tracer.result(tracer.record(operator.getitem, owner, args[0] if args else -1 if name == "pop" else 0))
+    live = tracer.become(
+        owner,
+        tracer.record(python.after_method, owner, name, *args, **kwargs),
+        is_shallow=not isinstance(tracer.example(owner), np.ndarray),
+    )
+    if name in ("append", "appendleft", "insert"):
+        tracer.shares(live, Sharing.HOLDS, args[-1])
+    return taken
+
+
+def _call_live(tracer: Recorder, function: Live, args: Args, kwargs: Keywords) -> Any:
+    if function._cases:
+        return by_cases(tracer, function, lambda case: call(tracer, case, args, kwargs), args, kwargs)
+    real, reason = Invocation(operator.call, [function, *args], kwargs), None
+    if function._traced and callable(function._traced.value):
+        try:
+            trace = partial(call, tracer, function._traced.value, args, kwargs)
+            return with_equivalent(tracer, real, "this call", trace, function._traced.tolerance)
+        except Unsupported as error:
+            reason = error
+    return precompute(tracer, real.function, real.args, kwargs, "this call", reason)
+
+
+def attribute(tracer: Recorder, owner: Any, name: str) -> Any:
+    if type(owner := tracer.see(owner)) is not Live:
+        found = getattr(type(owner), name, None)
+        if type(found) is property and tracer.source.definition(found.fget):
+            return call(tracer, found.fget, [owner], {})
+        return tracer.native(getattr, owner, name)
+    if owner._cases:
+        return by_cases(tracer, owner, lambda case: attribute(tracer, case, name))
+    if owner._traced and hasattr(owner._traced.value, name):
+        return owner._traced.attribute(name)
+    example = tracer.example(owner)
+    if name in ("ndim", "dtype", "__class__"):
+        return ask_type(tracer, getattr, owner, name)
+    if callable(getattr(type(example), name, None)):
+        return LiveMethod(owner, name)
+    if name == "shape":
+        return _shape(tracer, owner)
+    if name == "size":
+        return known(tracer, tracer.record(getattr, owner, name))
+    if name == "flat" and isinstance(example, np.ndarray):
+        return tracer.view(np.ravel, owner, ())
+    if tracer.source.owns(type(example)) and hasattr(type(example), name):
+        return precompute(tracer, getattr, [owner, name], {}, name)
+    return record(tracer, operation_of(getattr) or Operation(), getattr, [owner, name], {})
+
+
+def known(tracer: Recorder, node: Node) -> Any:
+    """A scalar such as a length: plain if its type or its table shows that it never changes."""
+    stand_in = tracer.lowering.stand_in(node)
+    if isinstance(stand_in, Constant):
+        return np.asarray(stand_in.value).item()
+    return next(iter(tracer.settled(node) if tracer.lowering.parts(node) is None else ()), tracer.live(node))
+
+
+def _shape(tracer: Recorder, live: Live) -> Any:
+    kind = tracer.lowering.type_of(tracer.node(live))
+    if not kind.is_portable or kind.optional_axes:
+        return (
+            known(tracer, tracer.record(np.shape, live))
+            if not kind.is_portable
+            else tracer.live(tracer.record(np.shape, live))
+        )
+    return tuple(
+        tracer.live(tracer.record(np.size, live, axis)) if n is None else n for axis, n in enumerate(kind.shape)
+    )
+
+
+def ask_type(tracer: Recorder, question: Callable[..., Any], live: Live, *args: Any) -> Any:
+    """Ask what sort of value this is. The answer is plain if the value's type decides it."""
+    node = tracer.node(live)
+    kind = tracer.lowering.type_of(node)
+    specimens = list(kind.specimens()) if kind.is_portable else []
+    is_of_one_class = (
+        isinstance(node, Call)
+        and not node.function.opaque
+        and node.function.name not in ("getitem", "getattr", "output")
+    )
+    if not node.page_only and (len(specimens) == 1 or (not specimens and is_of_one_class)):
+        specimens = [tracer.example(live)]
+    answers = {identity(answer := tracer.native(question, specimen, *args)): answer for specimen in specimens}
+    if len(answers) == 1:
+        return next(iter(answers.values()))
+    asked = tracer.record(question, live, *args)
+    return next(iter(tracer.settled(asked)), tracer.live(asked))
+
+
+def elements(tracer: Recorder, value: Any) -> list[Any]:
+    """What iterating over the value gives. Their number must not follow the controls."""
+    if type(value := tracer.see(value)) is not Live:
+        items: list[Any] = tracer.native(list, value)
+        return list(map(tracer.see, items))
+    if value._cases and all(isinstance(case, tuple | type(None)) for case in value._cases.values):
+        return list(by_cases(tracer, value, lambda case: tuple(elements(tracer, case))))
+    example = tracer.example(value)
+    if isinstance(example, dict):
+        return list(tracer.plain(tracer.live(tracer.record(list, value)), "the keys of a loop"))
+    if not isinstance(example, (np.ndarray, str, *SEQUENCES)) or isinstance(example, Iterator):
+        value = call(tracer, list, [value], {})
+    count = tracer.plain(known(tracer, tracer.record(len, value)), "a number of items")
+    return [tracer.overloaded("item", value, index) for index in range(count)]

@@ -1,0 +1,459 @@
+"""The state of a chapter while it runs on symbolic controls, and the steps that every part of the tracer takes."""
+
+import operator
+from abc import ABC, abstractmethod
+from collections import deque
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from types import CellType
+from typing import Any, TypeVar
+
+import numpy as np
+
+from ... import reads
+from .. import python
+from ..control import Control, names_of
+from ..errors import Failure, Site, Stop, Unsupported
+from ..ir.nodes import Call, Claim, Constant, Function, Node, Region, title
+from ..ops.registry import Layout, PureCall, operation_of
+from ..run import Run
+from ..tables.domains import THOROUGH, Domains
+from ..tables.effects import Place, Saved, generator_state, set_generator_state
+from ..tables.global_state import GLOBAL_GENERATORS, UNTOUCHED
+from ..tables.store import Store
+from ..values import GENERATORS, SCALARS, fresh, identity, is_frame
+from .heap import ATOMS, Heap, Reach, Snapshot, root_of
+from .live import Alias, Live, Sharing, View
+from .source import Definition, Source
+
+_N = TypeVar("_N", bound=Node)
+
+_SHARED_MEMORY = "a change in place also changes another value, which shares its memory and is used later"
+_FIXES = {"a dictionary key": "use a fixed name, and put the value in a title or caption"}
+
+
+class Raised(BaseException):
+    """The author's code raises here. In a live branch, that is a claim that the branch is never taken."""
+
+    def __init__(self, error: Any, site: Site) -> None:
+        super().__init__(error, site)
+        self.error, self.site = error, site  # the error is live if its message is
+
+
+@dataclass(eq=False)
+class Frame:
+    """A function, comprehension or top-level statement being traced."""
+
+    file: str
+    namespace: dict[str, Any]
+    cells: dict[str, CellType] = field(default_factory=dict)
+    line: int = 0
+    definition: Definition | None = None
+    region: Region | None = None  # where it was entered
+    shows: bool = True  # it makes figures or controls, so it cannot become a table as a whole
+
+
+class Recorder(Run, ABC):
+    def __init__(self, domains: Domains, source: Source, store: Store, is_public: Callable[[Path], bool]) -> None:
+        super().__init__()
+        self.domains, self.lowering, self.interpreter = domains, domains.lowering, domains.interpreter
+        self.graph, self.source, self.store, self.is_public = domains.graph, source, store, is_public
+        self.heap = Heap(source)
+        self.frames: list[Frame] = []
+        self.outer_site: Site = ()  # for work done on a statement's behalf after it has run
+        self.step = 0  # the chapter's statement or live value being traced
+        self.claims: list[Claim] = []
+        self.required: list[Node] = []  # must have a value at every position, shown or not
+        self.recorded: list[Node] = []
+        # Inside a loop or a routine, which the page runs whole: the region it began in, and what must hold there.
+        self.checks: tuple[Region | None, list[Node]] | None = None
+        self.context = ""  # a `with` or `try` being traced, which a call that is precomputed later would not be in
+        self.stopped: Stop | None = None  # so that a bare `except:` in native code cannot make it go away
+
+    @abstractmethod
+    def call(self, function: Any, /, *args: Any, **kwargs: Any) -> Any:
+        """Make any call, recording it if a live value is involved."""
+
+    @abstractmethod
+    def interpret(self, function: Any, definition: Definition, args: Sequence[Any], kwargs: Mapping[str, Any]) -> Any:
+        """Trace the body of an author's function."""
+
+    @abstractmethod
+    def frozen_value(self, value: Any) -> Node:
+        """A node for an object that holds live values in its attributes or closure."""
+
+    @abstractmethod
+    def overloaded(self, name: str, /, *args: Any, **kwargs: Any) -> Any:
+        """An operation that native code makes on a live value."""
+
+    @abstractmethod
+    def intercepted(self, function: Any, args: Sequence[Any], kwargs: Mapping[str, Any]) -> Any:
+        """The result of a call that takes references to live values, as Altair's do; or NotImplemented."""
+
+    def site(self) -> Site:
+        frames = tuple((frame.file, frame.line) for frame in self.frames if frame.file in self.source.files)
+        return frames or self.outer_site
+
+    def unsupported(self, what: str, fix: str = "") -> Unsupported:
+        return Unsupported(what, fix, site=self.site())
+
+    def live(self, node: Node) -> Live:
+        return Live(self, node)
+
+    def control(self, control: Control) -> Live:
+        return self.live(self.graph.input(control, self.site()))
+
+    # Running natively
+
+    def native(self, function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
+        """Make a call as Python would. What it makes out of data is data."""
+        uses_data = bool(self.heap.data) and (reach := Reach(self.heap, function, *args, *kwargs.values())).has_data
+        before = Snapshot(reach) if uses_data else None
+        with reads.data_files() as files:
+            try:
+                result = function(*args, **kwargs)
+            except (Exception, SystemExit) as error:
+                self.raise_if_stopped()
+                raise Raised(error, self.site()) from None
+        self.raise_if_stopped()
+        if uses_data or not all(map(self.is_public, files)):
+            self.mark_as_data(result, *(before.changes().targets if before else args))
+        return self.see(result)
+
+    def raise_if_stopped(self) -> None:
+        if stopped := self.stopped:
+            self.stopped = None
+            raise stopped
+
+    def mark_as_data(self, *values: Any) -> None:
+        pending = [value.get() if type(value) is Place else value for value in values]
+        reach = Reach(self.heap, *(value for value in pending if not callable(value) and type(value) is not Live))
+        keys = [key for key, item in reach.seen.items() if not callable(item) and type(item) is not Live]
+        self.heap.data |= {key: reach.seen[key] for key in keys if not isinstance(reach.seen[key], GENERATORS)}
+
+    # Values and their nodes
+
+    def see(self, value: Any) -> Any:
+        """The value, or the live one that stands for it since its contents changed."""
+        if not self.heap.promoted or type(value) in ATOMS:
+            return value
+        root = root_of(value)
+        if root is value or id(root) not in self.heap.promoted:
+            return self.heap.handle(value)
+        order = np.empty_like(root, np.int64)
+        order[...] = python.flat_positions(root)
+        positions = python.strided(order, *python.layout_within(value, root)).copy()
+        return self.view(np.take, self.heap.handle(root), (positions,), value)
+
+    def holds_live(self, value: Any) -> bool:
+        """Whether the value is live, or has a live one in its lists, tuples and slices."""
+        if type(value) in ATOMS:
+            return False
+        if type(value) is Live or id(root_of(value)) in self.heap.promoted:
+            return True
+        if type(value) is slice:
+            value = value.start, value.stop, value.step
+        is_nested = isinstance(value, list | tuple) and not ATOMS.issuperset(map(type, value))
+        return is_nested and any(map(self.holds_live, value))
+
+    def node(self, value: Any) -> Node:
+        """The node for any value as it is now."""
+        if isinstance(value, Node):
+            return value
+        value = self.see(value)
+        if type(value) is not Live:
+            if type(value) is deque and self.holds_live(list(value)):
+                return self.record(deque, list(value))
+            if type(value) in (list, tuple) and self.holds_live(value):
+                return self.record(python.same, value)
+            return self._constant(value)
+        if value._outdated:
+            raise Unsupported(value._outdated[0], "change a `.copy()` instead", site=value._outdated[1])
+        if any(map(self._is_broken, value._aliases)):
+            raise self.unsupported(_SHARED_MEMORY, "change a `.copy()` instead")
+        if cases := value._cases:
+            arms = []
+            for case, region in zip(cases.values, cases.regions, strict=True):
+                with self.graph.within(region):
+                    arms.append(self.node(case))
+            return self.cond(cases.test, *arms)
+        if value._view and self.node(value._view.base) is not value._view.base_node:
+            return self.record(value._view.function, value._view.base, *value._view.args)
+        assert value._node is not None
+        return value._node
+
+    def node_if_any(self, live: Live) -> Node | None:
+        """The node of a live value that needs none to be made for it."""
+        view = live._view
+        is_current = view is None or (
+            type(base := self.see(view.base)) is Live and self.node_if_any(base) is view.base_node
+        )
+        return (
+            live._node
+            if is_current and not (live._outdated or live._cases or any(map(self._is_broken, live._aliases)))
+            else None
+        )
+
+    def _constant(self, value: Any) -> Node:
+        if type(value) in ATOMS:
+            return self.graph.constant(value)
+        reach = Reach(self.heap, value)
+        if reach.lives or reach.iterators or (reach.has_code and not isinstance(value, type) and not reach.classes):
+            return self.frozen_value(value)
+        node = self.graph.constant(value, self.site())
+        node.private |= reach.has_data and np.size(value) > 1 if isinstance(value, np.ndarray) else reach.has_data
+        return node
+
+    def record(self, function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Node:
+        """A node for a call with no side effects."""
+        inputs: list[Node] = []
+
+        def lay_out(value: Any) -> Layout:
+            is_container = type(value) is slice or isinstance(value, list | tuple)
+            if is_container and id(value) not in self.heap.promoted and self.holds_live(value):
+                parts = (value.start, value.stop, value.step) if type(value) is slice else value
+                return tuple if isinstance(value, tuple) else type(value), tuple(map(lay_out, parts))
+            inputs.append(self.node(value))
+            return None
+
+        call = PureCall(function, [lay_out(value) for value in (*args, *kwargs.values())], list(kwargs))
+        return self.add(call, inputs, page_only=getattr(operation_of(function), "page_only", False))
+
+    def add(self, function: Function, inputs: Sequence[Node], page_only: bool = False) -> Call:
+        if "raise" in np.geterr().values():
+            raise self.unsupported("numpy is set to raise errors, which the page cannot do")
+        size, node = self.graph.size, self.graph.call(function, inputs, self.site())
+        node.page_only |= page_only
+        return self._added(size, node)
+
+    def cond(self, test: Node, if_true: Node, if_false: Node) -> Node:
+        if if_true is if_false:
+            return if_true
+        return self._added(self.graph.size, self.graph.cond(test, if_true, if_false, self.site()))
+
+    def _added(self, size_before: int, node: _N) -> _N:
+        if node.number >= size_before:
+            self.recorded.append(node)
+        if len(self.recorded) > self.graph.limits.graph_size:
+            what = f"more than {self.graph.limits.graph_size:,} operations follow {names_of(node.controls)}"
+            raise self.unsupported(what, "shorten the loop, or raise `graph_size` under [limits] in site.toml")
+        if node.page_only:
+            if self.lowering.parts(node) is None:
+                raise self.unsupported(f"{title(node)} is in a loop, and {self.lowering.reasons[node].what}")
+        elif self.graph.region is None and self.checks is None:
+            node.guarded = False
+            self.interpreter.require(node, {})
+        return node
+
+    def result(self, node: Node) -> Any:
+        """A live value, or a plain one if no control can change it."""
+        if node.page_only:
+            fixed = self.lowering.stand_in(node)
+            if isinstance(fixed, Constant) and not fixed.private and not self.lowering.type_of(node).shape:
+                value = np.asarray(fixed.value)[()]
+                return value if self.lowering.type_of(node).is_a(np.ndarray) or value is None else value.item()
+        elif not node.controls and type(value := self.interpreter.value(node, {})) is not Failure:
+            value = fresh(value)
+            if node.private:
+                self.mark_as_data(value)
+            return value
+        return self.live(node)
+
+    def example(self, value: Any) -> Any:
+        """A plain value of the same class, to choose how to record an operation on it."""
+        value = self.see(value)
+        if type(value) is not Live:
+            return value
+        if value._cases:
+            return self.example(next((case for case in value._cases.values if case is not None), None))
+        node = self.node(value)
+        if not node.page_only and type(found := self.domains.example(node)) not in (Failure, type(None)):
+            return found
+        return next((item for item in self.lowering.type_of(node).specimens() if item is not None), None)
+
+    def settled(self, node: Node, effort: float = THOROUGH) -> list[Any]:
+        """The node's one value if it is the same at every position, and otherwise an empty list."""
+        if node.page_only or len({identity(value) for value in self.interpreter.sampled(node)}) > 1:
+            return []
+        values = self.domains.all_values(node, effort) or []
+        return values if len(values) == 1 else []
+
+    def plain(self, value: Any, use: str) -> Any:
+        if type(value := self.see(value)) is not Live:
+            return value
+        for found in self.settled(node := self.node(value)):
+            return fresh(found)
+        what = (
+            f"a value that follows {names_of(node.controls) or 'a loop'} is needed here as {use}, which cannot change"
+        )
+        raise self.unsupported(what, _FIXES.get(use, "use a fixed value"))
+
+    def test(self, value: Any) -> Node | bool:
+        """The truth of a value: a node, unless it is known here."""
+        if type(value := self.see(value)) is not Live:
+            return bool(value) if type(value) in ATOMS else self.test(self.native(bool, value))
+        node = self.node(value)
+        if getattr(getattr(node, "function", None), "target", None) is not bool:
+            node = self.record(bool, node)
+        known = next((region.outcome for region in self.graph.region or () if region.test is node), self.result(node))
+        return node if type(known) is Live else bool(known)
+
+    # Claims
+
+    def where_reached(self, node: Node, otherwise: Any, outer: Region | None = None) -> Node:
+        """The node in the branch being traced, and a constant elsewhere in the `outer` region."""
+        for region in self.graph.region or ():
+            if region is outer:
+                break
+            assert region.test is not None
+            with self.graph.within(region.parent):
+                arms = [node, self.graph.constant(otherwise)]
+                node = self.cond(region.test, *(arms if region.outcome else arms[::-1]))
+        return node
+
+    def claim(self, holds: Any, error: Any, site: Site = ()) -> None:
+        """`if not holds: raise error`, which must happen at no position."""
+        if self.checks:
+            self.checks[1].append(self.where_reached(self.node(holds), True, self.checks[0]))
+        else:
+            message = self.node(error) if type(error) is Live else self.graph.add(Constant(value=error))
+            self.claims.append(Claim(self.where_reached(self.node(holds), True), message, site or self.site()))
+
+    @contextmanager
+    def checking(self) -> Iterator[list[Node]]:
+        """Code that the page runs whole, and so has to check for itself."""
+        before, self.checks = self.checks, (self.graph.region, [])
+        try:
+            yield self.checks[1]
+        finally:
+            self.checks = before
+
+    @contextmanager
+    def attempt(self, snapshot: Snapshot) -> Iterator[None]:
+        """Leave nothing behind if the tracing is given up."""
+        lists: list[list[Any]] = [self.claims, self.required, self.recorded, self.checks[1] if self.checks else []]
+        lengths = list(map(len, lists))
+        try:
+            yield
+        except Unsupported:
+            snapshot.restore()
+            for items, length in zip(lists, lengths, strict=True):
+                del items[length:]
+            raise
+
+    # Changes in place
+
+    def view(self, function: Callable[..., Any], base: Any, args: tuple[Any, ...], original: Any = None) -> Live:
+        result = self.live(self.record(function, base, *args))
+        result._view = View(base, self.node(base), function, args, original)
+        return result
+
+    def root(self, value: Any) -> Any:
+        """What owns the value's memory."""
+        while type(value := self.heap.handle(root_of(value))) is Live and value._view:
+            value = value._view.base
+        return value
+
+    def is_mutable(self, value: Any) -> bool:
+        return not isinstance(self.example(value), (range, frozenset, *SCALARS))
+
+    def shares(self, live: Live, how: Sharing, *others: Any) -> Live:
+        """Note that changing either of them in place may change the other."""
+        for other in others:
+            if isinstance(other, tuple):
+                self.shares(live, how, *other)
+            elif (root := self.root(other)) is not live and self.is_mutable(other):
+                version = root._version if type(root) is Live else Saved(root)
+                inherited = [alias for alias in root._aliases if alias.other is not live] if type(root) is Live else []
+                kept = [alias for alias in inherited if how is Sharing.SAME or alias.how is not Sharing.ITEM]
+                kept = (
+                    kept if how is Sharing.SAME else [] if how is Sharing.ITEM else [replace(a, how=how) for a in kept]
+                )
+                live._aliases += (Alias(how, root, version), *kept)
+        return live
+
+    def _is_broken(self, alias: Alias) -> bool:
+        other = self.heap.handle(alias.other)
+        if type(other) is not Live:
+            return alias.how is not Sharing.ITEM and bool(alias.version.changed())
+        before = alias.version if type(alias.other) is Live else (0, 0)
+        return bool(other._outdated) or (
+            other._version[1] != before[1] if alias.how is Sharing.ITEM else other._version != before
+        )
+
+    def promote(self, item: Any) -> Live:
+        """Give a plain object a handle, which stands for it from now on."""
+        root = root_of(item)
+        if type(self.heap.handle(root)) is not Live:
+            handle = self.live(self.node(root))
+            if isinstance(root, list):
+                self.shares(handle, Sharing.HOLDS, *(part for part in root if type(part) not in ATOMS))
+            self.heap.promoted[id(root)] = root, handle
+            for index, generator in enumerate(GLOBAL_GENERATORS):
+                if root is generator:  # so that native code which draws from it, or seeds it, is noticed
+                    set_generator_state(root, UNTOUCHED[index])
+        live: Live = self.see(item)
+        return live
+
+    def become(self, target: Any, node: Node, is_shallow: bool = False) -> Any:
+        """From now on, every name for `target` means this value. A shallow change leaves a list's items as they were."""
+        live = self._handle_for_writing(target, node)
+        if live._view:
+            return self.write_through(live, ..., node)
+        for alias in live._aliases:
+            if not (is_shallow and alias.how is Sharing.HOLDS):
+                self.outdate(alias.other)
+        live._aliases = tuple(alias for alias in live._aliases if is_shallow and alias.how is Sharing.HOLDS)
+        live._node, live._outdated, live._traced = node, None, None
+        live._version = live._version[0] + 1, live._version[1] + (not is_shallow)
+        for generator in GLOBAL_GENERATORS:
+            if (
+                self.heap.handle(generator) is live
+                and not self.checks
+                and type(seeded := self.result(node)) is not Live
+            ):
+                del self.heap.promoted[id(generator)]
+                set_generator_state(generator, generator_state(seeded))
+        return live
+
+    def _handle_for_writing(self, target: Any, node: Node) -> Live:
+        live = self.see(target)
+        if type(live) is Live:
+            if live._is_rerun or live._cases:
+                raise self.unsupported(_SHARED_MEMORY, "change a `.copy()` instead")
+            return live
+        if isinstance(live, (list, deque, np.ndarray, *GENERATORS)):
+            return self.promote(live)
+        self.heap.promoted[id(live)] = live, (handle := self.live(node))
+        return handle
+
+    def write_through(self, view: Live, key: Any, value: Any) -> Live:
+        """`view[key] = value`, as a change to the array that owns the memory."""
+
+        def positions(array: Any) -> Node:
+            step = array._view if type(array := self.see(array)) is Live else None
+            return (
+                self.record(step.function, positions(step.base), *step.args)
+                if step
+                else self.record(python.flat_positions, array)
+            )
+
+        root = self.promote(self.root(view))
+        chosen = self.record(operator.getitem, positions(view), key)
+        self.become(root, self.record(python.with_flat_items, root, chosen, value))
+        return view
+
+    def outdate(self, item: Any, why: str = _SHARED_MEMORY) -> None:
+        """Any later use of the item gives up the tracing."""
+        live = self.heap.handle(item)
+        if type(live) is not Live:
+            if is_frame(item) or callable(item):
+                return
+            self.heap.promoted[id(item)] = item, (live := Live(self, None))
+        if not live._outdated:
+            live._outdated = why, self.site()
+            for alias in live._aliases:
+                if alias.how is Sharing.HOLDS:
+                    self.outdate(alias.other)

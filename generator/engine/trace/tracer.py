@@ -1,0 +1,266 @@
+"""Tracing a chapter, one top-level statement at a time."""
+
+import ast
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import takewhile
+from pathlib import Path
+from types import FunctionType, ModuleType
+from typing import Any
+
+from ... import reads
+from ...errors import UsageError
+from ...limits import Limits
+from .. import python
+from ..control import Control, in_order
+from ..errors import AuthorError, Failure, Refusal, Stop, Unsupported
+from ..ir.graph import Graph
+from ..ir.interpreter import Interpreter
+from ..ir.nodes import Node, controls_of
+from ..run import current_run, is_machinery, python_frames
+from ..tables.domains import Domains
+from ..tables.effects import Namespace, generator_state, parts_of
+from ..tables.global_state import GLOBAL_GENERATORS
+from ..tables.precomputed import PlainRun, Rerun
+from ..tables.store import Store
+from ..values import SCALARS, identity
+from . import calls, operators
+from .heap import Reach, Snapshot
+from .live import Live
+from .recorder import Frame, Raised
+from .source import Source, Unit, bound_names, names_in
+from .statements import StatementTracer
+from .tabling import precompute
+
+Intercept = Callable[[Any, Sequence[Any], Mapping[str, Any]], Any]
+
+SHARED_GENERATORS = ("_numpy_generator_", "_python_generator_")  # among what a plain run leaves
+_MOST_RERUNS = 5000
+
+_OPERATIONS: dict[str, Callable[..., Any]] = {
+    "attribute": calls.attribute,
+    "elements": calls.elements,
+    "item": operators.item,
+    "set_item": operators.set_item,
+    "binary": operators.binary,
+    "augmented": operators.augmented,
+}
+
+
+@dataclass(frozen=True)
+class Host:
+    """What the tracer needs from whatever runs the chapter."""
+
+    intercept: Intercept
+    is_public: Callable[[Path], bool]
+    run_plain: PlainRun
+    digest: str  # of the chapter's code
+    reruns: Mapping[int, Refusal]  # the steps that an earlier trace found to have effects that it missed
+
+
+class Tracer(StatementTracer):
+    def __init__(self, limits: Limits, source: Source, store: Store, host: Host) -> None:
+        super().__init__(Domains(Interpreter(Graph(limits))), source, store, host.is_public)
+        self.host = host
+        self.named_in_functions = []
+        self.data_names: set[str] = set()
+        self._rerun_controls: frozenset[Control] = frozenset()
+
+    def call(self, function: Any, /, *args: Any, **kwargs: Any) -> Any:
+        return calls.call(self, function, args, kwargs)
+
+    def frozen_value(self, value: Any) -> Node:
+        return self.node(self.live(precompute(self, python.same, [value], {}, "this value")._node))
+
+    def intercepted(self, function: Any, args: Sequence[Any], kwargs: Mapping[str, Any]) -> Any:
+        return self.native(self.host.intercept, function, args, kwargs) if not self.checks else NotImplemented
+
+    def overloaded(self, name: str, /, *args: Any, **kwargs: Any) -> Any:
+        if tracing() is not self:
+            raise UsageError(
+                "a precomputed call uses a live value that was not among its arguments", "pass the value as an argument"
+            )
+        try:
+            return _OPERATIONS[name](self, *args) if name in _OPERATIONS else getattr(self, name)(*args, **kwargs)
+        except Stop as stop:
+            self.stopped = stop if any(not is_machinery(frame) for frame in _since_the_tracer()) else None
+            raise
+        except Raised as raised:
+            if isinstance(raised.error, Exception) and any(not is_machinery(frame) for frame in _since_the_tracer()):
+                raise raised.error from None
+            raise
+
+    def caller(self, chapter: str) -> tuple[dict[str, Any], int]:
+        native = [frame for frame in _since_the_tracer() if not is_machinery(frame)]
+        lines = [frame.f_lineno for frame in native if frame.f_code.co_filename == chapter]
+        lines += [line for file, line in reversed(self.site()) if file == chapter]
+        if native or not self.frames:
+            return super().caller(chapter)[0], lines[0]
+        frame = self.frames[-1]
+        return {
+            **frame.namespace,
+            **{name: v for name, cell in frame.cells.items() for v in parts_of(cell).values()},
+        }, lines[0]
+
+    def run(self, unit: Unit, namespace: dict[str, Any], step: int | None = None) -> Any:
+        """Trace a top-level statement, or give the value of an expression. One with a `step` can be rerun."""
+        self.step = self.step if step is None else step
+        frame = Frame(
+            unit.file,
+            namespace,
+            line=getattr(unit.tree, "body", unit.tree).lineno
+            if isinstance(unit.tree, ast.Lambda)
+            else unit.tree.lineno,
+        )
+        self.outer_site = self.site() or ((unit.file, frame.line),)
+        is_import = isinstance(unit.tree, ast.Import | ast.ImportFrom)
+        reach = Reach(self.heap, *([] if is_import else [self.as_function(unit.tree, frame)]))
+        is_definition = isinstance(unit.tree, ast.FunctionDef) and not unit.tree.decorator_list
+        is_plain = not (reach.lives or reach.makes_controls or self.heap.shares_a_live_generator)
+        can_rerun = step is not None and not reach.shows
+        try:
+            if can_rerun and step in self.host.reruns:
+                raise Unsupported(
+                    self.host.reruns[step].what, self.host.reruns[step].fix, site=self.host.reruns[step].site
+                )
+            with self.entered(frame):
+                if is_import or is_definition or is_plain:
+                    return self._run_natively(unit, namespace, reach)
+            return self._trace(unit, frame, reach)
+        except Raised as raised:
+            error = self.interpreter.value(raised.error._node, {}) if type(raised.error) is Live else raised.error
+            if isinstance(error, BaseException):
+                raise AuthorError(error, raised.site) from None
+            raise Failure("an error is raised here", None, raised.site).refusal("") from None
+        except Unsupported as error:
+            self.stopped = None
+            if not can_rerun:
+                raise
+            return self._rerun(unit, namespace, reach, error)
+
+    def _trace(self, unit: Unit, frame: Frame, reach: Reach) -> Any:
+        if isinstance(unit.tree, ast.stmt):
+            return self.run_frame(frame, [unit.tree])
+        with self.entered(frame):
+            return (
+                self.or_precomputed(unit.tree, frame, partial(self.evaluate, unit.tree, frame), "this value")
+                if not reach.shows
+                else self.evaluate(unit.tree, frame)
+            )
+
+    def _run_natively(self, unit: Unit, namespace: dict[str, Any], reach: Reach) -> Any:
+        """Whatever a statement assigns or changes is data, if it reads a file or uses a name that holds data."""
+        uses_data = reach.has_data or not self.data_names.isdisjoint(names_in(unit.code).read)
+        before = (
+            Snapshot(reach)
+            if uses_data or (reach.mutables and not isinstance(unit.tree, ast.FunctionDef) and _may_read(unit))
+            else None
+        )
+        with reads.data_files() as files:
+            try:
+                value = eval(unit.code, namespace)
+            except (Exception, SystemExit) as error:
+                self.raise_if_stopped()
+                raise Raised(error, self.site()[:-1]) from None
+        self.raise_if_stopped()
+        assigned = [name for name in bound_names([unit.tree]) if name in namespace]
+        if uses_data or not all(map(self.is_public, files)):
+            self.data_names.update(assigned)
+            modules = [
+                item
+                for name in assigned
+                if isinstance(item := namespace[name], ModuleType) and self.source.is_helper(item)
+            ]
+            values = [namespace[name] for name in assigned] + [
+                item for module in modules for item in vars(module).values()
+            ]
+            self.mark_as_data(value, *values, *(before.changes().targets if before else ()))
+        else:
+            self.data_names.difference_update(assigned)
+        return value
+
+    def _rerun(self, unit: Unit, namespace: dict[str, Any], reach: Reach, cause: Unsupported) -> Any:
+        """Take all that the statement may change from plain runs of the chapter, one for each state of its controls."""
+        touched = {id(item) for item in (*reach.mutables, *reach.lives, *reach.caches, *reach.iterators)} - {
+            id(self.heap.namespace(namespace))
+        }
+        names, lives = (
+            dict.fromkeys(
+                [*bound_names([unit.tree]), *(str(p.key) for p in reach.places if type(p.owner) is Namespace)]
+            ),
+            list(reach.lives),
+        )
+        for name, value in namespace.items():
+            is_code = (
+                type(value) is FunctionType
+                and not (value.__closure__ or vars(value))
+                and value.__globals__ is namespace
+            )
+            if not (name.startswith("__") or is_code or isinstance(value, SCALARS)):
+                own = Reach(self.heap, value)
+                is_constant = type(value) is Live and not (value._outdated or value._is_rerun or self.is_mutable(value))
+                if not is_constant and (any(live._is_rerun for live in own.lives) or not touched.isdisjoint(own.seen)):
+                    names[name] = None
+                    lives += own.lives
+        lives += [live for generator in GLOBAL_GENERATORS if type(live := self.heap.handle(generator)) is Live]
+        nodes = [live._node or live._cases.test for live in lives if live._node or live._cases]  # type: ignore[union-attr]
+        has_lost_track = any(live._outdated or live._aliases for live in lives)
+        controls = in_order(
+            self.graph.controls if has_lost_track and not nodes else controls_of(nodes) | self._rerun_controls
+        )
+        inputs = [self.graph.inputs[control.number] for control in controls]
+        grid = self.domains.grid(inputs) if not any(control.unordered for control in controls) else None
+        if grid is None or grid.size > _MOST_RERUNS:
+            raise cause
+        function = Rerun(
+            "this line",
+            self.host.run_plain,
+            self.step,
+            controls,
+            [*names, "", *SHARED_GENERATORS],
+            (self.host.digest, self.step),
+            bool(self.heap.data),
+        )
+        with self.entered(Frame(unit.file, namespace, line=self.outer_site[-1][1])):
+            node = self.add(function, inputs)
+            node.reason, node.private = cause, function.reads_data
+            self._rerun_controls = frozenset(controls)
+            with self.checking():
+                taken = {name: self.live(self.record(python.output, node, name)) for name in function.names}
+            left = self.interpreter.value(node, {})
+            for name, live in taken.items():
+                live._node.reason = node.reason  # type: ignore[union-attr]
+                live._is_rerun = not isinstance(left.get(name), SCALARS)
+                if name in names and name in left:
+                    namespace[name] = live
+            for name, generator in zip(SHARED_GENERATORS, GLOBAL_GENERATORS, strict=True):
+                states = {
+                    identity(generator_state(value)) for value in self.interpreter.sampled(self.node(taken[name]))
+                }
+                if id(generator) in self.heap.promoted or states != {identity(generator_state(generator))}:
+                    self.become(generator, self.node(taken[name]))
+        return taken[""] if isinstance(unit.tree, ast.expr) else None
+
+
+def _may_read(unit: Unit) -> bool:
+    return any(isinstance(node, ast.Call) for node in ast.walk(unit.tree))
+
+
+def _since_the_tracer() -> list[Any]:
+    """The frames of Python's own stack that have been entered since the tracer last made a native call."""
+    return list(
+        takewhile(
+            lambda frame: (
+                frame.f_code.co_name not in ("native", "_run_natively", "evaluate", "execute")
+                or not is_machinery(frame)
+            ),
+            python_frames(),
+        )
+    )
+
+
+def tracing() -> Tracer | None:
+    """The tracer, if operations are being recorded just now."""
+    run = current_run()
+    return run if isinstance(run, Tracer) and not run.interpreter.is_running else None

@@ -1,1 +1,0 @@
-"""Running a scenario on symbolic controls, to record its graph."""

@@ -1,0 +1,123 @@
+// numpy's two bit generators, PCG64 and the Mersenne Twister. It is part of the model of a page that draws.
+// A generator is an array: the high and the low 32 bits of the last draw and the double that they make, two slots for
+// a value kept for later, and then the state. PCG64's state and increment are eight 16-bit limbs each.
+
+/** @typedef {import("./arrays.js").Value} Value */
+
+/** @param {{empty: typeof import("./arrays.js").empty}} core */
+export function library({ empty }) {
+  const STATE = 5;
+  const PCG_LENGTH = STATE + 16;
+  const MULTIPLIER = [0xf645, 0x9fcc, 0xdf64, 0x4385, 0x5da4, 0x1fc6, 0xed05, 0x2360];
+
+  /** state = state * MULTIPLIER + increment, modulo 2^128. @param {Float64Array} g */
+  function stepPcg(g) {
+    // From the top down, each limb is last read by the column that replaces it.
+    for (let column = 7; column >= 0; column--) {
+      let sum = g[STATE + 8 + column];
+      for (let limb = 0; limb <= column; limb++) sum += g[STATE + limb] * MULTIPLIER[column - limb];
+      g[STATE + column] = sum;
+    }
+    for (let column = 0, carry = 0; column < 8; column++) {
+      const sum = g[STATE + column] + carry;
+      carry = Math.floor(sum / 65536);
+      g[STATE + column] = sum - carry * 65536;
+    }
+  }
+
+  /** @param {Float64Array} g */
+  function drawPcg(g) {
+    stepPcg(g);
+    let low = (g[STATE] ^ g[STATE + 4]) | ((g[STATE + 1] ^ g[STATE + 5]) << 16);
+    let high = (g[STATE + 2] ^ g[STATE + 6]) | ((g[STATE + 3] ^ g[STATE + 7]) << 16);
+    const turn = g[STATE + 7] >>> 10;
+    if (turn & 32) [low, high] = [high, low];
+    const rest = turn & 31;
+    g[0] = (rest ? (high >>> rest) | (low << (32 - rest)) : high) >>> 0;
+    g[1] = (rest ? (low >>> rest) | (high << (32 - rest)) : low) >>> 0;
+    g[2] = (g[0] * 2 ** 21 + (g[1] >>> 11)) / 2 ** 53;
+  }
+
+  /** @param {Float64Array} g */
+  function drawTwister(g) {
+    const key = STATE + 1;
+    if (g[STATE] >= 624) {
+      for (let i = 0; i < 624; i++) {
+        const y = (g[key + i] & 0x80000000) | (g[key + ((i + 1) % 624)] & 0x7fffffff);
+        g[key + i] = (g[key + ((i + 397) % 624)] ^ (y >>> 1) ^ (y & 1 ? 0x9908b0df : 0)) >>> 0;
+      }
+      g[STATE] = 0;
+    }
+    let y = g[key + g[STATE]++];
+    y ^= y >>> 11;
+    y ^= (y << 7) & 0x9d2c5680;
+    y ^= (y << 15) & 0xefc60000;
+    return (y ^ (y >>> 18)) >>> 0;
+  }
+
+  /** A draw of 32 bits is left in the low word. @type {(bits: number, generator: Value) => void} */
+  function advanceInPlace(bits, { data: g }) {
+    if (g.length !== PCG_LENGTH) {
+      if (bits === 64) g[0] = drawTwister(g);
+      g[1] = drawTwister(g);
+      g[2] = ((g[0] >>> 5) * 2 ** 26 + (g[1] >>> 6)) / 2 ** 53;
+    } else if (bits === 32 && g[3]) {
+      g[1] = g[4];
+      g[3] = 0;
+    } else {
+      drawPcg(g);
+      if (bits === 32) [g[3], g[4]] = [1, g[0]];
+    }
+  }
+
+  /** `default_rng(words)`: numpy's SeedSequence, and PCG64's seeding from it. @type {(g: Float64Array, words: number[]) => void} */
+  function seedPcg(g, words) {
+    /** @type {(start: number, factor: number) => (word: number) => number} */
+    const hasher = (start, factor) => (word) => {
+      word = Math.imul(word ^ start, (start = Math.imul(start, factor)));
+      return word ^ (word >>> 16);
+    };
+    const [hash, generate] = [hasher(0x43b0d7e5, 0x931e8875), hasher(0x8b51f9dd, 0x58f38ded)];
+    const pool = [0, 1, 2, 3].map((i) => hash(words[i] ?? 0));
+    for (let from = 0; from < Math.max(words.length, 4); from++) {
+      for (let to = 0; to < 4; to++) {
+        if (from === to) continue;
+        const mixed =
+          Math.imul(0xca01f9dd, pool[to]) - Math.imul(0x4973f715, hash(from < 4 ? pool[from] : words[from]));
+        pool[to] = mixed ^ (mixed >>> 16);
+      }
+    }
+    const seeds = [0, 1, 2, 3, 0, 1, 2, 3].map((i) => BigInt(generate(pool[i]) >>> 0));
+    const [start, sequence] = [0, 4].map(
+      (i) => (seeds[i + 1] << 96n) | (seeds[i] << 64n) | (seeds[i + 3] << 32n) | seeds[i + 2],
+    );
+    const increment = (sequence << 1n) | 1n;
+    for (let limb = 0n; limb < 8; limb++) {
+      g[STATE + Number(limb)] = Number(((increment + start) >> (16n * limb)) & 0xffffn);
+      g[STATE + 8 + Number(limb)] = Number((increment >> (16n * limb)) & 0xffffn);
+    }
+    stepPcg(g);
+  }
+
+  return {
+    advanceInPlace,
+    /** @type {(bits: number, generator: Value) => Value} */
+    advance(bits, generator) {
+      const next = { ...generator, data: generator.data.slice() };
+      advanceInPlace(bits, next);
+      return next;
+    },
+    /** @type {(method: "sequence" | "legacy", words: Value) => Value} */
+    seed(method, { data: words }) {
+      const generator = empty("f", [method === "sequence" ? PCG_LENGTH : STATE + 625]);
+      const g = generator.data;
+      if (method === "sequence") seedPcg(g, [...words]);
+      else {
+        [g[STATE], g[STATE + 1]] = [624, words[0]];
+        for (let i = 1; i < 624; i++)
+          g[STATE + 1 + i] = (Math.imul(1812433253, g[STATE + i] ^ (g[STATE + i] >>> 30)) + i) >>> 0;
+      }
+      return generator;
+    },
+  };
+}
