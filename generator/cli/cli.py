@@ -6,7 +6,6 @@ from typing import Any
 
 import click
 
-from .. import __version__
 from ..build.output import OutputError
 from ..errors import BuildError
 from .terminal import report_problems
@@ -57,7 +56,7 @@ def _building(command: Callable[..., None]) -> Callable[..., None]:
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
-@click.version_option(__version__, message="%(prog)s %(version)s")
+@click.version_option(package_name="explorable", message="%(prog)s %(version)s")
 def cli() -> None:
     """Markdown and numpy in, small offline pages with live figures out.
 

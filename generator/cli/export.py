@@ -49,7 +49,7 @@ def export(
 
     try:
         with running(project, jobs, scheduler, public_data) as run:
-            file = _find_chapter(run, chapter) if chapter else None
+            file = find_chapter(run, chapter) if chapter else None
             if suffix == ".pdf":
                 with pdf_printer() as to_pdf:
                     data = to_pdf(printed_book(_site(run), only=file))
@@ -70,7 +70,7 @@ def _site(run: BuildRun) -> Site:
     return site
 
 
-def _find_chapter(run: BuildRun, name: str) -> str:
+def find_chapter(run: BuildRun, name: str) -> str:
     """A chapter goes by its file or its address, with or without the folders, the number and the suffix."""
     published = [source.file for source in read_chapter_files(run, find_sources(run.project).chapters)]
     run.stop_on_problems()

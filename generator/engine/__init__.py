@@ -40,10 +40,10 @@ from .run import Run, active, current_run, direct, makes_control, register, regi
 from .tables.global_state import GLOBAL_GENERATORS, HiddenState, ambient, seeded_ambient
 from .tables.store import Store
 from .trace.live import Live, is_live
-from .trace.source import Source, Unit, bound_names, install_hooks, names_in
+from .trace.source import CodeUnit, Source, bound_names, install_hooks, names_in
 from .trace.tracer import SHARED_GENERATORS, Host, Tracer, tracing
 from .values import SCALARS, close, fresh, portable, stored
-from .verify.page import PageError, PageModel
+from .verify.page import PageError, PageModel, is_endless
 from .verify.search import is_exhaustive, states_for
 from .verify.verifier import TOLERANCES, named
 
@@ -53,6 +53,7 @@ __all__ = [
     "SHARED_GENERATORS",
     "TOLERANCES",
     "AuthorError",
+    "CodeUnit",
     "CompiledModel",
     "Compiler",
     "Control",
@@ -76,7 +77,6 @@ __all__ = [
     "Stop",
     "Store",
     "Tracer",
-    "Unit",
     "Unsupported",
     "active",
     "ambient",
@@ -95,6 +95,7 @@ __all__ = [
     "fresh",
     "graph_text",
     "install_hooks",
+    "is_endless",
     "is_exhaustive",
     "is_live",
     "is_operator",

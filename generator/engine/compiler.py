@@ -13,6 +13,7 @@ from .emit.program import Program, with_labels
 from .errors import Refusal, Site, Unsupported
 from .explain import tabled_calls
 from .ir.nodes import Call, Constant, Input, Node, is_opaque, upstream
+from .ir.types import NEVER
 from .ops.registry import PureCall
 from .plan.cut import Need
 from .plan.plan import Demands, Entries, entries_of, plan
@@ -44,27 +45,20 @@ class CompiledModel:
 
 
 class Compiler:
-    """1. plan, 2. compute the tables, 3. emit, 4. verify; and again from 1 while the verifier finds a node to precompute."""
+    """1. plan, 2. compute the tables, 3. emit, 4. verify; and again while the verifier finds a node to precompute."""
 
     def __init__(self, domains: Domains, demands: Demands, effort: float = 1) -> None:
         self.domains, self.demands, self.effort = domains, demands, effort
         self.numpys: dict[Node, Unsupported] = {}  # nodes whose values the page must take from numpy, and why
-        self._entries: Entries = {}
 
     def run(self, suspects: Sequence[State] = ()) -> CompiledModel:
         domains, demands = self.domains, self.demands
+        entries: Entries = {}
         while True:
             cut, variables = plan(domains, demands, self.numpys)
-            entries = entries_of(
-                domains,
-                cut,
-                {
-                    node: found
-                    for node, found in self._entries.items()
-                    if node in cut.tables and len(found) == cut.tables[node].size
-                },
-            )
-            self._entries = entries
+            sizes = {node: grid.size for node, grid in cut.tables.items()}
+            kept = {node: found for node, found in entries.items() if len(found) == sizes.get(node)}
+            entries = entries_of(domains, cut, kept)
             self._check_gaps(entries)
             self.program = Program(domains.lowering, cut, entries, [*demands.roots, *variables.values()])
             numbers = {name: len(demands.slots) + index for index, name in enumerate(variables)}
@@ -113,12 +107,9 @@ class Compiler:
         failing: set[Node] = set()
         suspects: list[Node] = []
         for node in upstream(self.demands.roots):
-            has_gaps = any(entry is None for entry in entries.get(node, ()))
-            if (
-                has_gaps
-                or (is_opaque(node) and node.function.has_failed and not node.function.cost)
-                or not failing.isdisjoint(node.inputs)
-            ):  # type: ignore[attr-defined]
+            has_gaps = node.type == NEVER or any(entry is None for entry in entries.get(node, ()))
+            has_failed = isinstance(node, Call) and node.function.has_failed and not node.function.cost
+            if has_gaps or has_failed or not failing.isdisjoint(node.inputs):
                 (failing.add if node.guarded and node not in self.demands.roots else suspects.append)(node)
         require_values(self.domains, suspects, self.domains.graph.limits.table_calls)
 

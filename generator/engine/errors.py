@@ -25,7 +25,7 @@ class Refusal(Stop):
 
 
 class Retrace(Stop):
-    """A statement has an effect that the tracer missed. The chapter is traced again, with that statement rerun whole."""
+    """A statement has an effect that the tracer missed. The next trace takes that statement from plain runs."""
 
     def __init__(self, step: int, refusal: Refusal) -> None:
         super().__init__(refusal.what, refusal.fix, site=refusal.site)

@@ -80,8 +80,8 @@ def explain_lines(
             notes[_line(node.site)].append(f"constant: {node.type}, about {megabytes(program.cut.sizes[node])}")
         else:
             steps[_line(node.site)] += bool(primitive_of(node))
-    for line, count in steps.items():
-        notes[line] += [f"page: {count} operation{'s' * (count > 1)}"] if count else []
+    for line, total in steps.items():
+        notes[line] += [f"page: {total} operation{'s' * (total > 1)}"] if total else []
     for node in upstream(program.cut.tables):
         if node.inputs and not notes[_line(node.site)]:
             reason = lowering.reasons.get(node) or getattr(node, "reason", None)

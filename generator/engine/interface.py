@@ -61,7 +61,7 @@ def is_operator(function: object) -> bool:
 def possible_values(value: Live) -> set[Any] | None:
     """All that a live scalar can be, or None if its controls have too many states to try."""
     tracer = tracing()
-    values = tracer and tracer.domains.all_values(tracer.node(value), _WORK_FOR_ALL_VALUES)
+    values = tracer.domains.all_values(tracer.node(value), _WORK_FOR_ALL_VALUES) if tracer else None
     return None if values is None else {item for found in values for item in np.ravel(found).tolist()}
 
 
@@ -83,7 +83,8 @@ def formatted(text: Live) -> tuple[Any, Any] | None:
 
 def _held(node: Node) -> Any:
     tracer = tracing()
-    return node.value if isinstance(node, Constant) or tracer is None else tracer.live(node)  # type: ignore[attr-defined]
+    assert tracer is not None
+    return node.value if isinstance(node, Constant) else tracer.live(node)
 
 
 def _made_by(node: Node) -> str | None:

@@ -1,4 +1,4 @@
-"""What a chart shows, under names that are the same in a traced run and in a plain one, so that they can be compared."""
+"""What a chart shows, under names that are the same in a traced run and a plain one, so that they can be compared."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -13,7 +13,7 @@ _SHOWN = ("title", "subtitle", "text", "datum", "value", "domain")
 
 
 def contents(chart: Any, limits: Limits, wanted: Any = None) -> dict[tuple[Any, ...], Any]:
-    """Scalars by their path in the spec, and columns as lists of parts. A plain run is told which paths are `wanted`."""
+    """Scalars by their path in the spec, and columns as lists of parts. A plain run is told which are `wanted`."""
     spec = serialise(chart, limits, validate=False)
     datasets = spec.pop("datasets")
 

@@ -23,13 +23,13 @@ _MOST_LEAVES_ABREAST = 4
 
 
 @dataclass(frozen=True)
-class _Node:
+class _Fork:
     path: tuple[str, ...]
     count: Any
     place: float  # in leaves from the first
-    children: tuple["_Node", ...] = ()
+    children: tuple["_Fork", ...] = ()
 
-    def family(self) -> Iterator["_Node"]:
+    def family(self) -> Iterator["_Fork"]:
         yield self
         for child in self.children:
             yield from child.family()
@@ -85,16 +85,16 @@ def tree(
     return finish(chart, size if title is None else size | Axes(title=title))
 
 
-def _grow(path: tuple[str, ...], branches: Any, places: Iterator[int]) -> _Node:
+def _grow(path: tuple[str, ...], branches: Any, places: Iterator[int]) -> _Fork:
     if not isinstance(branches, Mapping):
-        return _Node(path, branches, next(places))
+        return _Fork(path, branches, next(places))
     if not branches:
         raise UsageError(f"the branch `{path[-1]}` is empty", "give it a count, or a dict of counts")
     children = tuple(_grow((*path, str(name)), below, places) for name, below in branches.items())
-    return _Node(path, sum(child.count for child in children), (children[0].place + children[-1].place) / 2, children)
+    return _Fork(path, sum(child.count for child in children), (children[0].place + children[-1].place) / 2, children)
 
 
-def _colors(nodes: list[_Node], colors: Mapping[str, str]) -> dict[tuple[str, ...], str]:
+def _colors(nodes: list[_Fork], colors: Mapping[str, str]) -> dict[tuple[str, ...], str]:
     known = {key for node in nodes for key in (node.path[-1], "/".join(node.path[1:]))}
     for name in sorted(colors.keys() - known):
         raise UsageError(f"`colors` names no node `{name}`", did_you_mean(name, known, "remove it"))

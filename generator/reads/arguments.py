@@ -12,7 +12,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
-from .recording import INSTALLED, is_recording, note_unrepeatable, record, unwatched
+from .inputs import answering
+from .recording import INSTALLED, is_recording, note_unrepeatable, record
 
 _Tree = TypeVar("_Tree", bound=ast.AST)
 
@@ -131,7 +132,7 @@ def note_path(text: str, folders: bool = True) -> None:
     if not re.search(r"\w", text) or re.search(r"[\0\n]", text) or len(text) > _LONGEST_PATH:
         return
     path = Path(os.path.expanduser(text)).absolute()  # noqa: PTH111 (it never raises)
-    with unwatched():
+    with answering():
         is_file, is_folder = os.path.isfile(path), os.path.isdir(path)  # noqa: PTH112, PTH113
         holds_chapter = is_folder and Path.cwd().is_relative_to(path.resolve())
         # Some formats are several files with one stem, such as a shapefile's .shp, .dbf and .prj.

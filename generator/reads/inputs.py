@@ -94,7 +94,7 @@ def answer(project: Path, key: str) -> str:
     name, _, asked = key.partition(_SEPARATOR)
     question, _, subject = asked.partition(" ")
     path = project / name
-    with _answering():
+    with answering():
         try:
             match question:
                 case "data" | "source":
@@ -125,7 +125,7 @@ def answer(project: Path, key: str) -> str:
 
 
 @contextmanager
-def _answering() -> Iterator[None]:
+def answering() -> Iterator[None]:
     before, this_thread.answering = this_thread.answering, True
     try:
         yield
@@ -167,7 +167,7 @@ def matching_files(pattern: str, folder: Path) -> Iterator[Path]:
 
 def is_public(file: Path, content: Path, patterns: Iterable[str]) -> bool:
     """Whether the `public` setting covers a data file. `**` covers every one, also outside the project."""
-    with _answering():
+    with answering():
         file = file.resolve()
         return any(
             pattern == "**" or any(found.resolve() == file for found in matching_files(pattern, content))

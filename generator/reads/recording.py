@@ -9,7 +9,18 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ..versions import library_folders
-from .inputs import UNREPEATABLE, Reads, answer, from_root, inputs_unchanged, key_of, path_of, question_of, this_thread
+from .inputs import (
+    UNREPEATABLE,
+    Reads,
+    answer,
+    answering,
+    from_root,
+    inputs_unchanged,
+    key_of,
+    path_of,
+    question_of,
+    this_thread,
+)
 
 
 def _prefixes(*folders: Path | str) -> tuple[str, ...]:
@@ -25,7 +36,7 @@ _SYSTEM_DATA = re.compile(r"/etc/|.*/share/(zoneinfo|fonts)/")
 
 
 @dataclass
-class Recorder:
+class InputLog:
     found: Reads = field(default_factory=dict)
     created: set[Path] = field(default_factory=set)  # what the code wrote itself is no input when it reads it back
 
@@ -33,7 +44,7 @@ class Recorder:
         return key not in self.found and not (path and self.created and self.created & {path, *path.parents})
 
 
-recorders: list[Recorder] = []
+recorders: list[InputLog] = []
 _data_files: list[set[Path]] = []
 # A module that stays loaded may remember what it read, and hand that to a later call without reading it again.
 _remembered: list[Reads] = []
@@ -45,7 +56,7 @@ def is_recording() -> bool:
 
 @contextmanager
 def recording() -> Iterator[Reads]:
-    recorders.append(recorder := Recorder())
+    recorders.append(recorder := InputLog())
     try:
         yield recorder.found
     finally:
@@ -126,8 +137,7 @@ def remember_from_now() -> None:
 
 def _note_data_file(key: str, path: Path | None) -> None:
     if _data_files and path and question_of(key) == "data" and not _SYSTEM_DATA.match(str(path)):
-        collecting = _data_files[:]
-        with unwatched():
+        with answering():
             if os.path.isfile(path):  # noqa: PTH113 (it never raises)
-                for files in collecting:
+                for files in _data_files[:]:
                     files.add(path.resolve())

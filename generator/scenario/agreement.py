@@ -27,6 +27,7 @@ from ..engine import (
     close,
     describe_state,
     fresh,
+    is_endless,
     named,
     portable,
 )
@@ -34,7 +35,7 @@ from ..errors import BuildError, Problem
 from .compiling import CompiledScript
 from .execution import Execution, Observer
 from .isolation import isolated
-from .showing import Label, shown_values
+from .showing import ShownKey, shown_values
 
 History = dict[int, tuple[int, dict[str, Any]]]  # by step: its line, and the nodes or values of its names afterwards
 
@@ -81,7 +82,7 @@ class Comparison:
     chapter: CompiledScript
     tracer: Tracer
     history: History
-    shown: Mapping[Label, Any]  # nodes, or values that follow no control
+    shown: Mapping[ShownKey, Any]  # nodes, or values that follow no control
     slots: Mapping[Need, int]
     page: PageModel | None
 
@@ -92,7 +93,7 @@ class Comparison:
         """
         steps = [self.page.slots[slot] for slot in self.slots.values()] if self.page else []
         row = self.page.values(steps, [named(state)])[0] if self.page else []
-        if any(isinstance(value, PageError) and value.is_endless for value in row):
+        if is_endless(row):
             return None
         on_page = {
             node: (value, TOLERANCES[precision]) for (node, precision), value in zip(self.slots, row, strict=False)
@@ -106,10 +107,12 @@ class Comparison:
                 if _agree(on_page[recorded][0], plain[label], on_page[recorded][1]):
                     continue
                 differs = True
-            traced = self.tracer.interpreter.value(recorded, state) if isinstance(recorded, Node) else recorded
-            if not _agree(traced, plain[label]):
+            if not _agree(traced := self._traced(recorded, state), plain[label]):
                 self._stop(state, label, traced, plain[label])
         return differs
+
+    def _traced(self, recorded: Any, state: State) -> Any:
+        return self.tracer.interpreter.value(recorded, state) if isinstance(recorded, Node) else recorded
 
     def _plain(self, state: State, finish: Callable[[Execution], Any], observe: Any = None) -> Any:
         try:
@@ -125,7 +128,7 @@ class Comparison:
         where = describe_state(state, self.tracer.graph.controls)
         return f", at {where}" if where else ""
 
-    def _stop(self, state: State, label: Label, traced: Any, plain: Any) -> None:
+    def _stop(self, state: State, label: ShownKey, traced: Any, plain: Any) -> None:
         first, second = self._history(state), self._history(state)
         file = self.chapter.script.file
         for _, line, name, one, other in _differences(first, second):
@@ -134,24 +137,19 @@ class Comparison:
                 Problem(file, line, what, "take it from a file or a seeded generator, not from the clock or the system")
             )
         recorded = {
-            step: (
-                line,
-                {
-                    name: self.tracer.interpreter.value(v, state) if isinstance(v, Node) else v
-                    for name, v in names.items()
-                },
-            )
+            step: (line, {name: self._traced(value, state) for name, value in names.items()})
             for step, (line, names) in self.history.items()
         }
         fix = "move these lines into a function that takes the controls and returns what is shown"
         for step, line, name, ours, theirs in _differences(recorded, first):
-            what = (
-                f"`{name}` would be {_brief(ours)} on the page but is {_brief(theirs)} in plain Python{self._at(state)}"
-            )
+            what = self._mismatch(f"`{name}`", ours, theirs, state)
             raise Retrace(step, Refusal(what, fix, site=((self.chapter.file, line),)))
-        what = f"{label.what} would be {_brief(traced)} on the page but is {_brief(plain)} in plain Python{self._at(state)}"
+        what = self._mismatch(label.what, traced, plain, state)
         refusal = Refusal(what, fix, site=((self.chapter.file, label.line),))
         raise Retrace(next((step for step, (line, _) in self.history.items() if line == label.line), 0), refusal)
+
+    def _mismatch(self, subject: str, ours: Any, theirs: Any, state: State) -> str:
+        return f"{subject} would be {_brief(ours)} on the page but is {_brief(theirs)} in plain Python{self._at(state)}"
 
     def _history(self, state: State) -> History:
         history: History = {}

@@ -10,7 +10,7 @@ from pathlib import Path
 from textwrap import dedent
 from typing import Any
 
-from ..engine import Source, Unit, bound_names
+from ..engine import CodeUnit, Source, bound_names
 from ..errors import BuildError, Problem, UsageError
 from ..model import Block, Script
 
@@ -21,7 +21,7 @@ _UNREADABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
 @dataclass(frozen=True)
 class Statement:
     line: int
-    unit: Unit
+    unit: CodeUnit
     is_shown: bool  # the last of its block, and an expression
 
     @cached_property
@@ -31,7 +31,7 @@ class Statement:
 
 @dataclass(frozen=True)
 class LiveExpression:
-    unit: Unit  # gives the value and its format spec
+    unit: CodeUnit  # gives the value and its format spec
     names: frozenset[str]
 
 

@@ -195,7 +195,7 @@ def _settle_names(tracer: Tracer) -> None:
 
 
 @dataclass(frozen=True)
-class Label:
+class ShownKey:
     """Names one thing that a page shows, in the same way in a traced run and in a plain one."""
 
     line: int
@@ -203,18 +203,20 @@ class Label:
     place: tuple[Any, ...]
 
 
-def shown_values(execution: Execution, limits: Limits, wanted: Collection[Label] | None = None) -> dict[Label, Any]:
+def shown_values(
+    execution: Execution, limits: Limits, wanted: Collection[ShownKey] | None = None
+) -> dict[ShownKey, Any]:
     """All that a run shows: nodes in a traced one, and in a plain one the values of what is `wanted`."""
-    quoter, found = execution.quoter, dict[Label, Any]()
+    quoter, found = execution.quoter, dict[ShownKey, Any]()
     for quote in quoter.quotes:
-        found[Label(quote.line, "this value", (quote.source,))] = quote.text
+        found[ShownKey(quote.line, "this value", (quote.source,))] = quote.text
     for name, value in quoter.exposed.items():
-        found[Label(quoter.exposed_at, f"`{name}`", ())] = value
+        found[ShownKey(quoter.exposed_at, f"`{name}`", ())] = value
     for block, (line, result) in enumerate(execution.results):
         for index, item in enumerate(_items(result)):
-            paths = wanted and {label.place[2:] for label in wanted if label.place[:2] == (block, index)}
-            for what, place, value in _contents(item, limits, paths):
-                found[Label(line, what, (block, index, *place))] = value
+            paths = {label.place[2:] for label in wanted or () if label.place[:2] == (block, index)}
+            for what, place, value in _contents(item, limits, paths if wanted else None):
+                found[ShownKey(line, what, (block, index, *place))] = value
     return (
         {label: node_of(value) if is_live(value) else value for label, value in found.items()} if tracing() else found
     )
@@ -235,5 +237,7 @@ def _contents(item: Any, limits: Limits, wanted: Any) -> Iterator[tuple[str, tup
     elif isinstance(item, TableRequest) or type(start_value(item)).__name__ == "DataFrame":
         request = item if isinstance(item, TableRequest) else table(item)
         yield from ((f"the column `{name}`", (), cells) for name, cells in request.cells.items())
-    elif hasattr(type(item), "__dataclass_fields__") and hasattr(item, "answer"):
+    elif isinstance(item, GuessRequest):
         yield "the answer", (), item.answer
+    elif isinstance(item, QuestionRequest):
+        yield from (("the answer", (index,), key) for index, key in enumerate(item.keys))

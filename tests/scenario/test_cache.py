@@ -24,7 +24,7 @@ import time, tools
 n = slider(1, 200)
 def simulate(steps):
     with open("../calls", "a") as log:
-        log.write(".")
+        log.write(f"{steps} ")
     time.sleep(0.002)
     return sum(tools.step(i) for i in range(steps)) * float(open("scale.txt").read())
 y = simulate(n)
@@ -44,11 +44,11 @@ class Project:
             os.utime(self.folder / "content" / name, (0, 0))
 
     def build(self, **options):
-        """The outcome, and how often `simulate` ran."""
+        """The outcome, and at how many positions `simulate` ran."""
         (self.folder / "calls").write_text("")
         script, options = script_in(self.folder), replace(self.options, **options)
         outcome = cached_outcome(script, options) or run_script(script, options)
-        return outcome, len((self.folder / "calls").read_text())
+        return outcome, len(set((self.folder / "calls").read_text().split()))
 
 
 @pytest.fixture
@@ -56,15 +56,15 @@ def project(tmp_path):
     return Project(tmp_path)
 
 
-PLAIN_RUNS = 3  # of the function's first lines while it is traced, and the two comparisons with plain Python
+PLAIN_RUNS = 100  # more than a build makes to compare the page with plain Python
 
 
 def test_editing_prose_runs_nothing_and_editing_other_code_recomputes_no_table(project):
-    assert project.build()[1] == 200 + PLAIN_RUNS
+    assert project.build()[1] == 200
     project.write({"a.md": "# More\n\nwords\n\n" + chapter(CODE, "{{ y }} again")})
     assert project.build()[1] == 0
     project.write({"a.md": chapter("# a remark\n" + CODE + "z = y + 1", "{{ z }}")})
-    assert project.build()[1] == PLAIN_RUNS
+    assert project.build()[1] < PLAIN_RUNS
 
 
 @pytest.mark.parametrize(
@@ -86,7 +86,7 @@ def test_a_damaged_cache_is_rebuilt(project):
     whole, _ = project.build()
     for path in filter(os.path.isfile, (project.folder / "cache").rglob("*")):
         path.write_bytes(path.read_bytes()[:-3] + b"bad")
-    assert project.build() == (whole, 200 + PLAIN_RUNS)
+    assert project.build() == (whole, 200)
 
 
 def test_an_interrupted_precompute_resumes(project):
@@ -99,13 +99,14 @@ def test_an_interrupted_precompute_resumes(project):
     assert 0 < project.build()[1] < 160
 
 
-def test_check_compares_the_corners_and_seeded_positions(project):
-    assert check_script(script_in(project.folder), project.options) == 1 + 2 + 12
+def test_check_compares_every_position_where_there_are_few(project):
+    project.write({"a.md": chapter(CODE.replace("slider(1, 200)", "slider(1, 40)"), "{{ y }}")})
+    assert check_script(script_in(project.folder), project.options) == 40
 
 
 def slow_project(folder, seconds):
     project = Project(folder)
-    code = CODE.replace("0.002", str(seconds)).replace('log.write(".")', "log.write(f'{os.getpid()} ')")
+    code = CODE.replace("0.002", str(seconds)).replace("{steps} ", "{os.getpid() + 0 * steps} ")
     project.write({"a.md": chapter("import os" + code, "{{ y }}")})
     return project
 
@@ -155,6 +156,19 @@ def test_a_kept_plan_follows_its_files_its_controls_and_the_lines_of_its_tables(
     assert project.build()[0].tables[0].entries == 100
 
 
+def test_files_read_by_a_chapter_s_own_threads_are_followed(project):
+    code = """
+        from concurrent.futures import ThreadPoolExecutor
+        from pathlib import Path
+        with ThreadPoolExecutor(8) as pool:
+            y = sum(pool.map(lambda i: int(Path(f"{i}.txt").read_text()), range(200)))
+    """
+    project.write({"a.md": chapter(code, "{{ y }}"), **{f"{i}.txt": "1" for i in range(200)}})
+    assert project.build()[0].values[0].text == "200"
+    project.write({"137.txt": "2"})
+    assert project.build()[0].values[0].text == "201"
+
+
 SURROUNDINGS = """
 import os, time
 n = slider(1, 40)
@@ -191,6 +205,6 @@ def test_a_run_inside_another_has_helper_modules_of_its_own(project):
         with isolated(compiled.folders, compiled.code):
             assert import_module("tools") is not outer
         assert import_module("tools") is outer
-        assert compiled.code.is_local(outer)
+        assert compiled.code.is_helper(outer)
         assert "tools" in cloudpickle.list_registry_pickle_by_value()
     assert "tools" not in sys.modules

@@ -37,9 +37,9 @@ def test_an_error_in_a_helper_module_names_both_files():
 
 LIMITS = {
     "table_calls": (N + "y = len(str(7**n))", 10),
-    "table_bytes": (N + "y = np.random.default_rng(n).random(1000)\nplot.lines(np.arange(1000), {'y': y})", 1000),
+    "table_bytes": (N + "y = np.random.default_rng(n).zipf(2, 1000)\nplot.lines(np.arange(1000), {'y': y})", 1000),
     "array_size": (N + "y = np.ones(n * 100).sum()", 500),
-    "graph_size": (N + "y = n\nfor _ in range(300):\n    y = y + 1", 100),
+    "graph_size": ("a, b, c, n = [slider(0, 999) for _ in range(4)]\ny = " + " + ".join(["a * b * c * n"] * 150), 100),
     "figure_rows": (N + "y = np.arange(n * 10)\nplot.lines(y, {'y': y})", 50),
 }
 

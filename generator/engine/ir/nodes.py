@@ -19,6 +19,8 @@ class Function:
     name: str
     key: Hashable  # equal for functions that give the same results
     run: Callable[..., Any]
+    target: Callable[..., Any] | None = None  # the real function, if this is a plain call to one
+    reads_data = False  # from a file that is not public
     opaque = False  # it runs code that we know nothing of
     cost = 0.0  # of one call, in operations on small arrays, if that is more than the size of the result suggests
     has_failed = False  # set by an opaque function that raised for some arguments
@@ -193,6 +195,11 @@ def controls_of(nodes: Iterable[Node]) -> frozenset[Control]:
 
 def is_within(node: Node, body: Region) -> bool:
     return node.region is not None and body in node.region
+
+
+def target_of(node: Node) -> Callable[..., Any] | None:
+    """The function of Python's or numpy's that the node calls, if it is such a call."""
+    return node.function.target if isinstance(node, Call) else None
 
 
 def is_opaque(node: Node) -> bool:

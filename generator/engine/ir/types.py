@@ -110,13 +110,14 @@ class Type:
         """A value of each class and kind, for questions such as `isinstance` that depend on nothing else."""
         shape = tuple(2 if length is None else min(length, 2) for length in self.shape)
         for owner in sorted(self.classes, key=str):
+            make: Any = owner
             if issubclass(owner, GENERATORS):
-                yield np.random.default_rng(0) if owner is np.random.Generator else owner(0)
+                yield np.random.default_rng(0) if owner is np.random.Generator else make(0)
             elif owner is range:
                 yield range(2)
             elif issubclass(owner, SEQUENCES):
                 for items in [[item] * shape[0] for item in self.item.specimens()] if self.item else [[]]:
-                    yield owner(items) if owner in SEQUENCES else tuple.__new__(owner, items)  # type: ignore[call-arg, type-var]
+                    yield make(items) if owner in SEQUENCES else tuple.__new__(make, items)
             elif owner is Builtin:
                 yield from (_EXAMPLES[kind] for kind in sorted(self.kinds - {OPAQUE}))
             elif self.is_portable:

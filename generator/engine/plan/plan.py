@@ -8,7 +8,7 @@ from .. import formatting
 from ..control import describe_state
 from ..errors import Failure, Refusal, Unsupported
 from ..ir.interpreter import Axis, Grid
-from ..ir.nodes import Call, Claim, Constant, Node, title, upstream
+from ..ir.nodes import Call, Claim, Constant, Node, target_of, title, upstream
 from ..ir.types import Type
 from ..tables.domains import Domains
 from ..values import NOTHING, Array, portable, stored
@@ -17,7 +17,7 @@ from .sizing import blame, check_bytes, grid_or_refusal, megabytes, table_bytes
 
 Entries = dict[Node, list[Array | None]]
 
-_PUBLIC = "if its rows may be published, list the file under `public` in site.toml; otherwise use coarser steps or fewer controls"
+_PUBLIC = "use coarser steps or fewer controls; or if its rows may be published, list it under `public` in site.toml"
 
 
 @dataclass(frozen=True)
@@ -70,23 +70,15 @@ def secret_nodes(roots: Sequence[Node], others: Iterable[Node]) -> set[Node]:
     """Whatever depends on data that is not public, short of the results that are shown."""
     shown = set(roots)
     # A number that a sentence shows in rounded form is as good as shown.
-    shown |= {root.inputs[0] for root in roots if getattr(getattr(root, "function", 0), "target", 0) is formatting.show}
+    shown |= {root.inputs[0] for root in roots if target_of(root) is formatting.show}
     private: set[Node] = set()
     for node in upstream([*roots, *others]):
-        is_source = (
-            node.private and node not in shown
-            if isinstance(node, Constant)
-            else getattr(getattr(node, "function", 0), "reads_data", 0)
-        )
-        if is_source or not private.isdisjoint(node.inputs):
+        is_data = isinstance(node, Constant) and node.private and node not in shown
+        if is_data or (isinstance(node, Call) and node.function.reads_data) or not private.isdisjoint(node.inputs):
             private.add(node)
     # A constant that only a loop's equivalent uses is not upstream of anything.
-    hidden = {
-        n
-        for node in upstream([*roots, *others], inputs=_with_equivalents)
-        for n in [node]
-        if isinstance(n, Constant) and n.private
-    }
+    everything = upstream([*roots, *others], inputs=_with_equivalents)
+    hidden = {node for node in everything if isinstance(node, Constant) and node.private}
     return (private | hidden) - shown
 
 
@@ -96,8 +88,8 @@ def _with_equivalents(node: Node) -> Sequence[Node]:
 
 
 def _too_private(node: Node, size: str) -> Refusal:
-    what = f"this depends on data from a file, which the page may not hold, and precomputing it over {blame(node)} would take {size}"
-    return Refusal(what, _PUBLIC, site=node.site)
+    what = f"this depends on a data file, which the page may not hold, and precomputing it over {blame(node)}"
+    return Refusal(f"{what} would take {size}", _PUBLIC, site=node.site)
 
 
 def _cannot_show(domains: Domains, root: Node, secret: Collection[Node], numpys: Mapping[Node, Unsupported]) -> Refusal:

@@ -52,7 +52,8 @@ def grid_or_refusal(domains: Domains, node: Node, reason: Unsupported | None) ->
         fix = control.advice_for_tables()
     else:
         size = megabytes(grid.size * 8 * weight(domains.interpreter.value(node, {})))
-        what = f"{name} would have to be precomputed {grid.size:,} times ({size}) over {blame(node)}, and the limit is {limit:,}"
+        what = f"{name} would have to be precomputed {grid.size:,} times ({size}) over {blame(node)}"
+        what += f", and the limit is {limit:,}"
         fix = f"{_WAY_OUT}, or raise `table_calls` under [limits] in site.toml"
     if reason is None or reason.what == MISSING:
         raise Refusal(what, fix, site=node.site)

@@ -171,14 +171,14 @@ class Domains:
         return _Sees.EACH if is_each and others_are_scalars and has_one_row else _Sees.ORDER
 
 
-_TYPES_OF_ENTRIES: dict[Hashable, Type] = {}
+_TYPES_OF_ENTRIES: dict[Any, Type] = {}
 
 
 def _type_of_entry(value: Any) -> Type:
     """Entries are many, and most have the type of an earlier one."""
     if isinstance(value, np.ndarray | np.generic) and value.dtype.kind in "bfU":
-        key: Hashable = type(value), value.dtype.kind, value.itemsize, value.shape
-    elif isinstance(value, float | str) or (isinstance(value, int | np.int64) and abs(value) < LARGEST_EXACT):
+        key: Any = type(value), value.dtype.kind, value.itemsize, value.shape
+    elif isinstance(value, float | str) or (isinstance(value, int | np.int64) and abs(int(value)) < LARGEST_EXACT):
         key = type(value)
     else:
         return Type.of(value)

@@ -45,7 +45,7 @@ class Place:
         elif isinstance(owner, list | dict):
             return owner.__delitem__(key) if value is UNBOUND else owner.__setitem__(key, value)
         base = type if isinstance(owner, type) else object  # a frozen dataclass forbids the usual way
-        return base.__delattr__(owner, key) if value is UNBOUND else base.__setattr__(owner, key, value)  # type: ignore[arg-type]
+        return base.__delattr__(owner, key) if value is UNBOUND else base.__setattr__(owner, key, value)
 
 
 def has_parts(item: Any) -> bool:
@@ -131,7 +131,8 @@ class Saved:
                 item.item.__dict__ = vars(pickle.loads(before))
         elif isinstance(item, dict | set):
             item.clear()
-            (dict.update if isinstance(item, dict) else set.update)(item, before)  # type: ignore[operator]
+            update: Any = dict.update if isinstance(item, dict) else set.update  # a Counter's own would add
+            update(item, before)
         elif isinstance(item, list | deque | bytearray):
             item.clear()
             item.extend(before)

@@ -42,12 +42,12 @@ class Effects(NamedTuple):
     aliased: frozenset[tuple[int, int]]  # an output, and a watched object or other output that it may share memory with
 
 
-class Entry(NamedTuple):
+class TableEntry(NamedTuple):
     value: Any  # the result; or if the call has effects, the result and then each thing that it changes
     effects: Effects | None = None  # known only after a probe
 
 
-def run_rows(task: Task, rows: Sequence[Row]) -> tuple[list[Entry | Failure], reads.Reads]:
+def run_rows(task: Task, rows: Sequence[Row]) -> tuple[list[TableEntry | Failure], reads.Reads]:
     """An entry for each row, and the files that were read."""
     with reads.watching() as paths, ambient(UNTOUCHED), redirect_stdout(io.StringIO()), np.errstate(all="ignore"):
         for name in {name for code in task.frozen.code for name in _imports(code)}:
@@ -63,7 +63,7 @@ def _imports(code: CodeType) -> list[str]:
     return names + [name for inner in code.co_consts if isinstance(inner, CodeType) for name in _imports(inner)]
 
 
-def _run(task: Task, row: Row) -> Entry | Failure:
+def _run(task: Task, row: Row) -> TableEntry | Failure:
     call = task.frozen.thaw(row)
     # A library may fill caches in its objects, and at only some positions, so those are watched in probes alone.
     saved = {index: Saved(item) for index, item in enumerate(call.watched) if task.probe or type(item) is not Foreign}
@@ -86,12 +86,12 @@ def _run(task: Task, row: Row) -> Entry | Failure:
         aliased = [
             (i, j) for (i, output), (j, other) in pairs if j - len(call.watched) != i and _may_share(output, other)
         ]
-        return Entry(value, Effects(frozenset(changed), frozenset(drawn), frozenset(aliased)))
+        return TableEntry(value, Effects(frozenset(changed), frozenset(drawn), frozenset(aliased)))
     expected = {(id(item.owner), item.key) if type(item) is Place else (id(item), None) for item in call.kept}
     if set(drawn) - set(call.shared) or any((id(call.watched[i]), key) not in expected for i, key in changed):
         what = "this call changes something outside itself at only some positions of the controls"
         return Failure(what, "return the new value instead", (), is_effect=True)
-    return Entry(value)
+    return TableEntry(value)
 
 
 def _called(task: Task, call: Invocation) -> Any:
@@ -128,11 +128,11 @@ def _may_share(result: Any, item: Any, depth: int = 2) -> bool:
     )
 
 
-def _vectorised(task: Task, rows: Sequence[Row]) -> list[Entry | Failure] | None:
+def _vectorised(task: Task, rows: Sequence[Row]) -> list[TableEntry | Failure] | None:
     if not task.elementwise or task.probe or len(rows) < 3:
         return None
 
     def run(*row: Any) -> Any:
         return _called(task, task.frozen.thaw(row))
 
-    return [Entry(value) for value in batched(run, run, list(zip(*rows, strict=True)), scalars_only=True) or ()]
+    return [TableEntry(value) for value in batched(run, run, list(zip(*rows, strict=True)), scalars_only=True) or ()]

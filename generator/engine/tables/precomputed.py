@@ -9,13 +9,13 @@ from ..control import Control
 from ..errors import NOT_REACHED, Failure, Retrace, Site
 from ..ir.nodes import Function, first_failure
 from ..values import identity
-from .entries import Entry, Task
+from .entries import TableEntry, Task
 from .store import Store
 
 
 @dataclass(eq=False)
 class Precomputed(Function):
-    """A frozen call. Its first inputs are the tests of the branches it stands in, so it runs only where Python would."""
+    """A frozen call. Its first inputs are the tests of the branches around it, so it runs only where Python would."""
 
     name: str
     task: Task
@@ -33,17 +33,17 @@ class Precomputed(Function):
 
     def map(self, columns: Sequence[Sequence[Any]], site: Site, may_have_failed: bool) -> list[Any]:
         rows = list(zip(*columns, strict=True)) if columns else [()]
-        return [entry.value if isinstance(entry, Entry) else entry for entry in self.entries(rows, site)]
+        return [entry.value if isinstance(entry, TableEntry) else entry for entry in self.entries(rows, site)]
 
-    def entries(self, rows: Sequence[tuple[Any, ...]], site: Site, probe: bool = False) -> list[Entry | Failure]:
+    def entries(self, rows: Sequence[tuple[Any, ...]], site: Site, probe: bool = False) -> list[TableEntry | Failure]:
         count = len(self.branches)
         barred = [first_failure(row) or (None if row[:count] == self.branches else NOT_REACHED) for row in rows]
         wanted = [row[count:] for row, failure in zip(rows, barred, strict=True) if failure is None]
         found = iter(self.store.entries(self.name, replace(self.task, probe=probe), wanted, self.classes))
         return [failure or self._located(next(found), site) for failure in barred]
 
-    def _located(self, entry: Entry | Failure, site: Site) -> Entry | Failure:
-        if isinstance(entry, Entry):
+    def _located(self, entry: TableEntry | Failure, site: Site) -> TableEntry | Failure:
+        if isinstance(entry, TableEntry):
             return entry
         self.has_failed = True
         failure = replace(entry, site=(*site, *entry.site))

@@ -12,11 +12,11 @@ from ...cache import Cache, digest
 from ..errors import Failure
 from ..values import UNPICKLABLE, dumps, identity, weight
 from .effects import Saved
-from .entries import Entry, Row, Task
+from .entries import Row, TableEntry, Task
 from .global_state import hidden_state
 from .workers import TableWorkers
 
-Entries = dict[Hashable, Entry | Failure]
+Entries = dict[Hashable, TableEntry | Failure]
 
 REMEMBERED_NUMBERS = 40_000_000
 # Large results that are quick to make, such as a filtered DataFrame, are made again rather than kept.
@@ -48,7 +48,9 @@ class Store:
         self.salt = digest(self.salt, *hidden_state.get().settings)
         self._workers = TableWorkers(self.jobs, self.scheduler)
 
-    def entries(self, name: str, task: Task, rows: Sequence[Row], classes: Sequence[type]) -> list[Entry | Failure]:
+    def entries(
+        self, name: str, task: Task, rows: Sequence[Row], classes: Sequence[type]
+    ) -> list[TableEntry | Failure]:
         """An entry for each row. Each distinct row runs once."""
         group = digest(self.salt, task.frozen.digest, repr((task.loop_steps, task.array_size)))
         self._inputs.setdefault(group, {})
@@ -70,7 +72,7 @@ class Store:
             batch: Entries = dict(zip(keys[first : first + len(entries)], entries, strict=True))
             found |= batch
             self._inputs[group] = paths | self._inputs[group]
-            size = sum(weight(entry.value) for entry in entries if isinstance(entry, Entry))
+            size = sum(weight(entry.value) for entry in entries if isinstance(entry, TableEntry))
             seconds = perf_counter() - started
             is_bulky = size > _SMALL_ENTRY * len(entries) and size > seconds * _NUMBERS_WORTH_A_SECOND
             if self._remembered + size <= REMEMBERED_NUMBERS and not is_bulky:
@@ -85,7 +87,7 @@ class Store:
     def _keep(self, group: str, batch: Entries, paths: reads.Reads, seconds: float) -> None:
         unsaved = self._unsaved.setdefault(group, _Unsaved())
         # A failure holds line numbers, which an edit to the prose would outdate.
-        unsaved.entries |= {key: entry for key, entry in batch.items() if isinstance(entry, Entry)}
+        unsaved.entries |= {key: entry for key, entry in batch.items() if isinstance(entry, TableEntry)}
         unsaved.paths |= paths
         unsaved.seconds += seconds
         if unsaved.seconds > _SECONDS_BETWEEN_SAVES:
@@ -109,7 +111,7 @@ class Store:
             with reads.watching() as found:  # unpickling may import an author's module
                 if not reads.reuse(self.project, inputs):
                     continue
-                batch: dict[Hashable, Entry] = pickle.loads(data)
+                batch: dict[Hashable, TableEntry] = pickle.loads(data)
             self._inputs[group] |= found
             # What a probe found is worth more than the same entry without it.
             entries |= {key: entry for key, entry in batch.items() if key not in entries or entry.effects is not None}
@@ -117,8 +119,8 @@ class Store:
         return entries
 
 
-def _serves(entry: Entry | Failure | None, task: Task) -> bool:
-    if isinstance(entry, Entry):
+def _serves(entry: TableEntry | Failure | None, task: Task) -> bool:
+    if isinstance(entry, TableEntry):
         return not task.probe or entry.effects is not None
     return entry is not None
 

@@ -13,16 +13,16 @@ from importlib.metadata import version
 from pathlib import Path
 from time import perf_counter
 
-from ... import __version__, reads
+from ... import reads
 from ...errors import BuildError
 from ...processes import Crash, Progress, Workers, retiring
 from ..errors import Failure, Refusal
 from ..values import dumps
-from .entries import Entry, Row, Task, run_rows
+from .entries import Row, TableEntry, Task, run_rows
 from .global_state import HiddenState, hidden_state
 
 # (index of the first row, entries, what was read)
-Batch = tuple[int, list[Entry | Failure], reads.Reads]
+Batch = tuple[int, list[TableEntry | Failure], reads.Reads]
 _Answer = bytes | BuildError | Crash
 
 _BATCH_SECONDS = 0.5
@@ -133,7 +133,7 @@ def _on_cluster(calls: Sequence[tuple[_Job, bytes]], address: str) -> Iterator[t
 
 def _versions() -> str:
     python = ".".join(map(str, sys.version_info[:2]))
-    return f"Python {python}, explorable {__version__}, numpy {version('numpy')} and scipy {version('scipy')}"
+    return f"Python {python}, explorable {version('explorable')}, numpy {version('numpy')} and scipy {version('scipy')}"
 
 
 class _DaskThread(threading.local):

@@ -20,7 +20,7 @@ Arm = Callable[[], Any]
 
 
 @dataclass(frozen=True)
-class _Traced:
+class _TracedArm:
     region: Region
     value: Any
     changes: Changes
@@ -58,7 +58,7 @@ def _both_arms(tracer: Recorder, test: Node, arms: tuple[Arm, Arm], snapshot: Sn
     for outcome, arm in zip((True, False), arms, strict=True):
         with tracer.graph.within(region := Region(tracer.graph.region, test, outcome)):
             try:
-                traced.append(_Traced(region, arm(), snapshot.changes()))
+                traced.append(_TracedArm(region, arm(), snapshot.changes()))
             except Raised as raised:
                 errors.append(raised)
                 tracer.claim(False, raised.error, raised.site)
@@ -72,7 +72,7 @@ def _both_arms(tracer: Recorder, test: Node, arms: tuple[Arm, Arm], snapshot: Sn
 
 
 class _Join:
-    def __init__(self, tracer: Recorder, test: Node, first: _Traced, second: _Traced, snapshot: Snapshot) -> None:
+    def __init__(self, tracer: Recorder, test: Node, first: _TracedArm, second: _TracedArm, snapshot: Snapshot) -> None:
         self.tracer, self.test, self.arms, self.snapshot = tracer, test, (first, second), snapshot
         self.merged: dict[tuple[int, int], Any] = {}  # so that two names for one object still are
         self.nodes: list[dict[int, Node]] = [{}, {}]  # of the arrays and live values that each arm ends with
@@ -114,12 +114,14 @@ class _Join:
         if isinstance(value, tuple):
             for member in value:
                 self._note_nodes(member, nodes)
-        elif type(live := self.tracer.see(value)) is Live and not (live._outdated or live._cases):
-            if live._view or live._aliases or id(value) in self.snapshot.existing:
-                try:
-                    nodes[id(value)] = self.tracer.node(live)
-                except Unsupported:  # it matters only if the merged value is used
-                    live._outdated = live._outdated or ("a change in place has also changed it", self.tracer.site())
+        live = self.tracer.see(value)
+        if type(live) is not Live or live._outdated or live._cases:
+            return
+        if live._view or live._aliases or id(value) in self.snapshot.existing:
+            try:
+                nodes[id(value)] = self.tracer.node(live)
+            except Unsupported:  # it matters only if the merged value is used
+                live._outdated = "a change in place has also changed it", self.tracer.site()
 
     def _merge_whole(self, target: Any, first: Any, second: Any) -> None:
         tracer = self.tracer

@@ -31,14 +31,16 @@ from .recorder import Recorder
 from .source import is_library
 from .tabling import precompute, title_of, with_equivalent
 
-Args, Keywords = Sequence[Any], dict[str, Any]
+Args = Sequence[Any]
+Keywords = dict[str, Any]
 
 # These only store or walk what they are given, so they can hold live values as they would any others.
 _CONTAINER_FUNCTIONS = [dict, list, tuple, slice, zip, enumerate, reversed, iter, next, SimpleNamespace, partial, deque]
 _CONTAINER_FUNCTIONS += [super]
 _INSPECTORS = [len, isinstance, type, hasattr, callable, id, setattr, copy.copy, vars]
 _TYPE_QUESTIONS = [isinstance, type, hasattr, callable, np.isscalar, np.ndim, np.iterable]
-_HOLDING_LIVES = (type(iter([])), zip, enumerate, ValuesView, ItemsView)  # used up by any function but those above
+# Used up by any function but those above.
+_HOLDING_LIVES: tuple[type, ...] = (type(iter([])), zip, enumerate, ValuesView, ItemsView)
 _DATA = (np.ndarray, dict, set, frozenset, slice, type(...), *SEQUENCES, *SCALARS)
 
 
@@ -68,9 +70,9 @@ def call(tracer: Recorder, function: Any, args: Args, kwargs: Keywords) -> Any:
         return _call_method(tracer, tracer.see(owner), function.__name__, args, kwargs)
 
     reach = Reach(tracer.heap, function, *args, *kwargs.values())
-    if not (reach.lives or reach.makes_controls or (reach.shows and tracer.graph.region)):
-        if (result := _call_natively(tracer, reach, function, args, kwargs)) is not NotImplemented:
-            return result
+    is_plain = not (reach.lives or reach.makes_controls or (reach.shows and tracer.graph.region))
+    if is_plain and (result := _call_natively(tracer, reach, function, args, kwargs)) is not NotImplemented:
+        return result
     if traced := _traced_version(tracer, function):
         if Reach(tracer.heap, getattr(function, "__func__", function)).shows:
             return traced(*args, **kwargs)
@@ -343,12 +345,13 @@ def _call_method(tracer: Recorder, owner: Any, name: str, args: Args, kwargs: Ke
                 return tracer.native(bound, *args, **kwargs)
         except Unsupported:
             pass  # it has to look at a live value, so it is recorded below
-    if isinstance(example, (np.ndarray, list, deque)) and operation_of(Method(name, changes=True)):
-        if _are_data(tracer, reach, [owner, *args, *kwargs.values()]) and getattr(example, "maxlen", None) is None:
-            return _change_in_place(tracer, owner, name, args, kwargs)
+    can_change = isinstance(example, np.ndarray | list) or (isinstance(example, deque) and example.maxlen is None)
+    values = [owner, *args, *kwargs.values()]
+    if can_change and operation_of(Method(name, changes=True)) and _are_data(tracer, reach, values):
+        return _change_in_place(tracer, owner, name, args, kwargs)
     operation = operation_of(Method(name))
     is_value = isinstance(example, (np.ndarray, list, *SCALARS)) or (is_frame(example) and example.ndim == 1)
-    if operation and is_value and "out" not in kwargs and _are_data(tracer, reach, [owner, *args, *kwargs.values()]):
+    if operation and is_value and "out" not in kwargs and _are_data(tracer, reach, values):
         result = record(tracer, operation, python.call_method, [owner, name, *args], kwargs)
         return _holding_the_same(tracer, result, owner) if name == "copy" and isinstance(example, list) else result
     return precompute(tracer, real.function, real.args, real.kwargs, name)

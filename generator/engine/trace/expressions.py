@@ -25,7 +25,7 @@ from .source import Snippet, bound_names, reads_frame, snippet
 
 ITEMS, RESULT, YIELDED = "_items_", "_result_", "_yielded_"
 
-_UNARY = {ast.USub: operator.neg, ast.UAdd: operator.pos, ast.Invert: operator.invert}
+_UNARY: dict[type, Callable[[Any], Any]] = {ast.USub: operator.neg, ast.UAdd: operator.pos, ast.Invert: operator.invert}
 _CONVERSIONS = {ord("s"): str, ord("r"): repr, ord("a"): ascii}
 # These stop at the first item that decides them, which a list of all the items would not.
 _SHORT_CIRCUITS = {
@@ -184,7 +184,7 @@ class ExpressionTracer(Recorder):
         value = (self.condition if as_truth else self.evaluate)(node.values[start], frame)
         if start == len(node.values) - 1:
             return value
-        arms = [partial(self._BoolOp, node, frame, start + 1, as_truth), lambda: value]
+        arms: list[Callable[[], Any]] = [partial(self._BoolOp, node, frame, start + 1, as_truth), lambda: value]
         first, second = arms if isinstance(node.op, ast.And) else arms[::-1]
         return branch(self, value, first, second, partial(self.roots, node.values[start + 1 :], frame))
 
@@ -205,14 +205,13 @@ class ExpressionTracer(Recorder):
                 node, frame, self._refuse_to_read_frame, f"`{ast.unparse(node.func)[-30:]}` here"
             )
         function = self.evaluate(node.func, frame)
-        if node.args and isinstance(node.args[0], ast.GeneratorExp):
-            if function is any or function is all or function is next:
-                return self.or_precomputed(
-                    node, frame, partial(self._short_circuit, function.__name__, node, frame), "this search"
-                )
+        is_search = function is any or function is all or function is next
+        if is_search and node.args and isinstance(node.args[0], ast.GeneratorExp):
+            search = partial(self._short_circuit, function.__name__, node, frame)
+            return self.or_precomputed(node, frame, search, "this search")
         if function is zip and len(node.args) == 1 and isinstance(node.args[0], ast.Starred):
             return self._transposed(self.evaluate(node.args[0].value, frame))
-        args, kwargs = self._each(node.args, frame), {}
+        args, kwargs = self._each(node.args, frame), dict[str, Any]()
         for keyword in node.keywords:
             value = self.evaluate(keyword.value, frame)
             kwargs |= {keyword.arg: value} if keyword.arg else self._mapping(value)

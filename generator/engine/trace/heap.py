@@ -22,8 +22,10 @@ from .source import HOOKS, Source, is_library, names_in
 
 ATOMS = frozenset([bool, int, float, complex, str, type(None), np.float64, np.int64, np.bool_, range, type(...)])
 CONTAINERS = (list, dict, set, deque)
-_STATELESS = ("altair", "numpy", "scipy.stats._continuous", "scipy.stats._discrete", "scipy.stats._distn", "builtins")
-_STATELESS += ("decimal", "fractions", "datetime", "pathlib", "re", "typing", "_abc", "dataclasses", "_operator")
+# Calls do not change the objects of these packages and modules, but for those that are handled by name.
+_STATELESS = {"altair", "numpy", "builtins", "decimal", "fractions", "datetime", "pathlib", "re", "typing", "_abc"}
+_STATELESS |= {"dataclasses", "_operator"}
+_DISTRIBUTIONS = ("scipy.stats._continuous", "scipy.stats._discrete", "scipy.stats._distn")
 
 
 class Heap:
@@ -176,11 +178,12 @@ class Reach:
             self.iterators.append(item)
             self.mutables.append(Foreign(item))
             return [part for part in gc.get_referents(item) if not isinstance(part, CodeType) and not _is_globals(part)]
+        module = type(item).__module__
+        is_stateless = module.partition(".")[0] in _STATELESS or module.startswith(_DISTRIBUTIONS)
         if is_frame(item):
             self.mutables.append(item)
-        elif not isinstance(item, Enum) and type(item).__module__.partition(".")[0] not in _STATELESS:
-            if not type(item).__module__.startswith(_STATELESS[2:5]):
-                self.mutables.append(Foreign(item))
+        elif not (is_stateless or isinstance(item, Enum)):
+            self.mutables.append(Foreign(item))
         return [type(item)]
 
 

@@ -20,6 +20,7 @@ from .. import python
 from ..errors import Failure, Unsupported
 from ..ir.nodes import Call, Loop, Node, Parameter, Region, Result, body_of, controls_of
 from ..ir.types import NEVER, Type
+from ..ops.lowering import primitive_of
 from ..ops.terms import in_a_loop
 from ..tables.effects import Place, parts_of
 from ..values import GENERATORS, SCALARS, UNBOUND, UNSET
@@ -34,7 +35,7 @@ _SHARED = "it shares memory with an array that the loop changes in place"
 
 
 @dataclass(frozen=True)
-class Body:
+class LoopBody:
     turn: Callable[[], Any]  # traces one turn, and gives whether there is another
     roots: Callable[[], Sequence[Any]]  # all that a turn can change is within reach of these
     turns: int | None = None  # at most
@@ -46,7 +47,7 @@ class _Unsteady(Unsupported):
     """A variable takes on its shape or kind only in the first turn, as a total does that starts as 0."""
 
 
-def trace_loop(tracer: Recorder, go: Any, body: Body) -> None:
+def trace_loop(tracer: Recorder, go: Any, body: LoopBody) -> None:
     try:
         _LoopTracer(tracer, go, body, may_peel=True).run()
     except _Unsteady:
@@ -100,7 +101,7 @@ class _Variable:
 
 
 class _LoopTracer:
-    def __init__(self, tracer: Recorder, go: Any, body: Body, may_peel: bool) -> None:
+    def __init__(self, tracer: Recorder, go: Any, body: LoopBody, may_peel: bool) -> None:
         self.tracer, self.graph, self.body, self.may_peel = tracer, tracer.graph, body, may_peel
         self.go = tracer.test(go)
         self.variables: dict[tuple[int, Any], tuple[Target, _Variable]] = {}
@@ -230,11 +231,10 @@ class _LoopTracer:
         """Make the variable able to hold what a turn leaves in it."""
         tracer, initial = self.tracer, variable.initial
         if variable.is_object:
-            if not isinstance(initial, (Live, list, np.ndarray, *GENERATORS)) and not (
-                type(initial) is deque and initial.maxlen is None
-            ):
-                if not _is_outdated(tracer, value):
-                    raise tracer.unsupported(f"the loop changes what a {type(initial).__name__} holds")
+            is_queue = type(initial) is deque and initial.maxlen is None
+            can_carry = is_queue or isinstance(initial, (Live, list, np.ndarray, *GENERATORS))
+            if not (can_carry or _is_outdated(tracer, value)):
+                raise tracer.unsupported(f"the loop changes what a {type(initial).__name__} holds")
         elif variable.type is None and variable.members is None:
             if value is initial or (isinstance(value, SCALARS) and type(value) is type(initial) and value == initial):
                 return None
@@ -334,7 +334,7 @@ class _LoopTracer:
             first, appended, node = self.tracer.lowering.type_of(leaf.start).shape[:1], 0, leaf.end
             while (
                 isinstance(node, Call)
-                and getattr(node.function, "target", None) is python.after_method
+                and node.function.target is python.after_method
                 and getattr(node.inputs[1], "value", None) == "append"
             ):
                 appended, node = appended + 1, node.inputs[0]
@@ -399,7 +399,7 @@ def _shared_with(tracer: Recorder, value: Any) -> tuple[list[Any], list[Any]]:
 def _work(node: Node) -> float:
     if isinstance(node, Loop):
         return node.work
-    is_primitive = node.type is not None and isinstance(node, Call) and hasattr(node.function, "definition")
-    if not (is_primitive and node.type) or node.function.name in ("append", "put", "advance", "check"):
-        return float(is_primitive)
+    primitive = primitive_of(node)
+    if not (primitive and node.type) or primitive.name in ("append", "put", "advance", "check"):
+        return float(primitive is not None)
     return 20 + prod(length or 30 for length in node.type.shape) if node.type.shape else 1

@@ -50,9 +50,9 @@ def binary(tracer: Recorder, name: str, left: Any, right: Any) -> Any:
     left, right = tracer.see(left), tracer.see(right)
     if name in ("Add", "Mult") and all(type(side) in (list, tuple, int) for side in (left, right)):
         return tracer.native(function, left, right)
-    if name in ("Div", "FloorDiv", "Mod") and python.catches_zero_division() and type(right) is Live:
-        if all(type(tracer.example(side)) in (bool, int, float) for side in (left, right)):
-            tracer.claim(tracer.record(bool, right), ZeroDivisionError("division by zero"))
+    may_be_caught = name in ("Div", "FloorDiv", "Mod") and python.catches_zero_division() and type(right) is Live
+    if may_be_caught and all(type(tracer.example(side)) in (bool, int, float) for side in (left, right)):
+        tracer.claim(tracer.record(bool, right), ZeroDivisionError("division by zero"))
     return operate(tracer, function, left, right, special=stem)
 
 
@@ -135,7 +135,7 @@ def _is_chosen_by_cases(tracer: Recorder, owner: Any) -> bool:
 
 
 def _for_key(
-    tracer: Recorder, owner: Any, index: Live, action: Callable[[Any], Any], needs_key: bool, *roots: Any
+    tracer: Recorder, owner: Any, index: Any, action: Callable[[Any], Any], needs_key: bool, *roots: Any
 ) -> Any:
     """`action(key)` for whichever key of a list or dictionary the index is."""
     keys = list(owner) if type(owner) is dict else list(range(len(owner)))
@@ -267,5 +267,5 @@ def unpacked(tracer: Recorder, value: Any, count: int) -> list[Any]:
         length = tracer.live(tracer.record(len, node))
     if type(length) is not Live:
         return elements(tracer, value)
-    tracer.claim(length == count, ValueError(f"expected {count} values to unpack"))
+    tracer.claim(call(tracer, operator.eq, [length, count], {}), ValueError(f"expected {count} values to unpack"))
     return [item(tracer, value, index) for index in range(count)]

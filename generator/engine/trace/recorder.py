@@ -4,7 +4,7 @@ import operator
 from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from types import CellType
@@ -16,7 +16,7 @@ from ... import reads
 from .. import python
 from ..control import Control, names_of
 from ..errors import Failure, Site, Stop, Unsupported
-from ..ir.nodes import Call, Claim, Constant, Function, Node, Region, title
+from ..ir.nodes import Call, Claim, Constant, Function, Node, Region, target_of, title
 from ..ops.registry import Layout, PureCall, operation_of
 from ..run import Run
 from ..tables.domains import THOROUGH, Domains
@@ -67,6 +67,7 @@ class Recorder(Run, ABC):
         self.claims: list[Claim] = []
         self.required: list[Node] = []  # must have a value at every position, shown or not
         self.recorded: list[Node] = []
+        self._unbound: set[Node] = set()  # variables with no value at some positions, which matters only if read there
         # Inside a loop or a routine, which the page runs whole: the region it began in, and what must hold there.
         self.checks: tuple[Region | None, list[Node]] | None = None
         self.context = ""  # a `with` or `try` being traced, which a call that is precomputed later would not be in
@@ -206,7 +207,7 @@ class Recorder(Run, ABC):
         node.private |= reach.has_data and np.size(value) > 1 if isinstance(value, np.ndarray) else reach.has_data
         return node
 
-    def record(self, function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Node:
+    def record(self, function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Call:
         """A node for a call with no side effects."""
         inputs: list[Node] = []
 
@@ -231,7 +232,11 @@ class Recorder(Run, ABC):
     def cond(self, test: Node, if_true: Node, if_false: Node) -> Node:
         if if_true is if_false:
             return if_true
-        return self._added(self.graph.size, self.graph.cond(test, if_true, if_false, self.site()))
+        size, node = self.graph.size, self.graph.cond(test, if_true, if_false, self.site())
+        if any(arm in self._unbound or target_of(arm) in (python.unbound, python.output) for arm in node.inputs):
+            self._unbound.add(node)
+        with self.checking() if node in self._unbound else nullcontext():
+            return self._added(size, node)
 
     def _added(self, size_before: int, node: _N) -> _N:
         if node.number >= size_before:
@@ -295,7 +300,7 @@ class Recorder(Run, ABC):
         if type(value := self.see(value)) is not Live:
             return bool(value) if type(value) in ATOMS else self.test(self.native(bool, value))
         node = self.node(value)
-        if getattr(getattr(node, "function", None), "target", None) is not bool:
+        if target_of(node) is not bool:
             node = self.record(bool, node)
         known = next((region.outcome for region in self.graph.region or () if region.test is node), self.result(node))
         return node if type(known) is Live else bool(known)
@@ -398,7 +403,7 @@ class Recorder(Run, ABC):
         return live
 
     def become(self, target: Any, node: Node, is_shallow: bool = False) -> Any:
-        """From now on, every name for `target` means this value. A shallow change leaves a list's items as they were."""
+        """From now on, every name for `target` means this value. A shallow change leaves a list's items alone."""
         live = self._handle_for_writing(target, node)
         if live._view:
             return self.write_through(live, ..., node)

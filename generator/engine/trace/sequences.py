@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from ..ir.nodes import Call, Constant
+from ..ir.nodes import Constant, target_of
 from ..values import SCALARS, SEQUENCES, is_series
 from .calls import elements, known
 from .heap import Reach
@@ -50,8 +50,10 @@ def items_of(tracer: Recorder, iterable: Any) -> Items:
         return _counting(len(iterable), iterable.start, iterable.step)
     if type(iterable) is Live:
         node, example = tracer.node(iterable), tracer.example(iterable)
-        if isinstance(node, Call) and getattr(node.function, "target", None) is range:
-            ends = [source.value if isinstance(source, Constant) else tracer.live(source) for source in node.inputs]
+        if target_of(node) is range:
+            ends: list[Any] = [
+                source.value if isinstance(source, Constant) else tracer.live(source) for source in node.inputs
+            ]
             start, stop, step = (*([0] if len(ends) == 1 else []), *ends, 1)[:3]
             distance = stop if type(start) is int and start == 0 else stop - start
             count = distance if type(step) is int and step == 1 else -(-distance // step)

@@ -38,7 +38,7 @@ _lambda_numbers = count(10_000_000)
 
 
 @dataclass(frozen=True)
-class Unit:
+class CodeUnit:
     """A statement of a chapter or module, or an expression."""
 
     tree: Any
@@ -53,12 +53,12 @@ class Source:
         self.assignments: Counter[str] = Counter()  # how often each global is assigned
         self._definitions: dict[tuple[str, int], Definition] = {}
 
-    def compile(self, tree: ast.stmt | ast.expr, file: str) -> Unit:
+    def compile(self, tree: ast.stmt | ast.expr, file: str) -> CodeUnit:
         self.files.add(file)
         tree = _normalised(tree, file, self._definitions)
         self.assignments.update(bound_names([tree]))
         whole = ast.Expression(tree) if isinstance(tree, ast.expr) else ast.Module([tree], [])
-        return Unit(tree, _compiled(whole, file), file)
+        return CodeUnit(tree, _compiled(whole, file), file)
 
     def definition(self, function: Any) -> Definition | None:
         """The syntax of a function that can be traced."""
@@ -167,7 +167,7 @@ def _hook(name: str, at: ast.AST, *arguments: ast.expr) -> ast.Call:
     )
 
 
-class _Plain(ast.NodeTransformer):
+class _AsPlainPython(ast.NodeTransformer):
     """Where plain Python differs from Python; see `python`."""
 
     def visit_BinOp(self, node: ast.BinOp) -> ast.AST:
@@ -225,7 +225,7 @@ def _cannot_divide_by_zero(operator: ast.operator, right: ast.expr) -> bool:
 
 def _compiled(tree: ast.Module | ast.Expression, file: str) -> CodeType:
     plain = ast.fix_missing_locations(
-        reads.follow_paths(ast.fix_missing_locations(_Plain().visit(copy.deepcopy(tree))))
+        reads.follow_paths(ast.fix_missing_locations(_AsPlainPython().visit(copy.deepcopy(tree))))
     )
     code: CodeType = compile(
         plain, file, "eval" if isinstance(tree, ast.Expression) else "exec", dont_inherit=True, optimize=0

@@ -29,7 +29,7 @@ from .calls import attribute, elements, or_precomputed
 from .expressions import YIELDED, ExpressionTracer
 from .heap import Reach, Snapshot
 from .live import Live
-from .loops import Body, trace_loop
+from .loops import LoopBody, trace_loop
 from .recorder import Frame, Raised
 from .sequences import LAZY_FUNCTIONS, Lazy, is_stream, items_of
 from .source import RETURNED, VALUE, Definition, local_names, names_in, overwritten_names, own_nodes
@@ -140,7 +140,7 @@ class StatementTracer(ExpressionTracer):
         return None
 
     def _without_dead_values(self, node: ast.stmt, frame: Frame, trace: Callable[[], None]) -> None:
-        """A statement does not depend on the old value of a variable that it assigns before it reads it, such as `i`."""
+        """A statement does not depend on the old value of a variable that it assigns before reading, such as `i`."""
         overwritten, always = overwritten_names(node)
         places = {name: self.place(name, frame) for name in overwritten}
         old = {name: value for name, place in places.items() if type(value := place.get()) is Live}
@@ -277,6 +277,7 @@ class StatementTracer(ExpressionTracer):
 
     def _AugAssign(self, node: ast.AugAssign, frame: Frame) -> None:
         get: Callable[[], Any]
+        put: Callable[[Any], None]
         if isinstance(node.target, ast.Name):
             get, put = partial(self._Name, node.target, frame), self.place(node.target.id, frame).set
         else:
@@ -503,7 +504,7 @@ class StatementTracer(ExpressionTracer):
             )
 
         fixed = items.count if type(items.count) is int else None
-        body = Body(
+        body = LoopBody(
             turn_and_count, partial(self.roots, [node], frame), fixed, _jumps_out(node.body), items.count is not None
         )
         self._loop(node, frame, lambda: trace_loop(self, has(0), body), unroll, fixed, items.is_uniform)
@@ -522,7 +523,7 @@ class StatementTracer(ExpressionTracer):
             while self.plain(self.call(bool, test()), "the test of a loop"):
                 yield partial(self.execute, node.body, inner)
 
-        body = Body(turn, partial(self.roots, [node], inner))
+        body = LoopBody(turn, partial(self.roots, [node], inner))
         trace = partial(
             self._loop,
             node,

@@ -18,7 +18,7 @@ from ..ir.nodes import Call, Loop, Node, controls_of
 from ..ops.lowering import MISSING
 from ..ops.registry import operation_of
 from ..tables.effects import Foreign, Place, parts_of
-from ..tables.entries import Effects, Entry, Task
+from ..tables.entries import Effects, TableEntry, Task
 from ..tables.frozen import Freezer, Invocation
 from ..tables.global_state import GLOBAL_GENERATORS
 from ..tables.precomputed import Precomputed
@@ -32,7 +32,8 @@ _PROBES = 3  # the start, and every control at each end
 _WORTH_COMPUTING = 500  # numbers; a fixed result with more is smaller in the page as a loop than as a constant
 _USUAL_PRINTING = np.get_printoptions()
 
-Args, Keywords = Sequence[Any], Mapping[str, Any]
+Args = Sequence[Any]
+Keywords = Mapping[str, Any]
 
 
 def precompute(
@@ -43,7 +44,7 @@ def precompute(
     reach = Reach(tracer.heap, function, *args, *kwargs.values())
     if any(tracer.node(live).page_only for live in reach.lives if not live._outdated):
         raise reason or tracer.unsupported(f"`{name}` is in a loop, and {MISSING}")
-    call = _Call(tracer, reach, Invocation(function, args, kwargs), name)
+    call = _Freezing(tracer, reach, Invocation(function, args, kwargs), name)
     generators = [item for item in (*reach.mutables, *reach.lives) if isinstance(tracer.example(item), GENERATORS)]
     call.keep([*generators, *reach.places])
     while call.keep(call.changed_in(effects := call.probe())):
@@ -87,7 +88,7 @@ def with_equivalent(
         ]
         loops = [node for node in tracer.recorded[recorded:] if isinstance(node, Loop)]
         snapshot.restore()
-        call = _Call(tracer, reach, invocation, name, is_watched=False)
+        call = _Freezing(tracer, reach, invocation, name, is_watched=False)
         call.keep(targets)
         node = call.node(None, cost=50 + sum(loop.work for loop in loops if not loop.region) / 50)
         snapshot.restore(changes)
@@ -127,7 +128,7 @@ class _Pairing:
             self.done[id(value)] = type(value)(*members) if hasattr(value, "_fields") else tuple(members)
         elif is_library(type(value).__module__) and "routines" in type(value).__module__:
             self.done[id(value)] = proxy = tracer.live(real())
-            proxy._traced = _Traced(value, self, proxy)
+            proxy._traced = _RoutineResult(value, self, proxy)
         elif isinstance(value, list | dict) or tracer.heap.is_transparent(value):
             get = operator.getitem if isinstance(value, list | dict) else getattr
             for key, part in parts_of(value).items():
@@ -146,8 +147,9 @@ class _Pairing:
         if traced.number < self.first:
             return live
         node = self._with(real(), traced)
-        if not traced.controls and weight(value := tracer.interpreter.value(node, {})) < _WORTH_COMPUTING:
-            if type(value) is not Failure and not live._aliases and not node.private:
+        if not (traced.controls or live._aliases or node.private):
+            value = tracer.interpreter.value(node, {})
+            if type(value) is not Failure and weight(value) < _WORTH_COMPUTING:
                 return fresh(value)
         live._node, live._view, live._cases = node, None, None
         return live
@@ -162,7 +164,8 @@ class _Pairing:
             value = self.tracer.interpreter.value(real, {})
             if type(value) is not Failure and weight(value) < _WORTH_COMPUTING:
                 del self.tracer.heap.promoted[id(item)]
-                item[slice(None) if isinstance(item, list) else ...] = fresh(value)
+                whole: Any = slice(None) if isinstance(item, list) else ...
+                item[whole] = fresh(value)
 
     def _with(self, real: Node, traced: Node) -> Node:
         assert isinstance(real, Call)
@@ -178,7 +181,7 @@ class _Pairing:
         return real
 
 
-class _Traced:
+class _RoutineResult:
     """The object that a routine returned. Each attribute is paired with the real object's when it is first used."""
 
     def __init__(self, value: Any, pairing: _Pairing, real: Live) -> None:
@@ -189,7 +192,7 @@ class _Traced:
         return self._pairing.paired(getattr(self.value, name), real)
 
 
-class _Call:
+class _Freezing:
     """A call on its way to being frozen."""
 
     def __init__(
@@ -258,7 +261,7 @@ class _Call:
                 row = tuple(interpreter.value(node, state) for node in inputs)
                 with interpreter.running():
                     (entry,) = table.entries([row], (), probe=True)
-                effects += [entry.effects] if isinstance(entry, Entry) and entry.effects else []
+                effects += [entry.effects] if isinstance(entry, TableEntry) and entry.effects else []
                 if len(effects) == _PROBES or not (effects or self.tracer.graph.region):
                     break
         self.reads_data |= not all(map(self.tracer.is_public, files))

@@ -29,7 +29,7 @@ from . import calls, operators
 from .heap import Reach, Snapshot
 from .live import Live
 from .recorder import Frame, Raised
-from .source import Source, Unit, bound_names, names_in
+from .source import CodeUnit, Source, bound_names, names_in
 from .statements import StatementTracer
 from .tabling import precompute
 
@@ -89,7 +89,15 @@ class Tracer(StatementTracer):
         except Raised as raised:
             if isinstance(raised.error, Exception) and any(not is_machinery(frame) for frame in _since_the_tracer()):
                 raise raised.error from None
+            if not self.frames:  # no statement is being traced that could take it as a claim or catch it
+                raise self._reported(raised) from None
             raise
+
+    def _reported(self, raised: Raised) -> BaseException:
+        error = self.interpreter.value(self.node(raised.error), {}) if type(raised.error) is Live else raised.error
+        if isinstance(error, BaseException):
+            return AuthorError(error, raised.site)
+        return Failure("an error is raised here", None, raised.site).refusal("")
 
     def caller(self, chapter: str) -> tuple[dict[str, Any], int]:
         native = [frame for frame in _since_the_tracer() if not is_machinery(frame)]
@@ -103,16 +111,11 @@ class Tracer(StatementTracer):
             **{name: v for name, cell in frame.cells.items() for v in parts_of(cell).values()},
         }, lines[0]
 
-    def run(self, unit: Unit, namespace: dict[str, Any], step: int | None = None) -> Any:
+    def run(self, unit: CodeUnit, namespace: dict[str, Any], step: int | None = None) -> Any:
         """Trace a top-level statement, or give the value of an expression. One with a `step` can be rerun."""
         self.step = self.step if step is None else step
-        frame = Frame(
-            unit.file,
-            namespace,
-            line=getattr(unit.tree, "body", unit.tree).lineno
-            if isinstance(unit.tree, ast.Lambda)
-            else unit.tree.lineno,
-        )
+        first = unit.tree.body if isinstance(unit.tree, ast.Lambda) else unit.tree
+        frame = Frame(unit.file, namespace, line=first.lineno)
         self.outer_site = self.site() or ((unit.file, frame.line),)
         is_import = isinstance(unit.tree, ast.Import | ast.ImportFrom)
         reach = Reach(self.heap, *([] if is_import else [self.as_function(unit.tree, frame)]))
@@ -120,43 +123,31 @@ class Tracer(StatementTracer):
         is_plain = not (reach.lives or reach.makes_controls or self.heap.shares_a_live_generator)
         can_rerun = step is not None and not reach.shows
         try:
-            if can_rerun and step in self.host.reruns:
-                raise Unsupported(
-                    self.host.reruns[step].what, self.host.reruns[step].fix, site=self.host.reruns[step].site
-                )
+            if can_rerun and (missed := self.host.reruns.get(self.step)):
+                raise Unsupported(missed.what, missed.fix, site=missed.site)
             with self.entered(frame):
                 if is_import or is_definition or is_plain:
                     return self._run_natively(unit, namespace, reach)
             return self._trace(unit, frame, reach)
         except Raised as raised:
-            error = self.interpreter.value(raised.error._node, {}) if type(raised.error) is Live else raised.error
-            if isinstance(error, BaseException):
-                raise AuthorError(error, raised.site) from None
-            raise Failure("an error is raised here", None, raised.site).refusal("") from None
+            raise self._reported(raised) from None
         except Unsupported as error:
             self.stopped = None
             if not can_rerun:
                 raise
             return self._rerun(unit, namespace, reach, error)
 
-    def _trace(self, unit: Unit, frame: Frame, reach: Reach) -> Any:
+    def _trace(self, unit: CodeUnit, frame: Frame, reach: Reach) -> Any:
         if isinstance(unit.tree, ast.stmt):
             return self.run_frame(frame, [unit.tree])
         with self.entered(frame):
-            return (
-                self.or_precomputed(unit.tree, frame, partial(self.evaluate, unit.tree, frame), "this value")
-                if not reach.shows
-                else self.evaluate(unit.tree, frame)
-            )
+            trace = partial(self.evaluate, unit.tree, frame)
+            return trace() if reach.shows else self.or_precomputed(unit.tree, frame, trace, "this value")
 
-    def _run_natively(self, unit: Unit, namespace: dict[str, Any], reach: Reach) -> Any:
+    def _run_natively(self, unit: CodeUnit, namespace: dict[str, Any], reach: Reach) -> Any:
         """Whatever a statement assigns or changes is data, if it reads a file or uses a name that holds data."""
         uses_data = reach.has_data or not self.data_names.isdisjoint(names_in(unit.code).read)
-        before = (
-            Snapshot(reach)
-            if uses_data or (reach.mutables and not isinstance(unit.tree, ast.FunctionDef) and _may_read(unit))
-            else None
-        )
+        before = Snapshot(reach) if uses_data or (reach.mutables and _may_read(unit)) else None
         with reads.data_files() as files:
             try:
                 value = eval(unit.code, namespace)
@@ -167,84 +158,65 @@ class Tracer(StatementTracer):
         assigned = [name for name in bound_names([unit.tree]) if name in namespace]
         if uses_data or not all(map(self.is_public, files)):
             self.data_names.update(assigned)
-            modules = [
-                item
-                for name in assigned
-                if isinstance(item := namespace[name], ModuleType) and self.source.is_helper(item)
-            ]
-            values = [namespace[name] for name in assigned] + [
-                item for module in modules for item in vars(module).values()
-            ]
+            values = [namespace[name] for name in assigned]
+            modules = [item for item in values if isinstance(item, ModuleType) and self.source.is_helper(item)]
+            values += [item for module in modules for item in vars(module).values()]
             self.mark_as_data(value, *values, *(before.changes().targets if before else ()))
         else:
             self.data_names.difference_update(assigned)
         return value
 
-    def _rerun(self, unit: Unit, namespace: dict[str, Any], reach: Reach, cause: Unsupported) -> Any:
+    def _rerun(self, unit: CodeUnit, namespace: dict[str, Any], reach: Reach, cause: Unsupported) -> Any:
         """Take all that the statement may change from plain runs of the chapter, one for each state of its controls."""
-        touched = {id(item) for item in (*reach.mutables, *reach.lives, *reach.caches, *reach.iterators)} - {
-            id(self.heap.namespace(namespace))
-        }
-        names, lives = (
-            dict.fromkeys(
-                [*bound_names([unit.tree]), *(str(p.key) for p in reach.places if type(p.owner) is Namespace)]
-            ),
-            list(reach.lives),
-        )
-        for name, value in namespace.items():
-            is_code = (
-                type(value) is FunctionType
-                and not (value.__closure__ or vars(value))
-                and value.__globals__ is namespace
-            )
-            if not (name.startswith("__") or is_code or isinstance(value, SCALARS)):
-                own = Reach(self.heap, value)
-                is_constant = type(value) is Live and not (value._outdated or value._is_rerun or self.is_mutable(value))
-                if not is_constant and (any(live._is_rerun for live in own.lives) or not touched.isdisjoint(own.seen)):
-                    names[name] = None
-                    lives += own.lives
-        lives += [live for generator in GLOBAL_GENERATORS if type(live := self.heap.handle(generator)) is Live]
-        nodes = [live._node or live._cases.test for live in lives if live._node or live._cases]  # type: ignore[union-attr]
-        has_lost_track = any(live._outdated or live._aliases for live in lives)
-        controls = in_order(
-            self.graph.controls if has_lost_track and not nodes else controls_of(nodes) | self._rerun_controls
-        )
+        names, lives = self._within_reach(unit, namespace, reach)
+        nodes = [live._cases.test if live._cases else live._node for live in lives]
+        followed = controls_of(filter(None, nodes)) | self._rerun_controls
+        has_lost_track = any(live._outdated for live in lives)  # so any control may have had a hand in it
+        controls = in_order(self.graph.controls if has_lost_track else followed)
         inputs = [self.graph.inputs[control.number] for control in controls]
-        grid = self.domains.grid(inputs) if not any(control.unordered for control in controls) else None
+        grid = None if any(control.unordered for control in controls) else self.domains.grid(inputs)
         if grid is None or grid.size > _MOST_RERUNS:
             raise cause
-        function = Rerun(
-            "this line",
-            self.host.run_plain,
-            self.step,
-            controls,
-            [*names, "", *SHARED_GENERATORS],
-            (self.host.digest, self.step),
-            bool(self.heap.data),
-        )
+        outputs, key = [*names, "", *SHARED_GENERATORS], (self.host.digest, self.step)
+        function = Rerun("this line", self.host.run_plain, self.step, controls, outputs, key, bool(self.heap.data))
         with self.entered(Frame(unit.file, namespace, line=self.outer_site[-1][1])):
             node = self.add(function, inputs)
             node.reason, node.private = cause, function.reads_data
             self._rerun_controls = frozenset(controls)
-            with self.checking():
-                taken = {name: self.live(self.record(python.output, node, name)) for name in function.names}
-            left = self.interpreter.value(node, {})
-            for name, live in taken.items():
-                live._node.reason = node.reason  # type: ignore[union-attr]
-                live._is_rerun = not isinstance(left.get(name), SCALARS)
-                if name in names and name in left:
-                    namespace[name] = live
+            left, taken = self.interpreter.value(node, {}), {}
+            for name in outputs:
+                with self.checking():
+                    output = self.record(python.output, node, name)
+                output.reason, taken[name] = cause, self.live(output)
+                taken[name]._is_rerun = not isinstance(left.get(name), SCALARS)
+            namespace |= {name: taken[name] for name in names if name in left}
             for name, generator in zip(SHARED_GENERATORS, GLOBAL_GENERATORS, strict=True):
-                states = {
-                    identity(generator_state(value)) for value in self.interpreter.sampled(self.node(taken[name]))
-                }
-                if id(generator) in self.heap.promoted or states != {identity(generator_state(generator))}:
+                ends = self.interpreter.sampled(self.node(taken[name]))
+                is_moved = {identity(generator_state(end)) for end in ends} != {identity(generator_state(generator))}
+                if is_moved or id(generator) in self.heap.promoted:
                     self.become(generator, self.node(taken[name]))
         return taken[""] if isinstance(unit.tree, ast.expr) else None
 
+    def _within_reach(self, unit: CodeUnit, namespace: dict[str, Any], reach: Reach) -> tuple[list[str], list[Live]]:
+        """The names whose values the statement may change, and the live values that it or they hold."""
+        touched = set(map(id, (*reach.mutables, *reach.lives, *reach.caches, *reach.iterators)))
+        touched.discard(id(self.heap.namespace(namespace)))
+        names = [*bound_names([unit.tree]), *(str(p.key) for p in reach.places if type(p.owner) is Namespace)]
+        lives = [*reach.lives, *(live for live in map(self.heap.handle, GLOBAL_GENERATORS) if type(live) is Live)]
+        for name, value in namespace.items():
+            is_function = type(value) is FunctionType and value.__globals__ is namespace
+            is_code = is_function and not (value.__closure__ or vars(value))
+            is_number = type(value) is Live and not (value._outdated or value._is_rerun or self.is_mutable(value))
+            if not (name.startswith("__") or is_code or is_number or isinstance(value, SCALARS)):
+                own = Reach(self.heap, value)
+                if any(live._is_rerun for live in own.lives) or not touched.isdisjoint(own.seen):
+                    names.append(name)
+                    lives += own.lives
+        return list(dict.fromkeys(names)), lives
 
-def _may_read(unit: Unit) -> bool:
-    return any(isinstance(node, ast.Call) for node in ast.walk(unit.tree))
+
+def _may_read(unit: CodeUnit) -> bool:
+    return not isinstance(unit.tree, ast.FunctionDef) and any(type(node) is ast.Call for node in ast.walk(unit.tree))
 
 
 def _since_the_tracer() -> list[Any]:

@@ -27,9 +27,12 @@ function nudged(y) {
   seed = (Math.imul(seed, 1664525) + 1013904223) | 0;
   return Number.isInteger(y) ? y : y * (1 + noise * seed * 5e-23);
 }
-for (const name of "exp expm1 log log1p log2 log10 cbrt pow hypot sin cos tan sinh cosh tanh asin acos atan atan2 asinh acosh atanh".split(" ")) {
+for (const name of Object.getOwnPropertyNames(Math)) {
+  if (!/^(exp|log|cbrt|pow|hypot|a?(sin|cos|tan))/.test(name)) continue;
   const exact = Math[name];
-  Math[name] = exact.length > 1 ? (a, b) => (noise ? nudged(exact(a, b)) : exact(a, b)) : (a) => (noise ? nudged(exact(a)) : exact(a));
+  Math[name] = exact.length > 1
+    ? (a, b) => (noise ? nudged(exact(a, b)) : exact(a, b))
+    : (a) => (noise ? nudged(exact(a)) : exact(a));
 }
 """
 _DTYPES = {"b": np.bool_, "i": np.int64, "f": np.float64}
@@ -45,6 +48,10 @@ class PageError:
 
 
 PageValue = Array | PageError | None
+
+
+def is_endless(values: Sequence[PageValue]) -> bool:
+    return any(isinstance(value, PageError) and value.is_endless for value in values)
 
 
 @cache
@@ -71,9 +78,8 @@ class PageModel:
         self._name = f"pages[{next(_numbers)}]"
         with reads.unwatched():
             self._engine = _engine()
-            self._engine.eval(
-                f"document.currentScript.exports.open(JSON.parse({json.dumps(text)})).then(page => void ({self._name} = page))"
-            ).get()
+            opened = f"document.currentScript.exports.open(JSON.parse({json.dumps(text)}))"
+            self._engine.eval(f"{opened}.then(page => void ({self._name} = page))").get()
         finalize(self, _closed.append, self._name)
         while _closed:
             self._engine.eval(f"delete {_closed.pop()}")
@@ -107,7 +113,7 @@ class PageModel:
     def scan(
         self, steps: Sequence[int], tests: Sequence[int], states: Sequence[Positions], nudge: bool
     ) -> dict[tuple[str, int], int]:
-        """By event ("fails", "endless", "tips", "true" or "false") and step: the first of the states where it happens."""
+        """By event ("fails", "endless", "tips", "true" or "false") and step: the first state where it happens."""
         found = self._call("scan", states, steps, tests, nudge)
         return {(event, int(step)): index for key, index in found.items() for event, step in [key.split()]}
 

@@ -51,8 +51,11 @@ def first_failures(
         return is_wrong(value)
 
     # Only the verdicts are kept, since the values may be large.
-    probes = {domains.graph.call(PureCall(verdict, [None]), [node], node.site): node for node in nodes}
-    batches, sampled = [], []
+    probes: dict[Node, Node] = {
+        domains.graph.call(PureCall(verdict, [None]), [node], node.site): node for node in nodes
+    }
+    batches: list[tuple[Grid, list[Node]]] = []
+    sampled: list[Node] = []
     for probe, node in probes.items():
         grid, steps = domains.grid([node]), upstream([node])
         has_arrays = any(step.controls and max(interpreter.weights(step)) > 1 for step in steps)

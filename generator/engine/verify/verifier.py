@@ -9,6 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
+from itertools import islice
 from math import prod
 from typing import Any
 
@@ -23,7 +24,7 @@ from ..ops.lowering import primitive_of
 from ..plan.cut import is_inexact
 from ..tables.domains import Domains
 from ..values import GENERATORS, Array, close, differing, kind_of, stored
-from .page import PageError, PageModel, PageValue, Positions
+from .page import PageError, PageModel, PageValue, Positions, is_endless
 from .search import states_for
 
 TOLERANCES = {"exact": 1e-7, "single": 1e-6, "coarse": 1 / 4000}
@@ -145,18 +146,16 @@ class Verifier:
         most = max(int(self.effort * _COMPARE_WORK / max(each, 1)), 3)
         states = _distinct([*self.telling[: 3 * most], *states_for(controls, most)])
         found = self.page.values([self.program.step_of[root] for root in self.roots], list(map(named, states)))
-        ends = [not any(isinstance(value, PageError) and value.is_endless for value in row) for row in found]
-        states, found = ([item for item, keep in zip(items, ends, strict=True) if keep] for items in (states, found))
+        states = [state for state, row in zip(states, found, strict=True) if not is_endless(row)]
+        found = [row for row in found if not is_endless(row)]
         if not states:
             return []
         expected = self.interpreter.values(Grid.listing(self.roots, states), self.roots)
-        wrong: dict[Node, State] = {}
+        wrong: list[State] = []
         for root, values, column in zip(self.roots, expected, zip(*found, strict=True), strict=True):
             pairs = zip(states, np.broadcast_to(values, len(states)), column, strict=True)
-            wrong |= dict.fromkeys(
-                [root], next((s for s, real, ours in pairs if not self._agree(root, real, ours)), None)
-            )  # type: ignore[arg-type]
-        return _distinct(state for state in wrong.values() if state is not None)
+            wrong += islice((state for state, real, ours in pairs if not self._agree(root, real, ours)), 1)
+        return _distinct(wrong)
 
     def _agree(self, node: Node, real: Any, ours: PageValue, floor: float = 0) -> bool:
         if type(real) is Failure or isinstance(ours, PageError):
@@ -176,7 +175,7 @@ class Verifier:
         """Find the first nodes at which the page parts from Python, or from itself with other last bits."""
         steps, where = [self.program.step_of[node] for node in self.computed], named(state)
         ours, *others = (self.page.values(steps, [where], noise)[0] for noise in (0, -1, 1))
-        if any(isinstance(value, PageError) and value.is_endless for value in ours) and state:
+        if is_endless(ours) and state:
             return
         for root in self.roots:
             self.interpreter.require(root, state)
@@ -193,28 +192,14 @@ class Verifier:
     def _finding(self, node: Node, state: State, ours: PageValue, *nudged: PageValue) -> Finding | None:
         real, at = self.interpreter.value(node, state), describe_state(state, node.controls)
         if type(real) is Failure:
-            return None if node.guarded else self.interpreter.require(node, state)  # type: ignore[no-any-return]
+            if not node.guarded:
+                self.interpreter.require(node, state)
+            return None
         if isinstance(ours, PageError):
-            return (
-                None
-                if ours.is_endless
-                else Finding(
-                    node,
-                    Unsupported(f"the page cannot compute it at {at} ({ours.message})", site=node.site),
-                    True,
-                    True,
-                )
-            )
+            fails = Unsupported(f"the page cannot compute it at {at} ({ours.message})", site=node.site)
+            return None if ours.is_endless else Finding(node, fails, is_wrong=True, is_mistyped=True)
         is_loop = any(isinstance(step, Loop) for step in self._own_steps(node))
-        tips = (
-            [
-                other
-                for other in nudged
-                if not isinstance(ours, np.ndarray) or not isinstance(other, np.ndarray) or not close(ours, other, 1e-6)
-            ]
-            if ours is not None
-            else []
-        )
+        tips = [] if ours is None else [o for o in nudged if not (isinstance(o, np.ndarray) and close(ours, o, 1e-6))]
         decides = any(map(self._may_tip, self._own_steps(node))) and not is_loop
         tie = Unsupported(
             f"a near-tie at {at} is decided by the last bit of a float, which differs between browsers",
