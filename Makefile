@@ -1,10 +1,13 @@
 PYTHON ?= python3
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 
-.PHONY: site serve check test test-browsers lint bench
+.PHONY: site manual serve check test test-browsers lint bench
 
 site: .venv/installed
 	$(BIN)/explorable build
+
+manual: .venv/installed
+	$(BIN)/python -m manual
 
 serve: .venv/installed
 	$(BIN)/explorable serve

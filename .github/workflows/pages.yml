@@ -1,4 +1,4 @@
-# Publishes the course on each push to main or master.
+# Publishes the course, and the manual under manual/, on each push to main or master.
 # In the repository's Settings, under Pages, set Source to "GitHub Actions".
 name: Pages
 
@@ -31,11 +31,14 @@ jobs:
       - run: python -m pip install .
       - uses: actions/cache@v5
         with:
-          path: .explorable-cache
+          path: |
+            .explorable-cache
+            manual/.work/*/.explorable-cache
           key: explorable-${{ github.sha }}
           restore-keys: explorable-
       - run: explorable check
       - run: explorable build
+      - run: python -m manual --sources "$GITHUB_SERVER_URL/$GITHUB_REPOSITORY/blob/$GITHUB_SHA"
       - uses: actions/upload-pages-artifact@v5
         with:
           path: site

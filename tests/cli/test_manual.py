@@ -1,45 +1,24 @@
-"""Every example in the manual builds.
-
-Each page is one project. A four-backtick `markdown` fence is a chapter, and the page's bare `scenario` fences
-make one more. A fence whose lead-in names a file, as in "In `content/helpers.py`:", is that file.
-"""
+"""Every example in the manual builds, and so does the manual."""
 
 import re
+import subprocess
+import sys
 from contextlib import closing
 from dataclasses import fields
 from urllib.parse import unquote
 
 import pytest
+from playwright.sync_api import expect
 
 from explorable.build.context import BuildRun
 from explorable.build.pipeline import make_site
 from explorable.cli.cli import cli
 from explorable.processes import Workers
 from explorable.settings import Settings
+from manual.examples import FENCE, projects_in
 from support.projects import REPOSITORY, write_project
 
 PAGES = [REPOSITORY / "README.md", *sorted((REPOSITORY / "docs").glob("*.md"))]
-FENCE = re.compile(
-    r"(?:`(?P<file>(?:content|templates)/[^`\s]+\.\w+)`[^`\n]*:\n\n)?"
-    r"^(?P<ticks>`{3,})(?P<kind>.*)\n(?P<body>(?s:.*?))^(?P=ticks)$",
-    re.MULTILINE,
-)
-
-
-def projects_in(text):
-    """The page's files as they stand before each is replaced by a later version, and at the end."""
-    files, blocks = {}, []
-    for number, fence in enumerate(FENCE.finditer(text)):
-        if fence["kind"].startswith("scenario"):
-            blocks.append(f"```{fence['kind']}\n{fence['body']}```\n")
-        elif fence["file"] or (fence["ticks"], fence["kind"]) == ("````", "markdown"):
-            if fence["file"] in files:
-                yield dict(files)
-            files[fence["file"] or f"content/example-{number}.md"] = fence["body"]
-    if blocks:
-        files["content/blocks.md"] = "\n".join(blocks)
-    if files:
-        yield files
 
 
 EXAMPLES = [
@@ -83,3 +62,18 @@ def test_every_option_and_setting_is_documented():
     assert [
         key.name for key in fields(Settings) if key.compare and not re.search(rf"`\[?{key.name}]?`", settings)
     ] == []
+
+
+def test_the_manual_is_a_site_with_live_examples(tmp_path, open_page):
+    subprocess.run([sys.executable, "-m", "manual", "-o", tmp_path], cwd=REPOSITORY, check=True)
+    assert [
+        page.stem for page in PAGES if page.stem != "README" and not (tmp_path / f"{page.stem}.html").exists()
+    ] == []
+    example = open_page(tmp_path / "tutorial.html").locator("iframe").first
+    example.scroll_into_view_if_needed()
+    box = example.content_frame.get_by_role("textbox")
+    expect(example).to_have_attribute("style", re.compile("height"))
+    box.fill("23")
+    box.press("Enter")
+    expect(example.content_frame.locator("main")).to_contain_text("probability 50.7%")
+    assert open_page(tmp_path / "questions.html").locator(".question").count() > 0

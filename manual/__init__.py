@@ -1,0 +1,1 @@
+"""Builds docs/ into a site, with its examples live."""
