@@ -31,7 +31,8 @@ _ANCHOR = re.compile(r"\(([^()]+)\)= *$")
 _HEADING = re.compile(r"(#{1,6})(?: |$)(.*)")
 _RULE = re.compile(r"([-*_])(?: *+\1){2,}+ *$")
 _ITEM = re.compile(r"(?:([-+*])|([0-9]{1,9})([.)]))( +|$)")
-_ADMONITION = re.compile(r'(!!!|\?\?\?\+?) *+(?=[\w"])([\w -]*+)(?:"(.*)")? *$')
+# Editors curl the quotes around a title, each in the manner of its language.
+_ADMONITION = re.compile(r"""(!!!|\?\?\?\+?) *+(?=[\w"“„«])([\w -]*+)(?:["“”„«'‘](.*)["”“»'’])?\s*$""")
 _FOOTNOTE = re.compile(r"\[\^([^\s\[\]]+)\]: *")
 _VERBATIM_HTML = re.compile(rf"<!--|<({VERBATIM_TAGS})(?=[ >]|$)", re.IGNORECASE | re.ASCII)
 _DECLARATION = re.compile(r"<\?|<!\[CDATA\[|<![A-Za-z]")
@@ -93,7 +94,7 @@ def open_aside(text: str, line: int) -> tuple[Container, int] | None:
     if admonition := _ADMONITION.match(opening):
         opener, classes, title = admonition.groups()
         box = Admonition(line, 4, classes=" ".join([*classes.split(), *attributes.classes]))
-        box.title = None if title is None else Paragraph(line, [title])
+        box.title = None if title is None else Paragraph(line, [title.strip()])
         box.fold = "" if opener == "!!!" else "open" if opener.endswith("+") else "closed"
         box.names = [attributes.name] if attributes.name else []
         return box, len(text)

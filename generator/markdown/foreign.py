@@ -23,6 +23,7 @@ _ADVICE = {
     r"\\begin\{\w+\*?\}": "write it in Markdown, or as a box such as `!!! theorem`",
     r"\\(?!end\b)[A-Za-z]{2,}\*?\{[^{}\n]{0,20}\}?": "write it in Markdown, or put maths between dollar signs",
     r"\\(?:newpage|clearpage|pagebreak|noindent|maketitle|tableofcontents|(?:big|med|small)skip)\b": "remove it",
+    r"\n(?:!!!|\?\?\?\+?) *[A-Za-z][^\n]{0,20}": 'start a box with a line of its own, as in `!!! note "Title"`',
     r"\n:::+": "remove it, as it closes no box",
     r"\n: +\S{1,20}": "write a definition as `**Term.** ...`, or put a caption beside its table or image",
     r"\n\(?a[.)]\s(?=.*\n\(?b[.)]\s)": "number the items `1.`, `2.` and so on",

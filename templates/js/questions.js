@@ -113,7 +113,9 @@ function markNumber(replies, answer, tolerance, shown) {
   const noise = 1e-14 * (Math.abs(answer) + tolerance);
   const isRight = (/** @type {number} */ reply) =>
     Math.abs(reply - answer) <= tolerance + noise || reply === shown || (reply === 0 && Math.abs(answer) < 1e-15);
-  const roundings = [1, 2, 3, 4, 5, 6, 7, 8].map((digits) => Number(answer.toPrecision(digits)));
+  const roundings = [1, 2, 3, 4, 5, 6, 7, 8]
+    .map((digits) => Number(answer.toPrecision(digits)))
+    .filter((near) => Math.abs(near / answer - 1) < 0.05);
   if (replies.some(isRight)) return "right";
   if (!replies.length) return "no_number";
   return replies.some((reply) => roundings.includes(Number(reply.toPrecision(12)))) ? "rounded" : "wrong";

@@ -47,6 +47,39 @@ def test_a_chapter_asks_for_a_guess_makes_claims_and_answers(chapter):
     assert re.search(r"^guess\(.*^assert .*^## So, ", source_of(chapter), re.DOTALL | re.MULTILINE)
 
 
+@pytest.mark.parametrize("chapter", RESULTS)
+def test_a_chapter_ends_with_exercises_and_sources(course_site, chapter):
+    page = (course_site / f"{chapter}.html").read_text(encoding="utf-8")
+    exercises, sources = page.partition('<h2 id="exercises"')[2].split('<h2 id="sources"')
+    assert exercises.count('class="question"') in (2, 3)
+    assert len(re.findall(r"\(\d{4}\)\. ", sources)) >= 2
+
+
+# By hand, for each question's first numbers.
+ANSWERS = {
+    "sandwich": [100 * 0.12 / 0.16],
+    "rare-disease": [100 * 40 / 239, 100 / 3],
+    "fair-or-biased": [100 * 8 / 27],
+    "piece-by-piece": [0.36 * 0.16],
+    "converge": [1800],
+    "one-page": [100 * 11 / 18, 100 * 9 / 13],
+    "grid": [100 * 21 / 46],
+    "two-parameters": [25],
+    "simulation": [400],
+    "learning": [8 * 0.3989],
+}
+
+
+@pytest.mark.parametrize("chapter", ANSWERS)
+def test_the_exercises_take_the_right_answers(course_site, open_page, chapter):
+    questions = open_page(course_site / f"{chapter}.html").locator(".question:has(.blank)").all()
+    for question, answer in zip(questions, ANSWERS[chapter], strict=True):
+        for typed, mark in [(1.2 * answer, "wrong"), (answer, "right")]:
+            question.get_by_role("textbox").fill(f"{typed:.4g}")
+            question.get_by_role("textbox").press("Enter")
+            assert question.get_attribute("data-mark") == mark
+
+
 def test_chapters_hold_no_html():
     chapters = list(CONTENT.rglob("*.md"))
     assert len(chapters) > len(RESULTS)
