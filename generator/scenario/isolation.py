@@ -8,7 +8,7 @@ import os
 import sys
 import warnings
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, chdir, contextmanager
+from contextlib import ExitStack, chdir, contextmanager, nullcontext
 from importlib import invalidate_caches
 from importlib.abc import Loader
 from importlib.machinery import BuiltinImporter, ModuleSpec, PathFinder
@@ -170,9 +170,10 @@ class _Importer(Loader):
         cloudpickle.register_pickle_by_value(module)
         install_hooks(vars(module))
         tracer = tracing()
-        for statement in ast.parse(source, file).body:
-            unit = self.code.compile(statement, file)
-            if tracer and "explorable" in source:  # only then can it make controls
-                tracer.run(unit, vars(module))
-            else:
-                exec(unit.code, vars(module))
+        with tracer.importing(module) if tracer else nullcontext():
+            for statement in ast.parse(source, file).body:
+                unit = self.code.compile(statement, file)
+                if tracer and "explorable" in source:  # only then can it make controls
+                    tracer.run(unit, vars(module))
+                else:
+                    exec(unit.code, vars(module))

@@ -174,7 +174,7 @@ def _call_foreign(tracer: Recorder, reach: Reach, function: Any, owner: Any, arg
             kwargs,
         )
     real = Invocation(function, args, kwargs)
-    takes_live = _is_among(function, (list, tuple, deque)) and args and type(tracer.see(args[0])) is Live
+    takes_live = _is_among(function, (list, tuple, deque, next)) and args and type(tracer.see(args[0])) is Live
     if is_lazy and not takes_live:
         if reach.iterators:
             return tracer.native(function, *args, **kwargs)

@@ -25,6 +25,7 @@ from .source import Snippet, bound_names, reads_frame, snippet
 
 ITEMS, RESULT, YIELDED = "_items_", "_result_", "_yielded_"
 
+_MOST_PARAMETERS = 8  # as in `model(x, *fitted)`; more items than this, spread from data, are its rows
 _UNARY: dict[type, Callable[[Any], Any]] = {ast.USub: operator.neg, ast.UAdd: operator.pos, ast.Invert: operator.invert}
 _CONVERSIONS = {ord("s"): str, ord("r"): repr, ord("a"): ascii}
 # These stop at the first item that decides them, which a list of all the items would not.
@@ -113,7 +114,8 @@ class ExpressionTracer(Recorder):
         for node in nodes:
             is_starred = isinstance(node, ast.Starred)
             value = self.evaluate(node.value if isinstance(node, ast.Starred) else node, frame)
-            values += elements(self, value) if is_starred else [value]
+            items = elements(self, value) if is_starred else [value]
+            values += map(self.row, items) if len(items) > _MOST_PARAMETERS and id(value) in self.heap.data else items
         return values
 
     def _List(self, node: ast.List, frame: Frame) -> Any:

@@ -80,9 +80,9 @@ class Reach:
         pending = list(reversed(roots))
         while pending:
             item = pending.pop()
+            self.has_data |= id(item) in heap.data
             if type(item) not in ATOMS and id(item) not in self.seen:
                 self.seen[id(item)] = item
-                self.has_data |= id(item) in heap.data
                 handle = heap.handle(item)
                 pending.extend(reversed(list(self._visit(item))) if handle is item else [handle])
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from types import CellType
+from types import CellType, FunctionType, ModuleType
 from typing import Any, TypeVar
 
 import numpy as np
@@ -20,7 +20,7 @@ from ..ir.nodes import Call, Claim, Constant, Function, Node, Region, target_of,
 from ..ops.registry import Layout, PureCall, operation_of
 from ..run import Run
 from ..tables.domains import THOROUGH, Domains
-from ..tables.effects import Place, Saved, generator_state, set_generator_state
+from ..tables.effects import Place, Saved, generator_state, parts_of, set_generator_state
 from ..tables.global_state import GLOBAL_GENERATORS, UNTOUCHED
 from ..tables.store import Store
 from ..values import GENERATORS, SCALARS, fresh, identity, is_frame
@@ -30,6 +30,7 @@ from .source import Definition, Source
 
 _N = TypeVar("_N", bound=Node)
 
+_LONGEST_LABEL = 40  # characters; longer text from a file may hold rows
 _SHARED_MEMORY = "a change in place also changes another value, which shares its memory and is used later"
 _FIXES = {"a dictionary key": "use a fixed name, and put the value in a title or caption"}
 
@@ -130,9 +131,36 @@ class Recorder(Run, ABC):
 
     def mark_as_data(self, *values: Any) -> None:
         pending = [value.get() if type(value) is Place else value for value in values]
+        pending += [held for value in pending for held in self._held_by_code(value)]
         reach = Reach(self.heap, *(value for value in pending if not callable(value) and type(value) is not Live))
         keys = [key for key, item in reach.seen.items() if not callable(item) and type(item) is not Live]
-        self.heap.data |= {key: reach.seen[key] for key in keys if not isinstance(reach.seen[key], GENERATORS)}
+        self.heap.data |= {key: reach.seen[key] for key in keys if self._can_be_data(reach.seen[key])}
+        self.heap.data |= {id(text): text for text in pending if type(text) is str and len(text) > _LONGEST_LABEL}
+
+    def _held_by_code(self, value: Any) -> list[Any]:
+        """What an author's class or function holds itself, as opposed to the globals that it names."""
+        if isinstance(value, type) and self.source.owns(value):
+            return [item for name, item in vars(value).items() if not name.startswith("__")]
+        if type(value) is FunctionType and value.__code__.co_filename in self.source.files:
+            cells = [item for cell in value.__closure__ or () for item in parts_of(cell).values()]
+            return [*cells, *(value.__defaults__ or ()), *(value.__kwdefaults__ or {}).values()]
+        return []
+
+    def row(self, value: Any) -> Any:
+        """An item of data that is on its way to becoming a constant of its own, which must stay private."""
+        return self.live(self.graph.add(Constant(value=value, private=True))) if type(value) in ATOMS else value
+
+    def _can_be_data(self, item: Any) -> bool:
+        return self.source.is_helper(item) if isinstance(item, ModuleType) else not isinstance(item, GENERATORS)
+
+    @contextmanager
+    def importing(self, helper: ModuleType) -> Iterator[None]:
+        """All that a helper module holds is data, if loading it reads a file or takes data from another."""
+        with reads.data_files() as files:
+            yield
+        values = [value for name, value in vars(helper).items() if not name.startswith("__")]
+        if not all(map(self.is_public, files)) or (self.heap.data and Reach(self.heap, *values).has_data):
+            self.mark_as_data(helper, *values)
 
     # Values and their nodes
 
@@ -198,7 +226,7 @@ class Recorder(Run, ABC):
         )
 
     def _constant(self, value: Any) -> Node:
-        if type(value) in ATOMS:
+        if type(value) in ATOMS and id(value) not in self.heap.data:
             return self.graph.constant(value)
         reach = Reach(self.heap, value)
         if reach.lives or reach.iterators or (reach.has_code and not isinstance(value, type) and not reach.classes):
@@ -215,6 +243,7 @@ class Recorder(Run, ABC):
             is_container = type(value) is slice or isinstance(value, list | tuple)
             if is_container and id(value) not in self.heap.promoted and self.holds_live(value):
                 parts = (value.start, value.stop, value.step) if type(value) is slice else value
+                parts = list(map(self.row, parts)) if id(value) in self.heap.data else parts
                 return tuple if isinstance(value, tuple) else type(value), tuple(map(lay_out, parts))
             inputs.append(self.node(value))
             return None

@@ -62,6 +62,8 @@ class StatementTracer(ExpressionTracer):
         callers = [frame for frame in self.frames if frame.definition is definition]
         if len(self.frames) > _DEEPEST_CALL or any(frame.region is not self.graph.region for frame in callers):
             raise self.unsupported("a control decides how deep the recursion goes")
+        if callers and self.heap.data and Reach(self.heap, function, *args, *kwargs.values()).has_data:
+            raise self.unsupported("written out, a recursion over data would put each row in the page")
         given = self.native(inspect.signature(function, follow_wrapped=False).bind, *args, **kwargs)
         given.apply_defaults()
         cells = dict(zip(function.__code__.co_freevars, function.__closure__ or (), strict=True))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import takewhile
 from pathlib import Path
-from types import FunctionType, ModuleType
+from types import FunctionType
 from typing import Any
 
 from ... import reads
@@ -159,8 +159,6 @@ class Tracer(StatementTracer):
         if uses_data or not all(map(self.is_public, files)):
             self.data_names.update(assigned)
             values = [namespace[name] for name in assigned]
-            modules = [item for item in values if isinstance(item, ModuleType) and self.source.is_helper(item)]
-            values += [item for module in modules for item in vars(module).values()]
             self.mark_as_data(value, *values, *(before.changes().targets if before else ()))
         else:
             self.data_names.difference_update(assigned)
