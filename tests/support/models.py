@@ -35,10 +35,10 @@ def chapter(code, text=""):
     return f"```scenario\n{dedent(code).strip()}\n```\n\n{text}\n"
 
 
-def outcome_of(markdown, files=None, **limits):
+def outcome_of(markdown, files=None, public=(), **limits):
     with tempfile.TemporaryDirectory() as folder:
         project = write_project(Path(folder).resolve(), {"content/a.md": markdown, **(files or {})})
-        return run_script(script_in(project), RunOptions(Cache(project / "cache"), Limits(**limits)))
+        return run_script(script_in(project), RunOptions(Cache(project / "cache"), Limits(**limits), public=public))
 
 
 def refusal_of(markdown, files=None, **limits):
