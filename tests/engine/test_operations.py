@@ -110,7 +110,7 @@ def calls_of(name):
         **dict.fromkeys(["gammainc", "gammaincc"], broadcastable("+f", "+f")),
         **dict.fromkeys(["betainc", "betaincinv"], broadcastable("+", "+", "p")),
         "invert": broadcastable("ib"),
-        "number": broadcastable("fib"),
+        **dict.fromkeys(["number", "approximate"], broadcastable("fib")),
         "gammaln": broadcastable("fi+"),
         "where": broadcastable("fb", "fib", "fib"),
     }

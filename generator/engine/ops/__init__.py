@@ -3,6 +3,16 @@
 Importing a module of recipes registers them.
 """
 
-from . import calculus, densities, elementwise, indexing, language, reductions, shaping, text
+from . import calculus, densities, elementwise, indexing, language, linear_systems, reductions, shaping, text
 
-__all__ = ["calculus", "densities", "elementwise", "indexing", "language", "reductions", "shaping", "text"]
+__all__ = [
+    "calculus",
+    "densities",
+    "elementwise",
+    "indexing",
+    "language",
+    "linear_systems",
+    "reductions",
+    "shaping",
+    "text",
+]

@@ -1,5 +1,6 @@
 """numpy's and scipy's elementwise functions."""
 
+import cmath
 import math
 from functools import partial
 from math import prod
@@ -8,9 +9,10 @@ from typing import Any
 import numpy as np
 
 from ..errors import require
+from .complex_numbers import as_real, complex_of, maybe_real, parts
 from .primitives import PRIMITIVES
-from .registry import Recipe, define, once_imported, recipe
-from .terms import Term, array, assume, cast, has_kind, kinds_of, ndim, number, op
+from .registry import Method, Recipe, define, once_imported, recipe
+from .terms import Term, array, assume, cast, has_kind, inexact, is_complex, kinds_of, ndim, number, op
 
 
 def broadcast_size(*args: Any, **_: Any) -> float:
@@ -49,8 +51,8 @@ def where(condition: Any, *choices: Any) -> Any:
 
 
 def power(base: Any, exponent: Any) -> Any:
-    if not isinstance(exponent, Term) and ndim(exponent) == 0 and not has_kind(exponent, "s") and exponent == 2:
-        base = cast(base, "f") if has_kind(exponent, "f") else number(base)
+    if not isinstance(exponent, Term) and ndim(exponent) == 0 and has_kind(exponent, "if") and exponent == 2:
+        base = inexact(base) if has_kind(exponent, "f") else number(base)
         return base * base
     return op("power", base, exponent)
 
@@ -58,13 +60,13 @@ def power(base: Any, exponent: Any) -> Any:
 @recipe(np.round, np.around, batch=np.round)
 def round_(a: Any, decimals: Any = 0) -> Any:
     require(isinstance(decimals, int | np.integer), "the page needs a fixed number of decimals")
-    if "f" not in kinds_of(a):
+    if kinds_of(a).isdisjoint("fc"):
         require(decimals >= 0)
         return array(a)
     scale = 10.0 ** abs(decimals)
     rounded = np.rint(array(a) / scale) * scale if decimals < 0 else np.rint(array(a) * scale) / scale
     # A value that only might be whole, and that the page cannot tell apart, is the same number either way.
-    return rounded if (isinstance(a, Term) and a.type.blurred) or has_kind(a, "f") else array(a)
+    return rounded if (isinstance(a, Term) and a.type.blurred) or has_kind(a, "fc") else array(a)
 
 
 @recipe(np.clip, batch=np.clip)
@@ -76,13 +78,13 @@ def clip(a: Any, a_min: Any = None, a_max: Any = None, *, min: Any = None, max: 
 
 @recipe(np.isclose, batch=np.isclose)
 def isclose(a: Any, b: Any, rtol: Any = 1e-5, atol: Any = 1e-8) -> Any:
-    a, b = cast(a, "f"), cast(b, "f")
+    a, b = inexact(a), inexact(b)
     return ((abs(a - b) <= atol + rtol * abs(b)) & np.isfinite(b)) | (a == b)
 
 
 @recipe(np.nan_to_num)
 def nan_to_num(x: Any, *, nan: Any = 0.0, posinf: Any = None, neginf: Any = None) -> Any:
-    largest = np.finfo(float).max
+    x, largest = as_real(array(x)), np.finfo(float).max
     finite = where(x == np.inf, largest if posinf is None else posinf, where(np.isnan(x), nan, x))
     return where(x == -np.inf, -largest if neginf is None else neginf, finite) if has_kind(x, "f") else x
 
@@ -115,8 +117,8 @@ def polyval(p: Any, x: Any) -> Any:
 
 @recipe(np.sinc)
 def sinc(x: Any) -> Any:
-    angle = np.pi * where(array(x) == 0, 1e-20, x)
-    return np.sin(angle) / angle
+    phase = np.pi * where(array(x) == 0, 1e-20, x)
+    return np.sin(phase) / phase
 
 
 def xlogy(x: Any, y: Any) -> Any:
@@ -167,13 +169,42 @@ def expit(x: Any) -> Any:
     return 1 / (1 + np.exp(-x))
 
 
+def real(val: Any) -> Any:
+    return parts(val)[0] if is_complex(val) else array(val)
+
+
+def imag(val: Any) -> Any:
+    return parts(val)[1] if is_complex(val) else op("where", False, val, False)
+
+
+def conjugate(x: Any) -> Any:
+    if not is_complex(x):
+        return number(x)
+    mirrored = complex_of(real(x), -imag(x))
+    return mirrored if kinds_of(x) == {"c"} else maybe_real(mirrored)
+
+
+def angle(z: Any, deg: bool = False) -> Any:
+    return op("arctan2", *parts(z)[::-1]) * (180 / np.pi if deg else 1.0)
+
+
+def _complex(real: Any = 0.0, imag: Any = None) -> Any:
+    return cast(real, "c") if imag is None else complex_of(real, imag)
+
+
 _COMPOSITES: dict[Any, Recipe] = {
     np.greater: lambda a, b: op("less", b, a),
     np.greater_equal: lambda a, b: op("less_equal", b, a),
     np.power: power,
     np.logaddexp: logaddexp,
-    **dict.fromkeys([np.positive, np.real, np.conjugate], array),
-    np.reciprocal: lambda x: 1 / x if has_kind(x, "f") else require(False),
+    np.positive: array,
+    np.real: real,
+    np.imag: imag,
+    np.conjugate: conjugate,
+    np.angle: angle,
+    np.isreal: lambda x: imag(x) == 0,
+    np.iscomplex: lambda x: imag(x) != 0,
+    np.reciprocal: lambda x: 1 / x if has_kind(x, "fc") else require(False),
     np.copysign: _copysign,
     np.fabs: _floats(abs),
     np.square: lambda x: power(x, 2),
@@ -197,6 +228,14 @@ _COMPOSITES: dict[Any, Recipe] = {
 for _function, _body in _COMPOSITES.items():
     elementwise(_function, _body)
 
+define(Method("conj"), Method("conjugate"), recipe=conjugate, returns="operands")
+define(np.complex128, recipe=_complex)
+define(complex, recipe=_complex, returns="python")
+define(cmath.phase, recipe=angle, returns="python")
+define(cmath.polar, recipe=lambda z: (abs(cast(z, "c")), angle(z)), returns="python")
+define(cmath.rect, recipe=lambda r, phi: r * np.exp(complex_of(0.0, phi)), returns="python")
+for _name in ("exp", "sqrt", "log", "log10", "sin", "cos", "tan", "sinh", "cosh", "tanh"):
+    define(getattr(cmath, _name), recipe=lambda z, *, name=_name: op(name, cast(z, "c")), returns="python")
 define(math.erf, recipe=_floats(erf), returns="python")
 define(math.erfc, recipe=_floats(erfc), returns="python")
 define(math.copysign, recipe=_copysign, returns="python")

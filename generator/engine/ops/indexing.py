@@ -8,7 +8,7 @@ import numpy as np
 
 from .. import python
 from ..errors import require
-from ..ir.types import Builtin, sequence_of
+from ..ir.types import Builtin, sequence_of, widest
 from ..values import SEQUENCES
 from .elementwise import where
 from .registry import recipe
@@ -128,9 +128,9 @@ def with_item(target: Any, key: Any, value: Any) -> Any:
     if is_a(target, list):
         return _with_item_of_list(target, key, value)
     require(is_a(target, np.ndarray))
-    if type(key) not in (tuple, slice) and key is not Ellipsis and has_kind(key, "b") and ndim(value) == 0:
-        if ndim(key) == ndim(target):
-            return where(key, cast(value, kind(target)), target)
+    is_mask = type(key) not in (tuple, slice) and key is not Ellipsis and key is not None and has_kind(key, "b")
+    if is_mask and ndim(value) == 0 and ndim(key) == ndim(target):
+        return where(key, cast(value, kind(target)), target)
     return with_flat_items(target, getitem(flat_positions(target), key), value)
 
 
@@ -146,7 +146,7 @@ def _with_item_of_list(items: Any, key: Any, value: Any) -> Any:
     after = sequence_of(list, [(before.item or before).join(type_of(value))], before.shape[0])
     require(after.is_portable and after.shape[1:] == type_of(value).shape == before.shape[1:], "the list is too mixed")
     is_mixed = len(after.kinds) > 1
-    widened = cast(items, "f" if "f" in after.kinds else "i") if is_mixed else as_array(items)
+    widened = cast(items, widest(after.kinds)) if is_mixed else as_array(items)
     return declared(op("put", widened, take(flat_positions(widened), key, 0), value), replace(after, blurred=is_mixed))
 
 

@@ -31,6 +31,7 @@ from .terms import (
     declared,
     has_kind,
     is_a,
+    is_complex,
     kind,
     kinds_of,
     length,
@@ -87,7 +88,7 @@ def _power(base: Any, exponent: Any) -> Any:
     """Python's own numbers differ from numpy's: 2 ** -1 is a float, and (-1) ** 0.5 is complex."""
     is_pythons = may_be_a(base, Builtin) and may_be_a(exponent, Builtin)
     base, exponent = _numbers(base, exponent)
-    if not is_pythons:
+    if not is_pythons or is_complex(base) or is_complex(exponent):
         return power(base, exponent)
     if "f" in kinds_of(exponent):
         assume(~(base < 0) | (np.floor(exponent) == exponent) | np.isinf(base))
@@ -238,7 +239,7 @@ def _math(ufunc: Any, *operands: Any) -> Any:
 
 _CAN_RAISE = {np.sqrt, np.exp, np.expm1, np.log, np.log1p, np.log2, np.log10, np.power, np.fmod, np.sinh, np.cosh}
 _CAN_RAISE |= {np.arcsin, np.arccos, np.arccosh, np.arctanh}
-_MATH = {
+_MATH: dict[Any, Any] = {
     **{math.sqrt: np.sqrt, math.cbrt: np.cbrt, math.pow: np.power, math.exp: np.exp, math.expm1: np.expm1},
     **{math.log1p: np.log1p, math.log2: np.log2, math.log10: np.log10, math.lgamma: partial(op, "gammaln")},
     **{math.sin: np.sin, math.cos: np.cos, math.tan: np.tan, math.hypot: np.hypot, math.atan2: np.arctan2},
@@ -396,9 +397,18 @@ def _sorted_in_place(values: Any, *, reverse: bool = False) -> Any:
     return sorted_(values, reverse=reverse) if is_a(values, list) else sort(values)
 
 
+# Of the named tuples that np.linalg returns.
+_FIELDS = {"eigenvalues": 0, "eigenvectors": 1, "sign": 0, "logabsdet": 1, "U": 0, "S": 1, "Vh": 2}
+
+
 @recipe(getattr, view="if it can")
 def getattr_(value: Any, name: str) -> Any:
-    require(name in ("T", "shape", "size", "values", "real"), f"the page does not have `.{name}`")
+    if type(value) is tuple and name in _FIELDS:
+        return value[_FIELDS[name]]
+    if name in ("real", "imag"):
+        part = apply(getattr(np, name), value)
+        return declared(part, replace(type_of(part), classes=type_of(value).classes))
+    require(name in ("T", "shape", "size", "values"), f"the page does not have `.{name}`")
     if name in ("shape", "size"):
         found = shape(value) if name == "shape" else (np.size(value),)
         counts = tuple(declared(count, Type.of(0)) for count in found)

@@ -138,7 +138,8 @@ class Lowering:
             raise node.reason or Unsupported(MISSING)
         operands = [self._operand(builder, source) for source in node.inputs]
         require(not any(isinstance(item, Term) and item.type == NEVER for item in operands), "it is never reached")
-        return _nodes(builder, checked(builder, _applied(node.function, operands)))
+        with builder.active(), np.errstate(all="ignore"):
+            return _nodes(builder, checked(builder, _applied(node.function, operands)))
 
     def _operand(self, builder: Builder, source: Node) -> Any:
         if isinstance(source, Constant) and not source.private and not isinstance(source.value, GENERATORS):
@@ -150,7 +151,8 @@ class Lowering:
             return _terms(builder, [lowered])[0]
         kind = self.type_of(source)
         require(kind.is_portable, f"the page cannot hold a {kind}")
-        return Term(builder, source, kind)
+        # Nothing in a loop can be a table, so there a complex number's parts can be taken from where they were made.
+        return Term(builder, self.stand_in(source) if source.region and "c" in kind.kinds else source, kind)
 
     def _cross_checked(self, node: Node, lowered: Lowered) -> Lowered:
         """Compare the type from the rules with the real value at the start. Values are compared later."""
@@ -203,7 +205,6 @@ def _applied(function: PureCall, operands: list[Any]) -> Any:
                 return by_kind(index, [NONE, others] if others else [NONE])
             require(others, "it is given None")
             return given(index, _narrowed(term, others))
-    require(not any("c" in term.type.kinds for term in terms.values()), "the page has no complex numbers")
     try:
         return _classed(operation, operands, _call(function, operation, args, kwargs, operands))
     except Ambiguous:
@@ -256,7 +257,8 @@ def _classed(operation: Operation, operands: list[Any], result: Any) -> Any:
     is_narrow = any(term.narrow for term in terms) or any(_is_narrow(item) for item in operands)
     rearranges = operation.view != "never"
     require(
-        rearranges or not any(term.narrow and "f" in term.kinds for term in terms), "the page computes only in 64 bits"
+        rearranges or not any(term.narrow and term.kinds & {"f", "c"} for term in terms),
+        "the page computes only in 64 bits",
     )
     classes: set[type] = set()
     if operation.returns == "operands" and not kind.shape:

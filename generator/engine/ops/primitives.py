@@ -176,6 +176,7 @@ PRIMITIVES: dict[str, Definition] = {
     "where": _elementwise(np.where, infix="{}!==0?{}:{}"),
     "cast": _elementwise(lambda kind, x: x.astype(_DTYPES[kind]), decides=True),
     "number": _elementwise(lambda x: x.astype(np.int64) if kind_of(x) == "b" else x, infix="{}"),
+    "approximate": _elementwise(lambda x: x, exact=False, infix="{}"),  # x, whose last bits may not be numpy's
     "round_decimal": Definition(
         lambda x, digits: round(x.item(), digits.item()),
         lambda x, digits: _array("f" if kind == "f" else "i" for kind in x.kinds),
@@ -255,7 +256,7 @@ class Primitive(Function):
         self.name, self.options, self.definition = name, options, PRIMITIVES[name]
         self.key = name, repr(options)
 
-    def run(self, *values: Any) -> Any:  # type: ignore[override]
+    def run(self, *values: Any) -> Any:
         assert self.definition.run is not None
         with np.errstate(all="ignore"):
             return self.definition.run(*self.options, *map(stored, values))

@@ -8,11 +8,27 @@ from typing import Any
 import numpy as np
 
 from ..errors import require
-from .elementwise import isclose, where
+from .elementwise import conjugate, imag, isclose, real, where
 from .indexing import getitem
 from .registry import Method, Operation, define, family, once_imported, operation_of, recipe
 from .shaping import as_dtype, atleast_1d, concatenate, expand_dims, full_like, linspace, reshape, size, take
-from .terms import Term, array, assume, axis_of, cast, cond, flat, has_kind, length, ndim, number, op, shape
+from .terms import (
+    Term,
+    array,
+    assume,
+    axis_of,
+    cast,
+    cond,
+    flat,
+    has_kind,
+    inexact,
+    is_complex,
+    length,
+    ndim,
+    number,
+    op,
+    shape,
+)
 
 
 def _axes(a: Any, axis: Any) -> list[int]:
@@ -87,10 +103,15 @@ def mean(a: Any, axis: Any = None, *, keepdims: bool = False) -> Any:
     return sum_(a, axis, keepdims=keepdims) / _count(a, axis)
 
 
+def squared(a: Any) -> Any:
+    """The square of each element's size."""
+    return real(a) * real(a) + imag(a) * imag(a) if is_complex(a) else array(a) * array(a)
+
+
 @recipe(np.var)
 def var(a: Any, axis: Any = None, *, ddof: Any = 0, keepdims: bool = False) -> Any:
     deviations = number(a) - mean(a, axis, keepdims=True)
-    return sum_(deviations * deviations, axis, keepdims=keepdims) / op("maximum", _count(a, axis) - ddof, 0)
+    return sum_(squared(deviations), axis, keepdims=keepdims) / op("maximum", _count(a, axis) - ddof, 0)
 
 
 @recipe(np.std)
@@ -194,14 +215,25 @@ def softmax(x: Any, axis: Any = None) -> Any:
 
 @recipe(np.matmul, operator.matmul)
 def matmul(a: Any, b: Any) -> Any:
-    require(ndim(a) in (1, 2) and ndim(b) in (1, 2) and not (has_kind(a, "b") and has_kind(b, "b")))
+    require(ndim(a) and ndim(b) and not (has_kind(a, "b") and has_kind(b, "b")))
+    if max(ndim(a), ndim(b)) > 2:
+        assume(length(a, -1) == length(b, -min(ndim(b), 2)))
+        if ndim(b) == 1:
+            return sum_(op("multiply", a, b), -1)
+        return sum_(expand_dims(a, -1) * (expand_dims(b, -3) if ndim(a) > 1 else array(b)), -2)
     product = op("matmul", a if ndim(a) == 2 else expand_dims(a, 0), b if ndim(b) == 2 else expand_dims(b, 1))
     return getitem(product, tuple(slice(None) if ndim(side) == 2 else 0 for side in (a, b)))
 
 
-recipe(np.dot)(lambda a, b: matmul(a, b) if ndim(a) and ndim(b) else op("multiply", a, b))
+@recipe(np.dot)
+def dot(a: Any, b: Any) -> Any:
+    require(ndim(a) < 2 or ndim(b) < 3)
+    return matmul(a, b) if ndim(a) and ndim(b) else op("multiply", a, b)
+
+
+recipe(np.vdot)(lambda a, b: matmul(conjugate(flat(a)), flat(b)))
 recipe(np.outer, size=lambda a, b: np.size(a) * np.size(b))(lambda a, b: expand_dims(flat(a), 1) * flat(b))
-recipe(np.linalg.norm)(lambda x, *, axis=None: np.sqrt(sum_(array(x) * array(x), axis)))
+recipe(np.linalg.norm)(lambda x, *, axis=None: np.sqrt(sum_(squared(inexact(x)), axis)))
 
 
 @recipe(np.searchsorted)
@@ -218,7 +250,7 @@ def digitize(x: Any, bins: Any, right: bool = False) -> Any:
     return cond(rises, lambda: searchsorted(bins, x, side), lambda: length(bins) - searchsorted(bins[::-1], x, side))
 
 
-recipe(np.inner)(lambda a, b: matmul(a, np.transpose(b)))
+recipe(np.inner)(lambda a, b: dot(a, np.transpose(b)) if ndim(b) < 3 else require(False))
 
 
 @recipe(np.interp)

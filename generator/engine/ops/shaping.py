@@ -49,7 +49,7 @@ def as_dtype(value: Any, dtype: Any = None, *, copy: Any = None) -> Any:
     if dtype is None:
         return as_array(value)
     require(isinstance(dtype, type | str | np.dtype), "the page needs a fixed dtype")
-    require(np.dtype(dtype) in (np.bool_, np.int64, np.float64), "the page computes only in 64 bits")
+    require(np.dtype(dtype) in (np.bool_, np.int64, np.float64, np.complex128), "the page computes only in 64 bits")
     return cast(value, np.dtype(dtype).kind)
 
 
@@ -93,11 +93,12 @@ def full_like(a: Any, fill_value: Any, dtype: Any = None) -> Any:
     return full(shape(a), cast(fill_value, kind(a)) if dtype is None else fill_value, dtype)
 
 
-for _make, _make_like, _fill in (
+_FILLED: list[tuple[Any, Any, int]] = [
     (np.zeros, np.zeros_like, 0),
     (np.ones, np.ones_like, 1),
     (np.empty, np.empty_like, 0),
-):
+]
+for _make, _make_like, _fill in _FILLED:
     recipe(_make, size=_size_of_shape)(lambda shape, dtype=float, *, fill=_fill: full(shape, fill, dtype))
     recipe(_make_like)(lambda a, dtype=None, *, fill=_fill: full_like(a, fill, dtype))
 
@@ -181,6 +182,27 @@ def moveaxis(a: Any, source: Any, destination: Any) -> Any:
     order = [axis for axis in range(ndim(a)) if axis != axis_of(a, source)]
     order.insert(axis_of(a, destination), axis_of(a, source))
     return transpose(a, order)
+
+
+@recipe(np.swapaxes, Method("swapaxes"), view="always")
+def swapaxes(a: Any, axis1: Any, axis2: Any) -> Any:
+    first, second = axis_of(a, axis1), axis_of(a, axis2)
+    return transpose(a, [{first: second, second: first}.get(axis, axis) for axis in range(ndim(a))])
+
+
+def _above_diagonal(m: Any) -> Any:
+    require(ndim(m) >= 2)
+    return op("arange", length(m, -1)) - expand_dims(op("arange", length(m, -2)), 1)
+
+
+@recipe(np.triu)
+def triu(m: Any, k: Any = 0) -> Any:
+    return where(_above_diagonal(m) >= k, m, False)
+
+
+@recipe(np.tril)
+def tril(m: Any, k: Any = 0) -> Any:
+    return where(_above_diagonal(m) <= k, m, False)
 
 
 @recipe(np.concatenate)

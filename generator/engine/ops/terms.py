@@ -2,7 +2,9 @@
 
 import inspect
 import operator
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
 from functools import cache, reduce
 from typing import Any
@@ -29,6 +31,30 @@ class Builder:
     graph: Graph
     site: Site
     assumptions: list["Term"] = field(default_factory=list)
+
+    @contextmanager
+    def active(self) -> Iterator[None]:
+        token = _ACTIVE.set(self)
+        try:
+            yield
+        finally:
+            _ACTIVE.reset(token)
+
+    @contextmanager
+    def assuming(self) -> Iterator[list["Term"]]:
+        """Collect apart the assumptions of an arm or of a loop's body, which need hold only where that runs."""
+        outer, self.assumptions = self.assumptions, []
+        try:
+            yield self.assumptions
+        finally:
+            self.assumptions = outer
+
+
+_ACTIVE: ContextVar[Builder] = ContextVar("builder")
+current_builder = _ACTIVE.get
+
+# How a primitive is applied to complex numbers. complex_numbers.py adds it, being itself written with `op`.
+COMPLEX_FORMS: list[Callable[..., Any]] = []
 
 
 class Term(np.lib.mixins.NDArrayOperatorsMixin):
@@ -83,6 +109,8 @@ _signature = cache(inspect.signature)
 def op(name: str, *inputs: Any, options: tuple[Any, ...] = ()) -> Any:
     """One of the page's primitives; computed at once if no input is live."""
     inputs = tuple(map(array, inputs))
+    if any(map(is_complex, inputs)) or (name, options) == ("cast", ("c",)):
+        return COMPLEX_FORMS[0](name, options, *inputs)
     primitive = Primitive(name, options)
     builder = next((item.builder for item in inputs if isinstance(item, Term)), None)
     kind = primitive.type_given(map(_operand, inputs))
@@ -119,12 +147,8 @@ def cond(test: Any, if_true: Callable[[], Any], if_false: Callable[[], Any]) -> 
         return if_true() if test else if_false()
     builder, arms = test.builder, []
     for outcome, compute in ((True, if_true), (False, if_false)):
-        outer, builder.assumptions = builder.assumptions, []
-        try:
-            with builder.graph.within(Region(builder.graph.region, test.node, outcome)):
-                arms.append(checked(builder, compute()))
-        finally:
-            builder.assumptions = outer
+        with builder.assuming(), builder.graph.within(Region(builder.graph.region, test.node, outcome)):
+            arms.append(checked(builder, compute()))
     return select(test, *arms)
 
 
@@ -152,8 +176,9 @@ def in_a_loop(kind: Type) -> Type:
 
 def conformed(value: Any, kind: Type) -> Any:
     """The value as the page stores one of the given type, which includes its own."""
-    require("c" not in kind.kinds, "the page has no complex numbers")
-    return value if value is None else array(value)
+    if value is None or "c" not in kind.kinds or is_complex(value) or not type_of(value).kinds - {NONE}:
+        return value if value is None else array(value)
+    return cast(value, "c")
 
 
 def assume(holds: Any) -> None:
@@ -173,7 +198,7 @@ def checked(builder: Builder, result: Any) -> Any:
         return tuple(checked(builder, member) for member in result)
     term = array(result)
     term = term if isinstance(term, Term) else Term(builder, node_of(builder, term), type_of(result))
-    node = op("check", term, reduce(np.bitwise_and, builder.assumptions)).node
+    node = op("check", term, reduce(operator.and_, builder.assumptions)).node
     return Term(builder, node, term.type, term.is_declared)
 
 
@@ -204,9 +229,9 @@ def array(value: Any) -> Any:
     plain = portable(value)
     if plain is None and isinstance(value, SEQUENCES) and all(isinstance(item, int | float) for item in value):
         plain = portable(np.array(value))
-    if plain is None or kind_of(plain) == "c" or (kind_of(plain) == "f" and plain.itemsize != 8):
+    if plain is None or (kind_of(plain) in "fc" and plain.real.itemsize != 8):
         raise Unsupported(f"the page cannot compute with this {getattr(value, 'dtype', type(value).__name__)}")
-    return stored(plain)
+    return plain if kind_of(plain) == "c" else stored(plain)
 
 
 def type_of(value: Any) -> Type:
@@ -240,8 +265,13 @@ def has_kind(value: Any, kinds: str) -> bool:
     return found <= set(kinds)
 
 
+def is_complex(value: Any) -> bool:
+    """Whether the page holds it as complex, as it does a value that is complex at any position."""
+    return "c" in kinds_of(value)
+
+
 def kind(value: Any) -> str:
-    return next(one for one in "bifs" if has_kind(value, one))
+    return "c" if is_complex(value) else next(one for one in "bifs" if has_kind(value, one))
 
 
 def ndim(value: Any) -> int:
@@ -272,6 +302,11 @@ def axis_of(value: Any, axis: Any, added: int = 0) -> int:
 def cast(value: Any, to: str) -> Any:
     require(not has_kind(value, "s"))
     return as_array(value) if kinds_of(value) == {to} else op("cast", value, options=(to,))
+
+
+def inexact(value: Any) -> Any:
+    """Complex numbers as they are, and all others as floats."""
+    return as_array(value) if is_complex(value) else cast(value, "f")
 
 
 def whole(value: Any) -> Any:

@@ -100,6 +100,7 @@ export function kernel(name, kind) {
 export const ELEMENTWISE = {
   where: (test, a, b) => map(commonKind([a, b]), (t, x, y) => (t !== 0 ? x : y), [test, a, b]),
   cast: (kind, x) => (x.kind === kind ? x : map(kind, kernel("cast", kind), [x])),
+  approximate: (x) => x,
   number: (x) => (x.kind === "b" ? { ...x, kind: "i" } : x),
 };
 

@@ -175,9 +175,9 @@ export const OPERATIONS = {
     map(
       "f",
       (a) => {
-        const k = rank(xs, a, true) - 1;
+        const k = Math.max(rank(xs, a, true) - 1, 0);
         if (a !== a && xs.length > 1) return a;
-        if (k < 0 || k === xs.length - 1 || xs[k] === a) return ys[Math.max(k, 0)];
+        if (a <= xs[k] || k === xs.length - 1) return ys[k];
         const slope = (ys[k + 1] - ys[k]) / (xs[k + 1] - xs[k]);
         // From either end, as numpy does, so that an infinite end does not give NaN.
         const guesses = [slope * (a - xs[k]) + ys[k], slope * (a - xs[k + 1]) + ys[k + 1]];
