@@ -160,9 +160,9 @@ def portable(value: Any) -> Array | None:
 
 def _generator_state(generator: Any) -> Array | None:
     """As templates/js/model/random.js lays it out: three slots for a draw, two for a spare one, and the state."""
-    if type(generator) is random.Random and generator.gauss_next is None:  # type: ignore[attr-defined]
-        *key, position = generator.getstate()[1]
-        return np.array([0, 0, 0, 0, 0, position, *key], float)
+    if type(generator) is random.Random:
+        _, (*key, position), spare = generator.getstate()
+        return np.array([0, 0, 0, spare is not None, spare or 0, position, *key], float)
     if type(generator) is np.random.RandomState:
         state = generator.get_state(legacy=False)
         if state["bit_generator"] == "MT19937":

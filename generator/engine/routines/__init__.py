@@ -3,6 +3,6 @@
 Each stands for a function of numpy's or scipy's, which remains the reference: see `ops.registry.routine`.
 """
 
-from . import random
+from . import random, random_choices, random_python, random_scipy
 
-__all__ = ["random"]
+__all__ = ["random", "random_choices", "random_python", "random_scipy"]

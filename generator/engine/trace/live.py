@@ -121,6 +121,10 @@ class LiveMethod:
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
         return self.owner._tracer.overloaded("call", self, *args, **kwargs)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """In a frozen call the owner is a plain value."""
+        return getattr, (self.owner, self.name)
+
 
 def is_live(value: object) -> bool:
     return type(value) is Live

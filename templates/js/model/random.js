@@ -99,6 +99,29 @@ export function library({ empty }) {
     stepPcg(g);
   }
 
+  /** The Twister's seeding from one word. @type {(key: Float64Array, word: number) => void} */
+  function seedTwister(key, word) {
+    key[0] = word;
+    for (let i = 1; i < 624; i++) key[i] = (spread(key[i - 1], 1812433253) + i) >>> 0;
+  }
+
+  /** @type {(word: number, factor: number) => number} */
+  const spread = (word, factor) => Math.imul(word ^ (word >>> 30), factor);
+
+  /** Its seeding from several, which Python's `random` always uses. @type {(key: Float64Array, words: number[]) => void} */
+  function seedTwisterByArray(key, words) {
+    let at = 1;
+    /** @type {(factor: number, added: number) => void} */
+    const stir = (factor, added) => {
+      key[at] = ((key[at] ^ spread(key[at - 1], factor)) + added) >>> 0;
+      if (++at === 624) [key[0], at] = [key[623], 1];
+    };
+    seedTwister(key, 19650218);
+    for (let i = 0; i < Math.max(624, words.length); i++) stir(1664525, words[i % words.length] + (i % words.length));
+    for (let i = 0; i < 623; i++) stir(1566083941, -at);
+    key[0] = 2 ** 31;
+  }
+
   return {
     advanceInPlace,
     /** @type {(bits: number, generator: Value) => Value} */
@@ -107,15 +130,15 @@ export function library({ empty }) {
       advanceInPlace(bits, next);
       return next;
     },
-    /** @type {(method: "sequence" | "legacy", words: Value) => Value} */
+    /** @type {(method: "sequence" | "legacy" | "array", words: Value) => Value} */
     seed(method, { data: words }) {
       const generator = empty("f", [method === "sequence" ? PCG_LENGTH : STATE + 625]);
       const g = generator.data;
       if (method === "sequence") seedPcg(g, [...words]);
       else {
-        [g[STATE], g[STATE + 1]] = [624, words[0]];
-        for (let i = 1; i < 624; i++)
-          g[STATE + 1 + i] = (Math.imul(1812433253, g[STATE + i] ^ (g[STATE + i] >>> 30)) + i) >>> 0;
+        g[STATE] = 624;
+        if (method === "legacy") seedTwister(g.subarray(STATE + 1), words[0]);
+        else seedTwisterByArray(g.subarray(STATE + 1), [...words]);
       }
       return generator;
     },

@@ -1,0 +1,70 @@
+"""`rvs` of scipy's distributions, as the calls to numpy's generators that scipy makes."""
+
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from ..distributions import standard_name
+from ..ops.registry import Operation, family
+from ..tables.global_state import GLOBAL_GENERATORS
+from .random import Generator, RandomState, reals, shape_of, wholes
+from .random_choices import integers
+from .samplers import check
+
+# The standard form of each, from a generator, a size and the shape parameters.
+_STANDARD: dict[str, Callable[..., Any]] = {
+    "norm": lambda rng, size: rng.standard_normal(size),
+    "uniform": lambda rng, size: rng.random(size),
+    "expon": lambda rng, size: rng.standard_exponential(size),
+    "laplace": lambda rng, size: rng.laplace(size=size),
+    "logistic": lambda rng, size: rng.logistic(size=size),
+    "lognorm": lambda rng, size, s: rng.lognormal(0.0, s, size),
+    "gamma": lambda rng, size, a: rng.standard_gamma(a, size),
+    "beta": lambda rng, size, a, b: rng.beta(a, b, size),
+    "chi2": lambda rng, size, df: rng.chisquare(df, size),
+    "t": lambda rng, size, df: rng.standard_t(df, size),
+    "f": lambda rng, size, dfn, dfd: rng.f(dfn, dfd, size),
+    "bernoulli": lambda rng, size, p: rng.binomial(1, p, size),
+    "binom": lambda rng, size, n, p: rng.binomial(n, p, size),
+    "nbinom": lambda rng, size, n, p: rng.negative_binomial(n, p, size),
+    "poisson": lambda rng, size, mu: rng.poisson(mu, size),
+    "geom": lambda rng, size, p: rng.geometric(p, size),
+    "randint": lambda rng, size, low, high: integers(rng, low, high, size),
+}
+
+
+def _generator(random_state: Any) -> Any:
+    if random_state is None:
+        return GLOBAL_GENERATORS[0]
+    return random_state if isinstance(random_state, Generator | RandomState) else RandomState(random_state)
+
+
+@cache
+def _rvs_of(distribution: Any) -> Operation:
+    standard, is_discrete = _STANDARD[distribution.name], hasattr(distribution, "pmf")
+    names = [*(distribution.shapes or "").replace(",", " ").split(), "loc", *["scale"] * (not is_discrete), "size"]
+    needs_positive_shape = distribution.name in ("lognorm", "gamma")  # numpy takes 0, and scipy does not
+
+    def rvs(*args: Any, random_state: Any = None, **kwargs: Any) -> Any:
+        given = {"loc": 0, "scale": 1, "size": None, **dict(zip(names, args, strict=False)), **kwargs}
+        shapes = [given[name] for name in names[: names.index("loc")]]
+        loc, scale = reals(given["loc"]), reals(given["scale"])
+        check(scale >= 0)
+        check(not needs_positive_shape or reals(shapes[0]) > 0)
+        size = shape_of(given["size"], loc, scale, *map(reals, shapes))
+        rng = _generator(random_state)
+        if is_discrete:
+            return wholes(standard(rng, size, *shapes) + loc)
+        if np.all(scale == 0):  # scipy draws nothing
+            return loc * np.ones(size or ())
+        return standard(rng, size, *shapes) * scale + loc
+
+    return Operation(routine=rvs)
+
+
+@family
+def _rvs(method: Any) -> Operation | None:
+    is_known = method.__name__ == "rvs" and standard_name(method.__self__) in _STANDARD
+    return _rvs_of(method.__self__) if is_known else None
