@@ -125,6 +125,6 @@ def graph_text(program: Program) -> str:
     def remark(node: Node) -> str:
         if node in program.cut.tables:
             return f"table of {program.cut.tables[node].size:,}"
-        return "" if node.page_only or node in program.step_of or program.lowering.parts(node) else "build"
+        return "" if node.page_only or node in program.cut.precision else "build"
 
     return print_graph(program.slots, remark)

@@ -103,7 +103,7 @@ class _Variable:
 class _LoopTracer:
     def __init__(self, tracer: Recorder, go: Any, body: LoopBody, may_peel: bool) -> None:
         self.tracer, self.graph, self.body, self.may_peel = tracer, tracer.graph, body, may_peel
-        self.go = tracer.test(go)
+        self.go, self.site = tracer.test(go), tracer.site()
         self.variables: dict[tuple[int, Any], tuple[Target, _Variable]] = {}
 
     def run(self) -> None:
@@ -309,7 +309,7 @@ class _LoopTracer:
             checks=tuple(self.checks),
             work=0,
             is_bounded=True,
-            site=tracer.site(),
+            site=self.site,
             page_only=True,
             type=NEVER,
         )
