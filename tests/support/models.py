@@ -4,6 +4,7 @@ import itertools
 import json
 import random
 import tempfile
+from functools import lru_cache
 from pathlib import Path
 from textwrap import dedent
 
@@ -47,6 +48,11 @@ def refusal_of(markdown, files=None, **limits):
     return str(caught.value)
 
 
+@lru_cache(maxsize=8)
+def _compiled(code):
+    return compile(dedent(code), "<plain>", "exec")
+
+
 def plain_python(code, values, **stand_ins):
     """The names that the code leaves behind, with its controls replaced by the values, in order."""
     given = iter(values)
@@ -54,7 +60,7 @@ def plain_python(code, values, **stand_ins):
     names |= dict.fromkeys(["slider", "choice", "toggle", "seeds", "outcomes", "curve"], lambda *_, **__: next(given))
     np.random.seed(0)
     with np.errstate(all="ignore"):
-        exec(dedent(code), names)
+        exec(_compiled(code), names)
     return names
 
 
