@@ -1,0 +1,166 @@
+"""Random programs of the kind that a teacher writes, which are valid at every position of their three sliders.
+
+Floats are quarters and stay small, so that arithmetic on them is exact and no comparison rests on a last bit. What
+calls a library goes into `z`, which is only ever added to.
+"""
+
+from random import Random
+
+SETTING = """\
+a = slider(-2, 2, step=0.25, value=0.5)
+n = slider(0, 5, step=1, value=3)
+r = slider(0, 3, step=1, value=1)
+class Tank:
+    made = 0
+    def __init__(self, level):
+        self.level = level
+        Tank.made += 1
+    def fill(self, amount):
+        if amount < 0:
+            return False
+        self.level = (self.level + amount) % 16
+        return True
+    @property
+    def room(self):
+        return 16 - self.level
+x, w, z = 1.5, a * 2, 0.0
+j, k = 2, n + 1
+u, v = np.arange(4.0), np.array([1.0, -1.0, 0.5, 2.0]) * a
+grid = np.zeros((2, 4))
+part = u[1:3]
+log = [0.5]
+book = {"in": 0.0, "out": 1.0}
+tank = Tank(2.0)
+rng = np.random.default_rng(4)
+"""
+RESULTS = ("x", "w", "z", "j", "k", "u", "v", "grid", "part", "log", "rest")
+ENDING = 'rest = [book["in"], book["out"], tank.level, Tank.made, rng.random()]\n'
+
+# In a form, F stands for a float, I for an integer, B for a condition, A for an array of four and P for a place in one.
+FLOATS = (
+    *("({F} + {F})", "({F} - {F})", "({F} * {I})", "({F} % 3)", "({F} // 2)", "abs({F})", "min({F}, {F})"),
+    *("max({F}, {F})", "({F} if {B} else {F})", "float({I})", "({I} / 2)", "{A}[{P}]", "{A}.sum()", "np.max({A})"),
+    *("np.clip({F}, -1, 2)", "{A}[:{P}].sum()", "u[u > {F}].sum()", "grid[{I} % 2, {P}]", "log[{I} % len(log)]"),
+    *(
+        "sum(t * {I} for t in {A})",
+        "sum([t for t in log if t > {F}], 0.0)",
+        "sum(({F} + t for t in range({I} % 4)), 0.0)",
+    ),
+    *("next((t for t in {A} if t > {F}), 0.25)", "sorted([{F}, {F}, {F}])[1]", "({A} @ np.arange(4))", "max(log)"),
+)
+INTEGERS = (
+    *("({I} + {I})", "({I} - {I})", "({I} * {I})", "({I} % 3)", "({I} // 2)", "max({I}, {I})", "int({F})", "int({B})"),
+    *("({I} if {B} else {I})", "round({F})", "np.argmax({A})", "({A} > {F}).sum()", "len([t for t in {A} if t < {F}])"),
+)
+CONDITIONS = (
+    *("{F} < {F}", "{F} >= {F}", "{I} == {I}", "{I} > {I}", "{I} % 2 == 0", "({B} and {B})", "({B} or {B})"),
+    *("(not {B})", "{F} < {F} <= {F}", "{I} in (1, 4)", "any(t > {F} for t in {A})", "({A} < {F}).all()"),
+)
+ARRAYS = (
+    *("({A} + {F})", "({A} - {A})", "({A} * {I})", "np.roll({A}, {I})", "np.where({A} > {F}, {A}, {F})", "{A}[::-1]"),
+    *("np.cumsum({A})", "np.sort({A})", "np.array([{F}, {F}, 1.0, {F}])", "({A} if {B} else {A})", "grid[{I} % 2]"),
+    *("np.array([t + {F} for t in {A}])", "np.maximum({A}, {F})", "grid.sum(axis=0)"),
+)
+LEAVES = {
+    "F": ("x", "w", "a", "a", "0.5", "-1.25", "2.0", "tank.level", "tank.room", 'book["in"]', "log[-1]", "part[0]"),
+    "I": ("j", "k", "n", "n", "r", "1", "3", "len(log)"),
+    "B": ("a > 0", "n < 4", "r == 2", "x > w", "j < k", "(n == 5 and r == 3 and a == -1.75)", "(n != 1 or a != 1.25)"),
+    "A": ("u", "v"),
+    "P": ("0", "2", "-1", "r", "n % 4", "j % 4"),
+}
+FORMS = {"F": FLOATS, "I": INTEGERS, "B": CONDITIONS, "A": ARRAYS, "P": ("{I} % 4",)}
+CHANGES = (
+    *("x = {F} % 8", "w = {F} % 8 - 4", "x += {F} % 2", "j = {I} % 7", "k += {I} % 3", "x, w = w, {F} % 8"),
+    *("j, k = k % 5, j", "u[{P}] = {F} % 8", "v[{P}] += {F} % 2", "u[:] = {A} % 8", "v = {A} % 8", "v += {A} % 2"),
+    *(
+        "u[0], u[{P}] = u[3], u[0]",
+        "v[v > {F}] = {F} % 4",
+        "u[:{P}] = {F} % 4",
+        "u[1:] = u[:-1]",
+        "part[{I} % 2] = {F} % 8",
+    ),
+    *("part += 0.25", "grid[{I} % 2] = {A} % 8", "grid[:, {P}] += {F} % 2", "grid[{I} % 2][{P}] = {F} % 8", "v.sort()"),
+    *("log.append({F} % 8)", "log[-1] = {F} % 8", "if len(log) > 1: x = log.pop()", 'book["in"] += {F} % 2'),
+    *('book["in" if {B} else "out"] = {F} % 8', "tank.fill({F})", "j = int(tank.fill({F}))", "tank.level = {F} % 8"),
+    *("w = Tank({F} % 8).room", "z += rng.random()", "z += np.sin({F}) * np.exp(a)"),
+)
+LOOPS = (
+    *("for {i} in range({I} % 5):", "for {i} in range(n):", "for {i} in range(3):", "for {i} in range(14):"),
+    *("for {i} in range(n, {I} % 3, -1):", "for {i}, {t} in enumerate({A} % 8):", "for {t} in {A} % 8:"),
+    "for {i}, {t} in zip(range(n), v % 8):",
+)
+GLOBALS = "global x, w, z, j, k, v, part"
+
+
+class Writer:
+    def __init__(self, seed, extras=()):
+        """`extras` are further forms of statement."""
+        self.chance, self.extras = Random(seed), extras
+        self.locals = {"F": [], "I": []}
+        self.functions, self.names = [], 0
+
+    def program(self):
+        lines = []
+        for number in range(self.chance.choice([0, 0, 0, 1, 1, 2])):
+            lines += self.function(f"f{number}")
+        lines += self.block(depth=2, jumps=(), most=2)
+        lines += [self.fill(f"x = {name}({{F}} % 8, {{I}} % 5)") for name in self.functions[-1:]]
+        return "\n".join(lines) + "\n"
+
+    def function(self, name):
+        self.locals = {"F": ["p"], "I": ["q"]}
+        body = [GLOBALS, *self.block(depth=1, jumps=("return {F} % 8",), most=2), self.fill("return {F} % 8")]
+        self.locals = {"F": [], "I": []}
+        self.functions.append(name)
+        return [f"def {name}(p, q):", *indented(body)]
+
+    def block(self, depth, jumps, most=3):
+        return [line for _ in range(self.chance.randint(1, most)) for line in self.statement(depth, jumps)]
+
+    def statement(self, depth, jumps):
+        roll = self.chance.random()
+        if roll < 0.4 * depth:
+            return self.chance.choice([self.branch, self.for_loop, self.for_loop, self.while_loop])(depth - 1, jumps)
+        if jumps and self.chance.random() < 0.25:
+            return [self.fill("if {B}: " + self.chance.choice(jumps))]
+        if self.functions and self.chance.random() < 0.12:
+            return [self.fill(f"w = {self.chance.choice(self.functions)}({{F}} % 8, {{I}} % 5)")]
+        return [self.fill(self.chance.choice(self.extras if self.extras and self.chance.random() < 0.4 else CHANGES))]
+
+    def branch(self, depth, jumps):
+        heads = self.chance.choice([["if {B}:"], ["if {B}:", "else:"], ["if {B}:", "elif {B}:", "else:"]])
+        return [line for head in heads for line in (self.fill(head), *indented(self.block(depth, jumps, 2)))]
+
+    def for_loop(self, depth, jumps):
+        self.names += 1
+        form, names = self.chance.choice(LOOPS), {"i": f"i{self.names}", "t": f"t{self.names}"}
+        head, outer = self.fill(form, **names), self.locals
+        self.locals = {kind: outer[kind] + [names[key]] * (f"{{{key}}}" in form) for kind, key in ("Ii", "Ft")}
+        lines = [head, *indented(self.block(depth, (*jumps, "break", "continue")))]
+        self.locals = outer
+        return lines + (["else:", *indented(self.block(0, (), 1))] if self.chance.random() < 0.1 else [])
+
+    def while_loop(self, depth, jumps):
+        self.names += 1
+        turns = f"turns{self.names}"
+        head = self.fill(self.chance.choice(["while {t} < n:", "while {t} < 4 and {B}:", "while True:"]), t=turns)
+        counting = [f"{turns} += 1", *([f"if {turns} > r + 1: break"] if "True" in head else [])]
+        return [f"{turns} = 0", head, *indented([*counting, *self.block(depth, (*jumps, "break", "continue"))])]
+
+    def fill(self, form, depth=2, **names):
+        writer = self
+
+        class Parts(dict):
+            def __missing__(self, kind):
+                return writer.expression(kind, depth)
+
+        return form.format_map(Parts(names))
+
+    def expression(self, kind, depth):
+        if depth and self.chance.random() < 0.45:
+            return self.fill(self.chance.choice(FORMS[kind]), depth - 1)
+        return self.chance.choice([*LEAVES[kind], *self.locals.get(kind, []) * 3])
+
+
+def indented(lines):
+    return [f"    {line}" for line in lines]
