@@ -112,7 +112,7 @@ class TestInterpreter:
         state = {n.control: 1}
         assert isinstance(bench.interpreter.value(bench.call(operator.neg, root), state), Failure)
         assert bench.interpreter.value(bench.cond(bench.call(operator.gt, n, 0), root, 9.0), state) == 9
-        with pytest.raises(Refusal, match="ValueError.*n=-1"):
+        with pytest.raises(Refusal, match=r"ValueError.*n=-1"):
             bench.interpreter.require(root, state)
 
     def test_on_a_grid_a_node_runs_once_for_each_value_that_it_follows(self, bench):

@@ -7,6 +7,7 @@ calls a library goes into `z`, which is only ever added to.
 from random import Random
 
 SETTING = """\
+from scipy import integrate, optimize
 a = slider(-2, 2, step=0.25, value=0.5)
 n = slider(0, 5, step=1, value=3)
 r = slider(0, 3, step=1, value=1)
@@ -83,6 +84,40 @@ CHANGES = (
     *("log.append({F} % 8)", "log[-1] = {F} % 8", "if len(log) > 1: x = log.pop()", 'book["in"] += {F} % 2'),
     *('book["in" if {B} else "out"] = {F} % 8', "tank.fill({F})", "j = int(tank.fill({F}))", "tank.level = {F} % 8"),
     *("w = Tank({F} % 8).room", "z += rng.random()", "z += np.sin({F}) * np.exp(a)"),
+)
+DRAWS = (
+    *("z += rng.normal({F}, 1 + r)", "z += rng.uniform(-3, 9, {I} % 4).sum()", "j = int(rng.integers(0, {I} % 5 + 1))"),
+    *("k = int(rng.binomial(n, 0.3))", "j = int(rng.poisson({F} % 4)) % 7", "z += rng.exponential(1 + n)"),
+    *("x = rng.choice({A} % 8)", "v = rng.permutation({A} % 8)", "rng.shuffle(u)", "z += rng.gamma(1 + {F} % 3)"),
+    *("z += rng.beta(1 + r, 0.5 + n)", "z += rng.lognormal(a, 0.5)", "if rng.random() < {F} % 1: k += 1"),
+    *("rng = np.random.default_rng({I} % 5)", "np.random.seed({I} % 5)", "z += np.random.randn() + np.random.rand()"),
+    *("j = np.random.randint({I} % 5 + 1)", "j = int(rng.choice(3, p=[0.25, 0.25, 0.5]))"),
+)
+SOLVERS = (
+    "z += optimize.brentq(lambda s: s**3 + s - {F} % 8, -1, 3)",
+    "z += optimize.fsolve(lambda s: s + np.tanh(s) - {F} % 4, 1.0)[0]",
+    "z += optimize.minimize_scalar(lambda s: np.cosh(s - {F} % 2)).fun",
+    "z += integrate.quad(lambda s: np.exp(-s * s), 0, {F} % 3)[0]",
+    "z += integrate.solve_ivp(lambda s, y: {F} % 2 - y, (0, 1 + r), [{F} % 8]).y[0, -1]",
+    "z += integrate.odeint(lambda y, s: [y[1], -y[0]], [{F} % 2, 0], [0, 1])[-1, 0]",
+)
+ALGEBRA = (
+    *("z += np.linalg.solve(np.diag(9 + {A} % 8) + 1, {A})[{P}]", "z += np.linalg.det(grid[:, :2] + {F} % 2)"),
+    *(
+        "z += np.linalg.inv([[4, {F} % 2], [1, 3]]).sum()",
+        "z += np.linalg.norm({A})",
+        "z += np.polyfit(range(4), {A}, 1)[0]",
+    ),
+    *(
+        "z += np.linalg.eigvalsh(grid @ grid.T + {F} % 2)[-1]",
+        "z += np.linalg.cholesky(grid @ grid.T + np.eye(2))[1, 0]",
+    ),
+    *("z += np.linalg.matrix_power(grid[:, :2] % 2, {I} % 4).sum()", "z += abs(complex({F}, {F}) * (1 - 2j))"),
+    *(
+        "z += (np.exp(1j * {A}) * {F}).sum().imag",
+        "z += abs(np.fft.fft({A}))[{P}]",
+        "z += np.fft.irfft(np.fft.rfft({A}))[{P}]",
+    ),
 )
 LOOPS = (
     *("for {i} in range({I} % 5):", "for {i} in range(n):", "for {i} in range(3):", "for {i} in range(14):"),
