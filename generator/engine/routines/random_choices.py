@@ -8,7 +8,7 @@ import numpy as np
 from ..errors import require
 from ..ops.registry import routine
 from .random import Generator, RandomState, draws, is_array, method, shape_of, wholes
-from .samplers import below, check, is_legacy, masked_below, scaled_below
+from .samplers import below, check, is_legacy, masked_below, place_in, scaled_below
 
 _MOST = 2**32  # numbers to choose among; for more, numpy draws 64 bits at a time
 _SUM_TOLERANCE = float(np.sqrt(np.finfo(float).eps))
@@ -119,11 +119,3 @@ def _floyd(generator: Any, count: Any, wanted: Any) -> Any:
             pick = newest
         picks[index] = table[place_in(table, pick)] = pick
     return picks
-
-
-def place_in(table: Any, number: Any) -> Any:
-    """Where a number is or belongs in a hash table, whose free places hold -1."""
-    place = number % len(table)
-    while table[place] != number and table[place] >= 0:
-        place = (place + 1) % len(table)
-    return place

@@ -9,8 +9,8 @@ import numpy as np
 from ..ops.registry import routine
 from ..ops.streams import SPARE, reseed, seeded, set_slot
 from .random import draws
-from .random_choices import place_in, reorder, shuffled
-from .samplers import Proposal, bit_length, check, first_accepted, in_pairs, uniform, word
+from .random_choices import reorder, shuffled
+from .samplers import Proposal, bit_length, check, first_accepted, in_pairs, place_in, uniform, word
 
 
 @routine(Random)
@@ -69,7 +69,7 @@ def _below(generator: Any, count: Any) -> Any:
 
 def _high_bits(generator: Any, count: Any, unit: Any) -> Proposal:
     value = word(generator) // unit
-    return value, value < count
+    return value, value < max(count, 1)
 
 
 @routine(Random.randrange)

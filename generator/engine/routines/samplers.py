@@ -12,6 +12,9 @@ import numpy as np
 from ..ops.streams import DOUBLE, HAS_SPARE, LOW, SPARE, advance, bits, set_slot, slot
 from .ziggurat import BASE, EXPONENTIAL_EDGES, NORMAL_EDGES
 
+# For the tracer. Most proposals are accepted, and every loop here ends even if its parameters fail their check.
+__usual_turns__ = 2
+
 Proposal = tuple[Any, Any]  # a value, and whether it is accepted
 
 _NORMAL_TAIL, _EXPONENTIAL_TAIL = float(NORMAL_EDGES[BASE]), float(EXPONENTIAL_EDGES[BASE])
@@ -64,7 +67,7 @@ def _low_bits(generator: Any, count: Any, power_of_two: Any) -> Proposal:
 
 def scaled_below(generator: Any, count: Any) -> Any:
     """A number under `count`, by Lemire's method: the high half of a word times `count`."""
-    return first_accepted(_high_half, generator, count) if count > 1 else 0
+    return first_accepted(_high_half, generator, count) if 1 < count <= 2**32 else 0
 
 
 def _high_half(generator: Any, count: Any) -> Proposal:
@@ -76,6 +79,14 @@ def _high_half(generator: Any, count: Any) -> Proposal:
 
 def below(generator: Any, count: Any) -> Any:
     return masked_below(generator, count) if is_legacy(generator) else scaled_below(generator, count)
+
+
+def place_in(table: Any, number: Any) -> Any:
+    """Where a number is or belongs in a hash table of those already drawn, whose free places hold -1."""
+    place = number % len(table)
+    while table[place] != number and table[place] >= 0:
+        place = (place + 1) % len(table)
+    return place
 
 
 # Normal and exponential
@@ -213,7 +224,7 @@ def _small_gamma(generator: Any, shape: Any) -> Proposal:
 
 
 def beta(generator: Any, a: Any, b: Any) -> Any:
-    if a <= 1 and b <= 1:
+    if 0 < a <= 1 and 0 < b <= 1:
         return float(first_accepted(_two_powers, generator, a, b))
     part = gamma(generator, a)
     return part / (part + gamma(generator, b))
@@ -243,7 +254,7 @@ def cauchy(generator: Any) -> Any:
 
 
 def poisson(generator: Any, mean: Any) -> Any:
-    if mean >= 10:
+    if 10 <= mean < math.inf:
         return int(first_accepted(_poisson_hat, generator, mean))
     count, product, least = 0, uniform(generator) if mean > 0 else 0.0, np.exp(-mean)
     while product > least:
@@ -276,10 +287,10 @@ def binomial(generator: Any, n: Any, p: Any) -> Any:
 
 def legacy_binomial(generator: Any, n: Any, p: Any) -> Any:
     rarer = p if p <= 0.5 else 1 - p
-    if rarer * n <= 30:
-        count = _inverted_binomial(generator, n, rarer)
-    else:
+    if rarer > 0 and rarer * n > 30:
         count = int(first_accepted(_binomial_hat, generator, n, rarer))
+    else:
+        count = _inverted_binomial(generator, n, rarer)
     return count if p <= 0.5 else n - count
 
 

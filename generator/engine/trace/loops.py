@@ -41,6 +41,7 @@ class LoopBody:
     turns: int | None = None  # at most
     stops_early: bool = True
     is_bounded: bool = False
+    usual_turns: int | None = None
 
 
 class _Unsteady(Unsupported):
@@ -315,7 +316,7 @@ class _LoopTracer:
         )
         _, nodes, outside = body_of(loop, range(len(parameters)), self._parts)
         loop.inputs = (*initial, *outside)
-        loop.work = (self.body.turns or _TURNS_IF_UNKNOWN) * sum(map(_work, nodes))
+        loop.work = (self.body.turns or self.body.usual_turns or _TURNS_IF_UNKNOWN) * sum(map(_work, nodes))
         loop.is_bounded = self.body.is_bounded and all(node.is_bounded for node in nodes if isinstance(node, Loop))
         tracer.recorded.append(self.graph.add(loop))
         results = {leaf: self._result(loop, index, leaf) for index, leaf in enumerate(carried, start=1)}

@@ -22,7 +22,7 @@ from ..control import Control
 from ..errors import Unsupported
 from ..ir.nodes import Input
 from ..tables.frozen import Invocation
-from ..values import UNBOUND, UNSET, is_frame
+from ..values import GENERATORS, UNBOUND, UNSET, is_frame
 from . import operators
 from .branches import branch, by_cases
 from .calls import attribute, elements, or_precomputed
@@ -525,7 +525,8 @@ class StatementTracer(ExpressionTracer):
             while self.plain(self.call(bool, test()), "the test of a loop"):
                 yield partial(self.execute, node.body, inner)
 
-        body = LoopBody(turn, partial(self.roots, [node], inner))
+        usual = frame.namespace.get("__usual_turns__")  # set by a module of routines whose loops are sure to end
+        body = LoopBody(turn, partial(self.roots, [node], inner), is_bounded=usual is not None, usual_turns=usual)
         trace = partial(
             self._loop,
             node,
@@ -556,6 +557,8 @@ class StatementTracer(ExpressionTracer):
         function = self.as_function(node, frame)
         reach = Reach(self.heap, function)
         is_short = turns is not None and turns * self.unrolled <= _SHORT_LOOP and not reach.has_data
+        # A sampler is too much code to write out for each turn.
+        is_short &= not any(isinstance(self.example(live), GENERATORS) for live in reach.lives if not live._outdated)
         if reach.shows or is_short or (YIELDED in frame.cells and not self.checks and turns is not None):
             return unroll()
         try:
