@@ -24,7 +24,6 @@ from .values import identity, kind_of, portable
 from .verify.search import broken_claims, require_values
 from .verify.verifier import Finding, Verifier
 
-_WORTH_A_TABLE = 100_000  # bytes, to settle a tie or a chaotic loop that no browser has been seen to get wrong
 _POSITIONS_FOR_COLUMNS = 60
 
 
@@ -79,14 +78,14 @@ class Compiler:
 
     def _act_on(self, finding: Finding) -> bool:
         node, domains = finding.node, self.domains
-        if node in self.numpys or not (finding.is_wrong or self._is_worth_a_table(node)):
+        if node in self.numpys or not (finding.is_wrong or self._is_worth_a_table(node, finding.worth)):
             return False
         self.numpys[node] = finding.reason
         if finding.is_mistyped:
             domains.lowering.reject(node, finding.reason)
         return True
 
-    def _is_worth_a_table(self, node: Node) -> bool:
+    def _is_worth_a_table(self, node: Node, most_bytes: int) -> bool:
         """Whether the node, or else each thing shown that follows it, is cheap to precompute."""
         domains = self.domains
 
@@ -95,7 +94,7 @@ class Compiler:
             if grid is None or grid.size > domains.graph.limits.table_calls or step.private:
                 return False
             return (
-                table_bytes(domains, step, grid, "single") <= _WORTH_A_TABLE
+                table_bytes(domains, step, grid, "single") <= most_bytes
                 and domains.interpreter.work(grid, [step]) <= THOROUGH
             )
 

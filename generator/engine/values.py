@@ -182,6 +182,8 @@ def kind_of(array: Array) -> str:
 
 def stored(value: Any) -> Array | None:
     """The value as the page stores it: in 64 bits, with a complex number's parts along a new last axis."""
+    if type(value) in (bool, float, np.bool_, np.float64):  # as most entries of tables are
+        return np.asarray(value)
     array = portable(value)
     if array is None or kind_of(array) == "s":
         return array

@@ -63,8 +63,20 @@ def patch_altair() -> None:
             predicate = "true" if predicate else "false"
         return to_condition(predicate, **options)
 
+    def copy_what_is_set(item: Any, by_ref: set[str]) -> Any:
+        # Altair copies a chart at every step, and most of its time goes on the properties that are not set.
+        if not isinstance(item, alt.SchemaBase) or isinstance(item, alt.TopLevelMixin | alt.Then):
+            return deep_copy(item, by_ref) if isinstance(item, alt.SchemaBase | list | dict) else item
+        unset, copied = alt.Undefined, object.__new__(type(item))
+        parts = {k: v if v is unset or k in by_ref else copy_what_is_set(v, by_ref) for k, v in item._kwds.items()}
+        others = {name: copy_what_is_set(v, by_ref) for name, v in vars(item).items() if name != "_kwds"}
+        vars(copied).update(others, _kwds=parts)
+        return copied
+
+    deep_copy = schemapi._deep_copy
     _installed.append(patches := ExitStack())
     patches.enter_context(patch.object(alt.SchemaBase, "__init__", construct_with_references))
+    patches.enter_context(patch.object(schemapi, "_deep_copy", copy_what_is_set))
     patches.enter_context(patch.object(api, "_predicate_to_condition", condition_from_boolean))
 
 

@@ -6,6 +6,7 @@ import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from importlib.resources import files
 from pathlib import Path
 
 from ..versions import library_folders
@@ -30,7 +31,7 @@ def _prefixes(*folders: Path | str) -> tuple[str, ...]:
 _STANDARD_ZIP = [entry for entry in sys.path if entry.endswith("python{}{}.zip".format(*sys.version_info))]
 STANDARD_LIBRARY = _prefixes(Path(os.__file__).parent, *_STANDARD_ZIP, Path(sys.base_exec_prefix, "DLLs"))
 # The versions of these are part of every cache key, so their files need no following.
-INSTALLED = STANDARD_LIBRARY + _prefixes(*library_folders(), Path(__file__).parents[1])
+INSTALLED = STANDARD_LIBRARY + _prefixes(*library_folders(), Path(__file__).parents[1], str(files("explorable.theme")))
 _NOT_FILES = re.compile(r"/(proc|sys|dev(?!/shm/))/")
 _SYSTEM_DATA = re.compile(r"/etc/|.*/share/(zoneinfo|fonts)/")
 
@@ -80,9 +81,9 @@ def unwatched() -> Iterator[None]:
 @contextmanager
 def data_files() -> Iterator[set[Path]]:
     """Collect the data files that are opened, resolved, whether or not they were read before. Use it while watching."""
-    _data_files.append(files := set[Path]())
+    _data_files.append(opened := set[Path]())
     try:
-        yield files
+        yield opened
     finally:
         _data_files.pop()
 
@@ -139,5 +140,5 @@ def _note_data_file(key: str, path: Path | None) -> None:
     if _data_files and path and question_of(key) == "data" and not _SYSTEM_DATA.match(str(path)):
         with answering():
             if os.path.isfile(path):  # noqa: PTH113 (it never raises)
-                for files in _data_files[:]:
-                    files.add(path.resolve())
+                for opened in _data_files[:]:
+                    opened.add(path.resolve())

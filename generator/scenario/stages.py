@@ -49,7 +49,7 @@ _R = TypeVar("_R")
 _CHECK_EFFORT = 10  # how much more than a build `check` tries
 _MOST_PLAIN_RUNS = 2000
 _FEWEST_RUNS, _FEWEST_IN_A_CHECK = 2, 44
-_SHARE_OF_TIME, _LEAST_SECONDS = 0.1, 0.05  # for plain runs, past the fewest
+_SHARE_OF_TIME, _LEAST_SECONDS = 0.03, 0.05  # for plain runs, past the fewest
 
 
 def build_outcome(script: Script, options: RunOptions) -> Outcome:
@@ -183,7 +183,7 @@ class _Build:
             suspects, count = [], 0
             for count, state in enumerate(states, start=1):
                 suspects += [state] if comparison.page_differs(state) else []
-                if count >= max(fewest, min(1 + len(_spread(telling, controls)), 4)) and perf_counter() > deadline:
+                if count >= max(fewest, min(1 + len(_spread(telling, controls)), 3)) and perf_counter() > deadline:
                     break
         # The verifier either has these precomputed, or knows them to be a last digit or chaos.
         unseen = [state for state in suspects if state not in telling]

@@ -62,10 +62,12 @@ class Graph:
         if node.inputs:
             node.controls = controls_of(node.inputs)
             node.private |= any(source.private for source in node.inputs)
+            node.is_simulated = any(source.is_simulated for source in node.inputs)
             node.page_only |= any(source.page_only for source in node.inputs)
             # What does not depend on a loop's variables is computed once, outside it.
             if any(source.region for source in node.inputs):
                 node.region = node.region or self.region
+        node.is_simulated |= isinstance(node, Call) and bool(node.function.cost)
         return node
 
     def _shared(self, node: _N, key: Hashable) -> _N:

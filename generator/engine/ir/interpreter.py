@@ -11,6 +11,7 @@ import numpy as np
 from ..control import Control, State, corner_states, describe_state, random_states
 from ..errors import Failure, Refusal
 from ..values import Array, weight
+from .columns import Columns, objects
 from .graph import Graph
 from .nodes import Call, Cond, Constant, Input, Node, first_failure, is_opaque, upstream
 
@@ -38,10 +39,6 @@ class Axis:
         if self.source is None or self.key is None:
             return {self.control: self.control.positions[index]} if self.control else self.states[index]
         return self.source.state(np.unravel_index(np.argmax(self.key == index), self.key.shape))
-
-
-def objects(items: Sequence[Any]) -> Array:
-    return np.fromiter(items, dtype=object, count=len(items))
 
 
 @dataclass(frozen=True)
@@ -181,7 +178,7 @@ class Interpreter:
             kind = target.type
             if kind and kind.is_portable and kind.is_fixed:
                 self._weights[target] = [max(prod(length or 0 for length in kind.shape), 1)]
-            elif any(isinstance(node, Call) and node.function.cost for node in upstream([target])):
+            elif target.is_simulated:
                 self._weights[target] = [weight(self.value(target, {}))]
             else:
                 self._weights[target] = list(map(weight, self.sampled(target))) or [1]
@@ -228,9 +225,11 @@ class Interpreter:
         results = {node: np.empty(shape, dtype=object) for node, shape in shapes.items()}
         for window in _windows(grid, [(spans[node], sizes[node] + _OBJECT_OVERHEAD) for node in steps if spans[node]]):
             found = self._values_in(window, steps, given)
+            # What was never boxed is quicker to compute again than to keep.
+            results = {node: result for node, result in results.items() if node in found or node in targets}
             for node, result in results.items():
                 result[_part(window, result)] = found[node] if sizes.get(node, 1) == 1 else _detached(found[node])
-        for node in kept:
+        for node in filter(results.__contains__, kept):
             self._remember(keys[node], results[node][tuple(map(slice, grid.extent(spans[node])))], sizes[node])
         return [results[node] for node in targets]
 
@@ -241,24 +240,22 @@ class Interpreter:
         while self._room_on_grids > _REMEMBERED:
             self._room_on_grids -= self._on_grids.pop(next(iter(self._on_grids)))[1]
 
-    def _values_in(
-        self, window: tuple[slice, ...], steps: Sequence[Node], given: Mapping[Node, Array]
-    ) -> dict[Node, Array]:
-        found = {node: values[_part(window, values)] for node, values in given.items()}
+    def _values_in(self, window: tuple[slice, ...], steps: Sequence[Node], given: Mapping[Node, Array]) -> Columns:
+        found = Columns({node: values[_part(window, values)] for node, values in given.items()})
         used = {source for node in steps for source in node.inputs}
-        failing = {node for node in used & found.keys() if Failure in set(map(type, found[node].flat))}
+        failing = {node for node in used & given.keys() if Failure in set(map(type, found[node].flat))}
         with self.running():
             for node in steps:
                 if isinstance(node, Constant):
                     found[node] = objects([node.value]).reshape(())
-                    continue
-                inputs = [found[source] for source in node.inputs]
-                extent = np.broadcast_shapes(*{values.shape for values in inputs})
-                columns = [np.broadcast_to(values, extent).ravel().tolist() for values in inputs]
-                results = self._apply(node, columns, not failing.isdisjoint(node.inputs))
-                if Failure in set(map(type, results)):
-                    failing.add(node)
-                found[node] = objects(results).reshape(extent)
+                elif not found.compute_at_once(node):
+                    inputs = [found[source] for source in node.inputs]
+                    extent = np.broadcast_shapes(*{values.shape for values in inputs})
+                    columns = [np.broadcast_to(values, extent).ravel().tolist() for values in inputs]
+                    results = self._apply(node, columns, not failing.isdisjoint(node.inputs))
+                    if Failure in set(map(type, results)):
+                        failing.add(node)
+                    found[node] = objects(results).reshape(extent)
         return found
 
 

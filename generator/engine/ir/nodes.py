@@ -5,6 +5,7 @@ it an `equivalent` made of primitives and loops, which only the page runs.
 """
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -31,6 +32,10 @@ class Function:
 
     def map(self, columns: Sequence[Sequence[Any]], site: Site, may_have_failed: bool) -> list[Any]:
         """A result or a Failure for each row of arguments."""
+        if columns and not may_have_failed and len(columns[0]) > 1:
+            with suppress(Exception):  # the rows that raise are found one by one
+                if len(results := list(map(self.run, *columns))) == len(columns[0]):  # StopIteration ends a map
+                    return results
         results = []
         for row in zip(*columns, strict=True) if columns else [()]:
             if may_have_failed and (failure := first_failure(row)):
@@ -77,6 +82,7 @@ class Node:
     region: Region | None = None  # only inside a loop; all other nodes are computed on demand
     guarded: bool = True  # Python reaches it only in a branch or loop, so elsewhere it may fail
     page_only: bool = False  # it depends on a loop's variables or results, so Python has no value for it
+    is_simulated: bool = False  # it depends on a loop or a routine, so Python takes long over it
     private: bool = False  # it depends on data from a file
 
     def __repr__(self) -> str:

@@ -12,7 +12,8 @@ import numpy as np
 
 from ..control import Control, in_order
 from ..errors import Failure
-from ..ir.interpreter import Axis, Grid, Interpreter, objects
+from ..ir.columns import objects
+from ..ir.interpreter import Axis, Grid, Interpreter
 from ..ir.nodes import Input, Node, upstream
 from ..ir.types import OPAQUE, Type, join
 from ..ops.lowering import Lowering, primitive_of

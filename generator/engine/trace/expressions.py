@@ -70,7 +70,7 @@ class ExpressionTracer(Recorder):
     # Running a piece of code natively
 
     def snippet(self, node: ast.stmt | ast.expr, frame: Frame) -> Snippet:
-        kept: dict[Any, Snippet] = vars(node).setdefault("snippets", _Uncopied())
+        kept: dict[Any, Snippet] = vars(node).setdefault("snippets", {})
         if (key := tuple(frame.cells)) not in kept:
             kept[key] = snippet(node, frame.file, frame.cells, [*frame.cells, *frame.namespace])
         return kept[key]
@@ -267,7 +267,7 @@ class ExpressionTracer(Recorder):
     def _as_loops(self, node: Any, frame: Frame, initial: str, innermost: str) -> Any:
         if "break" in innermost and len(node.generators) > 1:
             raise self.unsupported("the page cannot stop a search in two loops")
-        loops: dict[str, list[ast.stmt]] = vars(node).setdefault("loops", _Uncopied())
+        loops: dict[str, list[ast.stmt]] = vars(node).setdefault("loops", {})
         if innermost not in loops:
             loops[innermost] = _loops(node, initial, innermost)
         own = [*bound_names([generator.target for generator in node.generators]), ITEMS, RESULT]
@@ -287,16 +287,10 @@ class ExpressionTracer(Recorder):
     def run_frame(self, frame: Frame, statements: Sequence[ast.stmt]) -> Any: ...
 
 
-class _Uncopied(dict[Any, Any]):
-    """What the tracer keeps on a syntax node, which a copy of the node must not share."""
-
-    def __deepcopy__(self, memo: Any) -> "_Uncopied":
-        return _Uncopied()
-
-
 def _as_list(node: ast.SetComp | ast.GeneratorExp) -> ast.ListComp:
-    kept = vars(node).setdefault("as_list", _Uncopied())
-    return kept.setdefault(None, ast.copy_location(ast.ListComp(node.elt, node.generators), node))  # type: ignore[no-any-return]
+    made = ast.copy_location(ast.ListComp(node.elt, node.generators), node)
+    kept: ast.ListComp = vars(node).setdefault("as_list", made)
+    return kept
 
 
 def _loops(node: Any, initial: str, innermost: str) -> list[ast.stmt]:

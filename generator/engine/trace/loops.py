@@ -75,6 +75,7 @@ class _Variable:
     end: Node | None = None
     roots: list[Any] = field(default_factory=list)  # the objects whose memory it may share at the end of a turn
     held: list[Any] = field(default_factory=list)
+    item_of: set[int] = field(default_factory=set)  # ids of those roots that are lists, whose items no turn changes
 
     def leaves(self) -> Iterator["_Variable"]:
         for member in self.members.values() if self.members is not None else ():
@@ -168,6 +169,7 @@ class _LoopTracer:
             }
             self._set_variables(self.parameters)
             watch = Snapshot(Reach(tracer.heap, *self.body.roots(), *(leaf.entered for leaf in self._leaves())))
+            self.versions = {id(leaf.entered): leaf.entered._version[1] for leaf in self.parameters}
             try:
                 self.again = tracer.node(tracer.test(self.body.turn()))
             except Raised as raised:
@@ -261,6 +263,9 @@ class _LoopTracer:
         if variable.end:
             variable.type = variable.type.join(tracer.lowering.type_of(variable.end))
         variable.roots, variable.held = _shared_with(tracer, value)
+        aliases = root._aliases if type(root := tracer.root(value)) is Live else ()
+        lists = [tracer.root(alias.other) for alias in aliases if alias.how is Sharing.ITEM]
+        variable.item_of = {id(each) for each in lists if self.versions.get(id(each), -1) == _depth_changed(each)}
         return None
 
     def _has_members(self, value: Any) -> bool:
@@ -280,7 +285,7 @@ class _LoopTracer:
             others = [other for other in replaced if other is not leaf and not other.lost]
             is_doubled = any(ends[leaf] & ends[other] or starts[leaf] & starts[other] for other in others)
             in_first_turn = set() if leaf.is_written else starts[leaf]
-            if (ends[leaf] | in_first_turn) & changed or (
+            if (ends[leaf] - leaf.item_of | in_first_turn) & changed or (
                 passes_on_writes and (is_doubled or ends[leaf] & existing.keys())
             ):
                 self._lose(leaf, _SHARED)
@@ -369,6 +374,11 @@ class _LoopTracer:
 
 def _is_outdated(tracer: Recorder, value: Any) -> bool:
     return type(live := tracer.heap.handle(value)) is Live and live._outdated is not None
+
+
+def _depth_changed(value: Any) -> int | None:
+    """How often the contents of a live list's items have been changed."""
+    return value._version[1] if type(value) is Live else None
 
 
 def _members(value: Any) -> dict[Any, Any]:

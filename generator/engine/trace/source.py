@@ -5,7 +5,6 @@ compiled from the same syntax as plain Python.
 """
 
 import ast
-import copy
 import dis
 import inspect
 import sys
@@ -198,12 +197,12 @@ class _AsPlainPython(ast.NodeTransformer):
     def visit_Try(self, node: ast.Try) -> ast.AST:
         self.generic_visit(node)
         caught = [handler.type or ast.Name("BaseException", ast.Load()) for handler in node.handlers]
-        node.body = self._catching(node, copy.deepcopy(caught))
+        node.body = self._catching(node, copied(caught))
         return node
 
     def visit_With(self, node: ast.With) -> ast.AST:
         calls = [item.context_expr for item in node.items if isinstance(item.context_expr, ast.Call)]
-        caught = copy.deepcopy([kind for call in calls if _called_name(call) == "suppress" for kind in call.args])
+        caught = copied([kind for call in calls if _called_name(call) == "suppress" for kind in call.args])
         self.generic_visit(node)
         node.body = self._catching(node, caught)
         return node
@@ -225,7 +224,7 @@ def _cannot_divide_by_zero(operator: ast.operator, right: ast.expr) -> bool:
 
 def _compiled(tree: ast.Module | ast.Expression, file: str) -> CodeType:
     plain = ast.fix_missing_locations(
-        reads.follow_paths(ast.fix_missing_locations(_AsPlainPython().visit(copy.deepcopy(tree))))
+        reads.follow_paths(ast.fix_missing_locations(_AsPlainPython().visit(copied(tree))))
     )
     code: CodeType = compile(
         plain, file, "eval" if isinstance(tree, ast.Expression) else "exec", dont_inherit=True, optimize=0
@@ -325,9 +324,7 @@ def snippet(node: ast.stmt | ast.expr, file: str, cells: Container[str], visible
     detached = _Detached()
     body: list[ast.stmt] = [ast.Expr(ast.Name(name, ast.Load())) for name in looked_up]
     body.append(
-        ast.Return(detached.visit(copy.deepcopy(node)))
-        if isinstance(node, ast.expr)
-        else detached.visit(copy.deepcopy(node))
+        ast.Return(detached.visit(copied(node))) if isinstance(node, ast.expr) else detached.visit(copied(node))
     )
     shared = sorted(name for name in {*mentioned, *looked_up, *detached.used} if name in cells)
     assigned = sorted(set(bound_names([node])) - set(shared) - {"*"})
@@ -392,6 +389,16 @@ class _Detached(ast.NodeTransformer):
         values = ast.Tuple([node.value or ast.Constant(None), ast.Constant(True)], ast.Load())
         report: list[ast.stmt] = [ast.Assign([ast.Tuple(names, ast.Store())], values), ast.Return()]
         return ast.copy_location(ast.If(ast.Constant(True), report, []), node)
+
+
+def copied(syntax: Any) -> Any:
+    """A deep copy, without what the tracer keeps on the nodes."""
+    if isinstance(syntax, list):
+        return list(map(copied, syntax))
+    if not isinstance(syntax, ast.AST):
+        return syntax
+    fields = {name: copied(getattr(syntax, name, None)) for name in syntax._fields}
+    return ast.copy_location(type(syntax)(**fields), syntax)
 
 
 def nested(code: CodeType) -> Iterator[CodeType]:

@@ -1,10 +1,13 @@
 """The one search for a state at which something goes wrong: every state if that is affordable, or else telling ones."""
 
+import operator
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
-from itertools import islice, product
+from itertools import product
 from math import prod
 from typing import Any
+
+import numpy as np
 
 from ..control import Control, State, corner_states, describe_state, in_order, random_states
 from ..errors import Failure, Refusal
@@ -47,12 +50,9 @@ def first_failures(
     """For each node that has one, a state at which it raises or its value is wrong."""
     interpreter = domains.interpreter
 
-    def verdict(value: Any) -> bool:
-        return is_wrong(value)
-
     # Only the verdicts are kept, since the values may be large.
     probes: dict[Node, Node] = {
-        domains.graph.call(PureCall(verdict, [None]), [node], node.site): node for node in nodes
+        domains.graph.call(PureCall(is_wrong, [None]), [node], node.site): node for node in nodes
     }
     batches: list[tuple[Grid, list[Node]]] = []
     sampled: list[Node] = []
@@ -74,7 +74,7 @@ def first_failures(
     found = {}
     for grid, group in shared_grids(batches):
         for probe, values in zip(group, interpreter.values(grid, group), strict=True):
-            for index in islice((index for index, value in enumerate(values.flat) if value is not False), 1):
+            for index in np.flatnonzero(values.astype(bool))[:1]:  # a Failure is true
                 found[probes[probe]] = grid.state_at(index)
     return found
 
@@ -86,9 +86,7 @@ def require_values(domains: Domains, nodes: Sequence[Node], most: int) -> None:
 
 def broken_claims(domains: Domains, claims: Sequence[Claim]) -> list[Refusal]:
     by_node = {claim.holds: claim for claim in reversed(claims)}
-    found = first_failures(
-        domains, list(reversed(by_node)), lambda holds: not holds, domains.graph.limits.claim_positions
-    )
+    found = first_failures(domains, list(reversed(by_node)), operator.not_, domains.graph.limits.claim_positions)
     return [_broken(domains, by_node[node], found[node]) for node in reversed(by_node) if node in found]
 
 

@@ -44,6 +44,7 @@ class Finding:
     node: Node
     reason: Unsupported
     is_wrong: bool  # so it must be precomputed; otherwise that is only better
+    worth: int = 100_000  # bytes of table, if it is not wrong
     is_mistyped: bool = False  # its value is not even of the type that the rules gave
 
 
@@ -213,7 +214,7 @@ class Verifier:
         if self._slack[node] > getattr(node, "tolerance", 0) or (
             expected is not None and ours is not None and texts_agree(expected, ours)
         ):
-            return Finding(node, Unsupported("its last digit is too close to call", site=node.site), is_wrong=False)
+            return Finding(node, Unsupported("its last digit is too close to call", site=node.site), False, worth=4000)
         if (
             tips
             and (is_loop or not decides or self._inexact[node] > _LONG_CHAIN)
