@@ -28,7 +28,7 @@ from .branches import by_cases
 from .heap import ATOMS, Reach, Snapshot
 from .live import Live, LiveMethod, Sharing
 from .recorder import Recorder
-from .source import is_library
+from .source import is_library, is_routine
 from .tabling import precompute, title_of, with_equivalent
 
 Args = Sequence[Any]
@@ -74,7 +74,8 @@ def call(tracer: Recorder, function: Any, args: Args, kwargs: Keywords) -> Any:
     if is_plain and (result := _call_natively(tracer, reach, function, args, kwargs)) is not NotImplemented:
         return result
     if traced := _traced_version(tracer, function):
-        if Reach(tracer.heap, getattr(function, "__func__", function)).shows:
+        # A part of a routine is never a table: the real function is, with the reason.
+        if is_routine(function) or Reach(tracer.heap, getattr(function, "__func__", function)).shows:
             return traced(*args, **kwargs)
         return or_precomputed(tracer, reach, partial(traced, *args, **kwargs), Invocation(function, args, kwargs))
     return _call_foreign(tracer, reach, function, owner, args, kwargs)

@@ -84,6 +84,11 @@ def is_library(module: str) -> bool:
     return module.startswith(LIBRARIES)
 
 
+def is_routine(item: Any) -> bool:
+    """Whether a function or class is one of the engine's stand-ins for a library's, or a part of one."""
+    return str(getattr(item, "__module__", "")).startswith("explorable.engine.routines")
+
+
 def install_hooks(namespace: dict[str, Any]) -> None:
     namespace[HOOKS] = python
 

@@ -32,7 +32,7 @@ from .live import Live
 from .loops import LoopBody, trace_loop
 from .recorder import Frame, Raised
 from .sequences import LAZY_FUNCTIONS, Lazy, is_stream, items_of
-from .source import RETURNED, VALUE, Definition, local_names, names_in, overwritten_names, own_nodes
+from .source import RETURNED, VALUE, Definition, is_routine, local_names, names_in, overwritten_names, own_nodes
 from .tabling import precompute, with_equivalent
 
 RUNNING, LOOPING, INDEX, ITERABLE = "_running_", "_looping_", "_index_", "_iterable_"
@@ -59,7 +59,8 @@ class StatementTracer(ExpressionTracer):
     named_in_functions: list[Control]
 
     def interpret(self, function: Any, definition: Definition, args: Sequence[Any], kwargs: Mapping[str, Any]) -> Any:
-        callers = [frame for frame in self.frames if frame.definition is definition]
+        # A routine calls itself only by way of an author's function, as when one solver stands inside another.
+        callers = [frame for frame in self.frames if frame.definition is definition and not is_routine(function)]
         if len(self.frames) > _DEEPEST_CALL or any(frame.region is not self.graph.region for frame in callers):
             raise self.unsupported("a control decides how deep the recursion goes")
         if callers and self.heap.data and Reach(self.heap, function, *args, *kwargs.values()).has_data:

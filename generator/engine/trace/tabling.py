@@ -26,7 +26,7 @@ from ..values import GENERATORS, UNPICKLABLE, Unbound, fresh, identity, weight
 from .heap import ATOMS, Reach, Snapshot, Target, globals_read, key_of, root_of, without_parts_of_wholes
 from .live import Live, Sharing
 from .recorder import Recorder
-from .source import is_library
+from .source import is_routine
 
 _PROBES = 3  # the start, and every control at each end
 _WORTH_COMPUTING = 500  # numbers; a fixed result with more is smaller in the page as a loop than as a constant
@@ -126,7 +126,7 @@ class _Pairing:
                 self.paired(part, partial(self._part, real, operator.getitem, i)) for i, part in enumerate(value)
             ]
             self.done[id(value)] = type(value)(*members) if hasattr(value, "_fields") else tuple(members)
-        elif is_library(type(value).__module__) and "routines" in type(value).__module__:
+        elif is_routine(type(value)):
             self.done[id(value)] = proxy = tracer.live(real())
             proxy._traced = _RoutineResult(value, self, proxy)
         elif isinstance(value, list | dict) or tracer.heap.is_transparent(value):
