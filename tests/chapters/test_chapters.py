@@ -68,4 +68,5 @@ def test_models_are_small(project):
     assert [(table.call, table.entries) for table in coin.tables] == [("stats.beta.ppf", 3600)] * 2
     assert len(coin.model) - sum(table.size for table in coin.tables) * 4 / 3 < 10_000
     assert len(loan.model) < 5_000
-    assert [(table.entries, table.size < 130_000) for table in epidemic.tables] == [(703, True)]
+    assert epidemic.tables == ()
+    assert len(epidemic.model) < 30_000

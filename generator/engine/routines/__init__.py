@@ -3,6 +3,28 @@
 Each stands for a function of numpy's or scipy's, which remains the reference: see `ops.registry.routine`.
 """
 
-from . import random, random_choices, random_python, random_scipy
+from . import (
+    minima,
+    multistep,
+    quadrature,
+    random,
+    random_choices,
+    random_python,
+    random_scipy,
+    roots,
+    runge_kutta,
+    trust_region,
+)
 
-__all__ = ["random", "random_choices", "random_python", "random_scipy"]
+__all__ = [
+    "minima",
+    "multistep",
+    "quadrature",
+    "random",
+    "random_choices",
+    "random_python",
+    "random_scipy",
+    "roots",
+    "runge_kutta",
+    "trust_region",
+]
