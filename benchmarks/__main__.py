@@ -11,6 +11,7 @@ from .author import author
 from .bench import REPOSITORY, WORK, Bench
 from .reader import reader
 from .scaling import scaling
+from .simulations import simulations
 from .wide import books, course, figures
 
 
@@ -27,7 +28,9 @@ def machine(bench: Bench) -> str:
     )
 
 
-MEASUREMENTS = {measure.__name__: measure for measure in (machine, reader, author, course, figures, books, scaling)}
+MEASUREMENTS = {
+    measure.__name__: measure for measure in (machine, reader, author, simulations, course, figures, books, scaling)
+}
 
 
 @click.command()

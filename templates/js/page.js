@@ -10,6 +10,7 @@ import { loadScript } from "./scripts.js";
  * @typedef {Record<string, Position>} Positions by the name of the control
  * @typedef {{changed: Set<string>, dragging: boolean}} Change
  * @typedef {(change: Change) => void | Promise<unknown>} Subscriber
+ * @typedef {(changed: Set<string>) => number[]} Needs the slots that a subscriber will read after these controls move
  */
 
 /** @param {Position} a @param {Position} b */
@@ -18,8 +19,14 @@ export function samePosition(a, b) {
 }
 
 export class Page {
-  /** @type {Subscriber[]} */
+  /** @type {{subscriber: Subscriber, needs?: Needs}[]} */
   #subscribers = [];
+  /** The controls that have moved since results were last shown. @type {Set<string>} */
+  #unshown = new Set();
+  /** Set while results wait for a loop. @type {Promise<void> | undefined} */
+  #waiting;
+  /** Resolves when the results that last waited are drawn. @type {Promise<void> | undefined} */
+  #shown;
   #dragging = false;
   #words;
   /** Called with the controls that a move named, once the page shows it. @type {(names: string[]) => void} */
@@ -40,6 +47,12 @@ export class Page {
     return fill(this.#words[key], gaps);
   }
 
+  /** The words that stand for a value that could not be computed. @param {unknown} error */
+  inPlaceOf(error) {
+    console.error(error);
+    return this.word(/** @type {Error} */ (error).cause === "endless" ? "endless" : "unavailable");
+  }
+
   /** @param {string} name */
   control(name) {
     const control = this.model.controls.get(name);
@@ -47,9 +60,14 @@ export class Page {
     return control;
   }
 
-  /** Subscribers are called at once on every move, so a slow one must skip to the latest state. @param {Subscriber} subscriber */
-  subscribe(subscriber) {
-    this.#subscribers.push(subscriber);
+  /**
+   * Subscribers are called at once on every move, so a slow one must skip to the latest state. Those that show
+   * results give their `needs`, and are all called together when the loops of all of them have run.
+   * @param {Subscriber} subscriber
+   * @param {Needs} [needs]
+   */
+  subscribe(subscriber, needs) {
+    this.#subscribers.push({ subscriber, needs });
   }
 
   /** Call `show` with a control's position, now and after each move of it. @param {string} name @param {(position: any) => void} show */
@@ -69,11 +87,13 @@ export class Page {
   follow(slots, show) {
     const { model } = this;
     const names = [...new Set(slots.flatMap((slot) => model.controlsOf(slot)))];
+    /** @type {Needs} */
+    const needs = (changed) => (names.some((name) => changed.has(name)) ? slots : []);
     this.subscribe(({ changed }) => {
-      if (!names.some((name) => changed.has(name))) return;
+      if (!needs(changed).length) return;
       // If unpacking fails, `show` meets the failure as it reads, and can say so in place.
       return model.prepared(slots) ? show() : model.prepare(slots).finally(show);
-    });
+    }, needs);
   }
 
   /**
@@ -142,9 +162,49 @@ export class Page {
     return loadScript(name);
   }
 
-  /** One subscriber's failure must not stop the others. @param {Change} change */
-  async #tell(change) {
-    const results = await Promise.allSettled(this.#subscribers.map(async (subscriber) => subscriber(change)));
-    for (const result of results) if (result.status === "rejected") reportError(result.reason);
+  /** Set while results wait for a loop. */
+  get waiting() {
+    return this.#waiting;
   }
+
+  /** @param {Change} change */
+  async #tell(change) {
+    const subscribers = this.#subscribers;
+    if (!this.#waiting && (!this.model.hasLoops || this.model.prepared(this.#needed(change.changed))))
+      return callAll(subscribers, change);
+    for (const name of change.changed) this.#unshown.add(name);
+    this.#waiting ??= this.#wait();
+    const controls = subscribers.filter(({ needs }) => !needs);
+    await Promise.all([callAll(controls, change), this.#waiting.then(() => this.#shown)]);
+  }
+
+  /** @param {Set<string>} changed */
+  #needed(changed) {
+    return [...this.model.variables.values(), ...this.#subscribers.flatMap(({ needs }) => needs?.(changed) ?? [])];
+  }
+
+  /** Keep the last state's results, dimmed, until those of the latest state can all be shown. */
+  async #wait() {
+    const { model } = this;
+    document.body.classList.add("working");
+    try {
+      do await model.prepare(this.#needed(this.#unshown));
+      while (!model.prepared(this.#needed(this.#unshown)));
+    } catch (error) {
+      console.error(error); // a table did not unpack, which each reader of it says in its place
+    }
+    document.body.classList.remove("working");
+    const change = { changed: this.#unshown, dragging: this.#dragging };
+    [this.#unshown, this.#waiting] = [new Set(), undefined];
+    this.#shown = callAll(
+      this.#subscribers.filter(({ needs }) => needs),
+      change,
+    );
+  }
+}
+
+/** One subscriber's failure must not stop the others. @param {{subscriber: Subscriber}[]} subscribers @param {Change} change */
+async function callAll(subscribers, change) {
+  const results = await Promise.allSettled(subscribers.map(async ({ subscriber }) => subscriber(change)));
+  for (const result of results) if (result.status === "rejected") reportError(result.reason);
 }

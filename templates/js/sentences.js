@@ -12,8 +12,7 @@ export function startSentences(page) {
     try {
       return String(model.read(slot));
     } catch (error) {
-      console.error(error);
-      return page.word(/** @type {Error} */ (error).cause === "endless" ? "endless" : "unavailable");
+      return page.inPlaceOf(error);
     }
   }
 
@@ -21,12 +20,16 @@ export function startSentences(page) {
     const slot = Number(data(element, "slot"));
     const show = element.localName === "mn" ? showInMaths : setText;
     let room = Number(element.style.getPropertyValue("--width")) || Infinity;
-    page.follow([slot], () => {
+    const update = () => {
       const now = text(slot);
       show(element, now);
       // A number that outgrows its room keeps the new width, so the line does not move back and forth.
       if (now.length > room && /\d/.test(now)) element.style.setProperty("--width", String((room = now.length)));
-    });
+    };
+    // A number that is dragged is a control, so it does not wait for results.
+    const { drag } = element.dataset;
+    if (drag && model.hasLoops) page.subscribe(({ changed }) => (changed.has(drag) ? update() : undefined));
+    else page.follow([slot], update);
   }
   for (const link of all(".set-link")) {
     // A real button could not wrap from one line to the next.

@@ -7,7 +7,7 @@ import { OPERATIONS } from "./model/operations.js";
 const host = /** @type {any} */ (globalThis);
 const ALPHABET = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
 const SEXTETS = new Uint8Array(128).map((_, code) => ALPHABET.indexOf(String.fromCharCode(code)));
-const PATIENCE = 250; // pauses of a `while` loop: far fewer than in a page, since many positions are tried
+const PATIENCE = 5e7; // operations of a `while` loop: far fewer than in a page, since many positions are tried
 
 host.TextDecoder = class {
   /** @param {ArrayBuffer} bytes */

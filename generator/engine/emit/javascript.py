@@ -1,13 +1,13 @@
 """A loop as plain JavaScript: scalars are numbers, chains of elementwise operations are one pass over their arrays.
 
-The result is a generator function, which pauses now and then so that a long run does not hold up the page.
+The result is a generator function. It counts its operations in `w`, pauses after every so many so that a long run does
+not hold up the page, and gives up a `while` loop that has done more than its second argument allows.
 templates/js/model/loops.js has the functions that it calls.
 """
 
 import json
 from collections.abc import Callable, Mapping, Sequence
 from functools import reduce
-from math import prod
 
 import numpy as np
 
@@ -15,12 +15,13 @@ from ..ir.nodes import Cond, Constant, Loop, Node, Result
 from ..ir.types import NONE, Type, widest
 from ..ops.lowering import Lowering, primitive_of
 from ..values import Array, stored
-from .schedule import PASSING, Path, Schedule, name_of
+from .schedule import Path, Schedule, name_of
 
 Length = int | str  # fixed, or an expression
 Element = Callable[[Sequence[str]], str]  # the expression for the element at these indices
 
 _WORK_BETWEEN_PAUSES = 200_000
+_WORK_OF_AN_ELEMENT = 2
 _CAN_OVERFLOW = {"add", "subtract", "multiply", "negative", "power", "cast", "floor_divide", "remainder", "fmod"}
 
 
@@ -47,9 +48,9 @@ class LoopCode:
         taken = "".join(f"{self._names[node]}=unbox(a[{index}])," for index, node in enumerate(self.inputs))
         kernels = "".join(f'const {name}=kernel("{op}","{kind}");' for (op, kind), name in self._kernels.items())
         declared = "".join(f",{name}" for name in self._declared)
-        self.source = (
-            f"{kernels}return function*(a){{let {taken}w=0{declared};{''.join(self._lines)}return[{','.join(boxed)}]}}"
-        )
+        variables = f"let {taken}w=0,due={_WORK_BETWEEN_PAUSES}{declared};"
+        body = f"{variables}{''.join(self._lines)}return[{','.join(boxed)}]"
+        self.source = f"{kernels}return function*(a,patience){{{body}}}"
 
     # Names and references
 
@@ -94,7 +95,15 @@ class LoopCode:
 
     def _kept(self, user: Node | None, source: Node, outcome: bool | None = None) -> str:
         is_free = not self._type(source).shape or self.schedule.can_take_over(user, source, outcome)
-        return self._ref(source) if is_free else f"copy({self._ref(source)})"
+        if is_free:
+            return self._ref(source)
+        self._count([source])
+        return f"copy({self._ref(source)})"
+
+    def _count(self, nodes: Sequence[Node]) -> None:
+        """Add the work of allocating these arrays, or of reading them."""
+        costs = [f"cost({self._ref(node)})" for node in nodes if self._type(node).shape]
+        self._lines.append(f"w+={'+'.join(costs) or 50};")
 
     def _once(self, expression: str) -> str:
         if self._hoisted is None:
@@ -116,6 +125,7 @@ class LoopCode:
             )
             self._lines.append(f"{self._variable(loop.parameters[index])}={value};")
         self.schedule, depth = inner, len(self._checked)
+        limit = None if loop.is_counted else self._let("w+patience")
         self._lines.append(f"while({self._names[loop.parameters[0]]}){{")
         self._checked.append(set())
         opened: Path = ()
@@ -134,15 +144,11 @@ class LoopCode:
             for value in values
         ]
         self._lines += [f"{name}={value};" for name, value in zip(names, values, strict=True)]
-        work = sum(map(self._work, inner.steps)) + 1
-        self._lines.append(f"if((w+={work})>{_WORK_BETWEEN_PAUSES}){{w=0;yield}}}}")
+        if limit:
+            self._lines.append(f"if(w>{limit})endless();")
+        self._lines.append(f"if((w+={len(inner.steps) + 1})>due){{due=w+{_WORK_BETWEEN_PAUSES};yield}}}}")
         del self._checked[depth:]
         self.schedule = outer or inner
-
-    def _work(self, node: Node) -> int:
-        is_light = isinstance(node, Loop | Result | Cond) or name_of(node) in ("put", "append", "advance", *PASSING)
-        shape = () if is_light or node in self.schedule.fused else self._type(node).shape
-        return 20 + prod(length or 100 for length in shape) if shape else 1
 
     def _enter(self, opened: Path, wanted: Path) -> Path:
         shared = next(
@@ -191,6 +197,7 @@ class LoopCode:
         arguments = ",".join([*map(json.dumps, primitive.options), *map(self._boxed, node.inputs)])
         call = f"{'' if primitive.name == 'seed' else 'OPERATIONS.'}{primitive.name}({arguments})"
         self._assign(node, call if self._type(node).shape else f"{call}.data[0]")
+        self._count([*node.inputs, node])
 
     def _check(self, node: Node) -> None:
         self._lines.append(f"if(!{self._ref(node.inputs[1])})fail();")
@@ -253,7 +260,8 @@ class LoopCode:
         bounds = [length if type(length) is int else self._once(str(length)) for length in lengths]
         loops = "".join(f"for(let i{axis}=0;i{axis}<{bound};i{axis}++)" for axis, bound in enumerate(bounds))
         hoisted = "".join(f"const {name}={expression};" for expression, name in (self._hoisted or {}).items())
-        self._lines.append(f"{{{hoisted}{loops}{body}}}" if lengths else body)
+        work = "*".join(map(str, [_WORK_OF_AN_ELEMENT, *bounds]))
+        self._lines.append(f"{{{hoisted}w+={work};{loops}{body}}}" if lengths else body)
         self._hoisted = None
 
     # Elements

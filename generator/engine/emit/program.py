@@ -62,7 +62,7 @@ class Program:
             return self._add("control", [], [node.control.number])
         if isinstance(node, Loop):
             self.sizes[node] = len(self.loops[node].source) // 3  # about what compression leaves
-            return self._add("loop", inputs, [self.loops[node].source, node.is_bounded])
+            return self._add("loop", inputs, [self.loops[node].source])
         if isinstance(node, Result):
             return self._add("result", inputs, [node.index])
         if primitive := primitive_of(node):

@@ -129,6 +129,7 @@ class Loop(Node):
     checks: tuple[Node, ...]
     work: float  # roughly how many operations on numbers a run takes
     is_bounded: bool  # it has only `for` loops, so it is sure to end
+    is_counted: bool = False  # it is itself a `for` loop, whatever it holds
 
     @property
     def initial(self) -> tuple[Node, ...]:

@@ -310,6 +310,7 @@ class _LoopTracer:
             checks=tuple(self.checks),
             work=0,
             is_bounded=True,
+            is_counted=self.body.is_bounded,
             site=self.site,
             page_only=True,
             type=NEVER,

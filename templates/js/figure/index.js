@@ -36,6 +36,8 @@ export class Figure {
   /** @type {import("./live.js").LiveChart | undefined} */
   chart;
   #stale = true;
+  /** @type {string | undefined} */
+  #failure;
   /** @type {Promise<unknown> | undefined} */
   #work;
 
@@ -57,7 +59,7 @@ export class Figure {
     const [vega, live] = await Promise.all([
       page.loadScript(this.plan.vega),
       page.loadScript("live"),
-      page.model.prepare(this.slots),
+      page.model.unpack(this.slots),
     ]);
     return (this.chart ??= new live.LiveChart(this, vega));
   }
@@ -100,26 +102,33 @@ export class Figure {
     do {
       try {
         const chart = await (this.chart ?? this.load());
-        if (!this.page.model.prepared(this.slots)) await this.page.model.prepare(this.slots);
+        const { page, slots } = this;
+        // A print cannot wait, so its loops run to their end as they are read.
+        while (!this.printing && (page.waiting || !page.model.prepared(slots)))
+          await (page.waiting ?? page.model.prepare(slots));
         this.#stale = false;
         await chart.update();
-        this.#report(false);
+        this.#report();
       } catch (error) {
         this.#stale = false;
         console.error(error);
-        this.#report(true, /** @type {Error} */ (error).cause === "endless");
+        this.#report(/** @type {Error} */ (error).cause === "endless" ? "chart_endless" : "chart_failed");
       }
     } while (this.#stale);
     this.#work = undefined;
   }
 
-  /** @param {boolean} failed */
-  #report(failed, isEndless = false) {
-    if (this.element.classList.contains("failed") === failed) return;
-    this.element.classList.toggle("failed", failed);
-    const textContent = failed ? this.page.word(isEndless ? "chart_endless" : "chart_failed") : "";
-    Object.assign(one(".chart-failure", this.element), { hidden: !failed, textContent });
+  /** @param {string} [failure] the key of the words that take the chart's place */
+  #report(failure) {
+    if (this.#failure === failure) return;
+    this.#failure = failure;
+    this.element.classList.toggle("failed", Boolean(failure));
+    const textContent = failure ? this.page.word(failure) : "";
+    Object.assign(one(".chart-failure", this.element), { hidden: !failure, textContent });
   }
+
+  /** @type {import("../page.js").Needs} */
+  needs = (changed) => (this.near && this.plan.controls.some((name) => changed.has(name)) ? this.slots : []);
 
   /** @param {import("../page.js").Change} change */
   follow({ changed, dragging }) {
@@ -146,7 +155,7 @@ export async function startFigures(page) {
   for (const [element, figure] of figures) {
     watcher.observe(element);
     sizes.observe(element);
-    page.subscribe((change) => figure.follow(change));
+    page.subscribe((change) => figure.follow(change), figure.needs);
     figure.stage.tabIndex = 0;
     for (const button of all("[data-tool]", element)) {
       const tool = data(button, "tool");

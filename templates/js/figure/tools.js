@@ -22,7 +22,8 @@ const following = new WeakSet();
 export async function table(figure, button) {
   const region = one(".chart-data", figure.element);
   const show = async () => region.replaceChildren(...(await tablesOf(figure)).map((each) => tableOf(figure, each)));
-  if (!following.has(figure)) figure.page.subscribe(({ dragging }) => (region.hidden || dragging ? undefined : show()));
+  if (!following.has(figure))
+    figure.page.subscribe(({ dragging }) => (region.hidden || dragging ? undefined : show()), figure.needs);
   following.add(figure);
   if (region.hidden) await show();
   region.hidden = !region.hidden;

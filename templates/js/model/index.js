@@ -15,8 +15,9 @@ import { inflate, readTable } from "./table.js";
 
 /** What the code that the build generates for loops can use. */
 const CORE = { OPERATIONS, empty, kernel, scalar, sliceOf, whole, wrapped };
-const SLICE = 10; // milliseconds that a loop may run before the page gets a turn
-const PATIENCE = 10000; // pauses, a millisecond or so apart, after which a `while` loop is taken never to end
+const SLICE = 8; // milliseconds that loops may run before the page gets a turn
+const BRIEF = 50; // milliseconds: loops that took less at the last move are not interrupted, or a drag would starve them
+const PATIENCE = 1e9; // operations, a second or two of them, after which a `while` loop is taken never to end
 
 /** @type {WeakMap<Float64Array, boolean[]>} */
 const booleans = new WeakMap();
@@ -45,7 +46,7 @@ export function createModel(data, { unzip = inflate, patience = PATIENCE } = {})
   const positions = new Map(controls.map(({ name, start }) => [name, start]));
   /** An Error stands for a value that could not be computed. @type {(Value | Error | undefined)[]} */
   const values = [];
-  /** @type {({run: Generator, pauses: number} | undefined)[]} */
+  /** @type {(Generator | undefined)[]} */
   const running = [];
   /** @type {Function[]} */
   const loops = [];
@@ -78,7 +79,9 @@ export function createModel(data, { unzip = inflate, patience = PATIENCE } = {})
     return tablesBySlot[slot];
   }
 
-  function unpack(needed = [...steps.keys()].filter((step) => steps[step][0] === "table")) {
+  /** Unpack the tables that these slots need, or all of them. @param {Iterable<number>} [wanted] */
+  function unpack(wanted) {
+    const needed = wanted ? [...wanted].flatMap(tablesOf) : [...steps.keys()].filter((at) => steps[at][0] === "table");
     for (const step of needed) {
       if (!unpacking.has(step))
         unpacking.set(
@@ -92,13 +95,11 @@ export function createModel(data, { unzip = inflate, patience = PATIENCE } = {})
   /** Run a loop until it ends or the deadline passes.
    * @type {(step: number, inputs: any[], deadline: number) => Value | undefined} */
   function runLoop(step, inputs, deadline) {
-    const [source, isBounded] = steps[step][2] ?? [];
-    loops[step] ??= new Function(`{${Object.keys(tools)}}`, source)(tools);
-    const state = (running[step] ??= { run: loops[step](inputs), pauses: 0 });
+    loops[step] ??= new Function(`{${Object.keys(tools)}}`, steps[step][2]?.[0])(tools);
+    const run = (running[step] ??= loops[step](inputs, patience));
     do {
-      const { done, value } = state.run.next();
+      const { done, value } = run.next();
       if (done) return { kind: "o", shape: [], data: value };
-      if (!isBounded && ++state.pauses > patience) throw new Error("a loop does not end", { cause: "endless" });
     } while (Date.now() < deadline);
     return undefined;
   }
@@ -160,13 +161,29 @@ export function createModel(data, { unzip = inflate, patience = PATIENCE } = {})
   }
 
   const hasLoops = steps.some(([operation]) => operation === "loop");
-  /** @param {number[]} wanted */
+  /** Resolves when the page has had its turn, and the loops may go on. @type {Promise<void> | undefined} */
+  let pause;
+  let slice = BRIEF;
+  let spent = 0; // milliseconds of loops since the last move
+
+  /** Run the slots' loops for one slice, unless this turn's slice is used up. Returns whether they are done.
+   * @param {number[]} wanted */
   function runsInTime(wanted) {
-    const deadline = Date.now() + SLICE;
-    return !hasLoops || wanted.every((slot) => advance(slot, deadline));
+    if (!hasLoops || wanted.every((slot) => values[slots[slot]])) return true;
+    if (pause) return false;
+    const started = Date.now();
+    const isDone = wanted.every((slot) => advance(slot, started + slice));
+    spent += Date.now() - started;
+    slice = isDone && spent < BRIEF ? BRIEF : SLICE;
+    if (!isDone) pause = new Promise((resolve) => setTimeout(() => resolve((pause = undefined))));
+    return isDone;
   }
 
+  /** @param {number[]} wanted */
+  const isUnpacked = (wanted) => wanted.every((slot) => tablesOf(slot).every((step) => tables.has(step)));
+
   return {
+    hasLoops,
     controls: new Map(controls.map((control) => [control.name, control])),
     variables: new Map(Object.entries(variables)),
     /** @param {string} name @returns {any} */
@@ -175,6 +192,7 @@ export function createModel(data, { unzip = inflate, patience = PATIENCE } = {})
     move(name, position) {
       if (positions.get(name) === position) return;
       positions.set(name, position);
+      spent = 0;
       for (const step of dependents.get(name) ?? []) values[step] = running[step] = undefined;
     },
     /** How precise the slot's values are: only those that are merely drawn may be rounded. @param {number} slot */
@@ -182,13 +200,12 @@ export function createModel(data, { unzip = inflate, patience = PATIENCE } = {})
     /** @param {number} slot */
     controlsOf: (slot) => [...controlsOfStep[slots[slot]]],
     /** Whether these slots can be read without a wait. @param {Iterable<number>} wanted */
-    prepared: (wanted) =>
-      [...wanted].every((slot) => tablesOf(slot).every((step) => tables.has(step))) && runsInTime([...wanted]),
+    prepared: (wanted) => isUnpacked([...wanted]) && runsInTime([...wanted]),
     /** Unpack the tables that these slots need, and run their loops a slice at a time. If a control moves meanwhile,
      * the loops that follow it start again. @param {Iterable<number>} wanted */
     async prepare(wanted) {
-      await unpack([...wanted].flatMap(tablesOf));
-      while (!runsInTime([...wanted])) await new Promise((resolve) => setTimeout(resolve));
+      await unpack(wanted);
+      while (!runsInTime([...wanted])) await pause;
     },
     unpack,
     evaluate,

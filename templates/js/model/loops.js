@@ -5,6 +5,12 @@
 
 /** @param {{empty: typeof import("./arrays.js").empty, scalar: typeof import("./arrays.js").scalar}} core */
 export function library({ empty, scalar }) {
+  const LONGEST_LIST = 2 ** 24; // numbers; a loop that does not end must not use up the reader's memory first
+
+  function endless() {
+    throw new Error("a loop does not end", { cause: "endless" });
+  }
+
   /** @param {Value} value */
   const sizeOf = ({ shape }) => shape.reduce((product, length) => product * length, 1);
 
@@ -12,12 +18,16 @@ export function library({ empty, scalar }) {
   function grow(list, kind, size) {
     if (!list.shape[0] || "bif".indexOf(kind) > "bif".indexOf(list.kind)) list.kind = kind;
     if (size <= list.data.length && list.shape[0]) return;
+    if (size > LONGEST_LIST) endless();
     const { data } = empty(list.kind, [2 * size]);
     for (let i = 0; i < size && i < list.data.length; i++) data[i] = list.data[i];
     list.data = data;
   }
 
   return {
+    endless,
+    /** @param {Value | null} value */
+    cost: (value) => 50 + (value?.data.length ?? 0),
     fail() {
       throw new Error("Python would raise an error here");
     },

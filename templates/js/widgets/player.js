@@ -2,7 +2,7 @@
 
 import { all, clamp, data, one, setText } from "../dom.js";
 
-const FRAME = 16;
+const HALF_A_FRAME = 8; // milliseconds
 
 /** @param {import("../page.js").Page} page @param {HTMLElement[]} elements each place that shows it @param {string} name */
 export function player(page, elements, name) {
@@ -37,7 +37,8 @@ export function player(page, elements, name) {
     while (run === mine) {
       await page.move({ [name]: mine.at }, { dragging: true });
       if (run === mine && mine.at === count - 1 && !looping) return pause();
-      await new Promise((resolve) => setTimeout(resolve, Math.max(FRAME, due + interval - performance.now())));
+      do await new Promise(requestAnimationFrame);
+      while (run === mine && performance.now() + HALF_A_FRAME < due + interval);
       // A slow page skips positions to keep time, but not those that passed while its tab slept.
       const now = performance.now();
       const steps = now - due > interval + 500 ? 1 : Math.max(1, Math.floor((now - due) / interval));

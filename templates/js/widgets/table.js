@@ -18,8 +18,7 @@ export function liveTable(page, table) {
     try {
       return page.model.columns(slots);
     } catch (error) {
-      console.error(error);
-      return slots.map(() => [page.word("unavailable")]);
+      return Array(slots.length).fill([page.inPlaceOf(error)]);
     }
   }
 
