@@ -9,7 +9,7 @@ CHAPTER = """
 
 ```scenario
 saving = slider(0, 10, value=5)
-effort = slider(0, 400_000, value=0)
+effort = slider(0, 300_000, value=0)
 frame = slider(0, 59, value=0, play=60)
 
 total, months = 0, [0]
@@ -44,7 +44,8 @@ WATCH = """() => {
 
 @pytest.fixture(scope="module")
 def site(tmp_path_factory):
-    return build_site(tmp_path_factory.mktemp("simulations"), {"content/a.md": CHAPTER})
+    files = {"content/a.md": CHAPTER, "site.toml": "[limits]\nloop_steps = 1000"}
+    return build_site(tmp_path_factory.mktemp("simulations"), files)
 
 
 @pytest.fixture
@@ -70,7 +71,7 @@ def test_a_slow_move_moves_the_slider_first_and_then_all_results_together(page):
     meanwhile = page.evaluate("""async () => {
       const curve = () => document.querySelector(".mark-line path").getAttribute("d");
       const before = curve();
-      const moved = explorable.set({saving: 3, effort: 4e5});
+      const moved = explorable.set({saving: 3, effort: 3e5});
       await new Promise((resolve) => setTimeout(resolve));
       const slider = document.querySelector('[data-control="saving"] [type="range"]').value;
       const found = [slider, read(), curve() === before, document.body.classList.contains("working")];
@@ -78,14 +79,14 @@ def test_a_slow_move_moves_the_slider_first_and_then_all_results_together(page):
       return [...found, curve() === before];
     }""")
     assert meanwhile == ["3", ["3", "10", "20", "0.0"], True, True, False]
-    assert page.evaluate("seen.at(-1)") == ["3", "6", "34", "200000.0"]
-    assert {tuple(state[1:]) for state in page.evaluate("seen")} == {("10", "20", "0.0"), ("6", "34", "200000.0")}
+    assert page.evaluate("seen.at(-1)") == ["3", "6", "34", "150000.0"]
+    assert {tuple(state[1:]) for state in page.evaluate("seen")} == {("10", "20", "0.0"), ("6", "34", "150000.0")}
     assert page.locator("body.working").count() == 0
 
 
 def test_a_move_abandons_a_slow_one(page):
     page.evaluate("""async () => {
-      const slow = explorable.set({saving: 3, effort: 4e5});
+      const slow = explorable.set({saving: 3, effort: 3e5});
       await new Promise((resolve) => setTimeout(resolve));
       await Promise.all([slow, explorable.set({saving: 4})]);
     }""")
