@@ -8,19 +8,20 @@ CHAPTER = """
 # Saving up
 
 ```scenario
-saving = slider(0, 10, value=5)
+saving = slider(1, 10, value=5)
 effort = slider(0, 300_000, value=0)
+cost = slider(-1, 0.5, step=0.00001, value=0)
 frame = slider(0, 59, value=0, play=60)
 
 total, months = 0, [0]
 while total < 100:
-    total += saving
+    total += abs(saving - cost * 4)
     months.append(total)
 
 count = 0.0
 if saving == 3:
     for _ in range(effort):
-        count += 0.5
+        count += 0.5 + cost
 plot.lines(np.arange(len(months)), {"saved": months})
 ```
 
@@ -35,7 +36,7 @@ table({"month": np.arange(len(months))[:2]})
 WATCH = """() => {
   window.read = () => [...document.querySelectorAll("main p .live")].map((value) => value.textContent);
   let now = 0;
-  Date.now = () => (now += 10); // so every loop is slow, on any machine
+  Date.now = () => (now += 100); // so every loop is slow, on any machine
   window.seen = [];
   const options = {subtree: true, childList: true, characterData: true};
   new MutationObserver(() => seen.push(read())).observe(document.querySelector("main p:has(.live)"), options);
@@ -44,8 +45,7 @@ WATCH = """() => {
 
 @pytest.fixture(scope="module")
 def site(tmp_path_factory):
-    files = {"content/a.md": CHAPTER, "site.toml": "[limits]\nloop_steps = 1000"}
-    return build_site(tmp_path_factory.mktemp("simulations"), files)
+    return build_site(tmp_path_factory.mktemp("simulations"), {"content/a.md": CHAPTER})
 
 
 @pytest.fixture
@@ -56,12 +56,12 @@ def page(site, open_page):
 
 
 def test_an_endless_loop_says_so_in_its_place_and_recovers(page):
-    page.evaluate("explorable.set({saving: 0})")
-    assert page.evaluate("read()") == ["0", "0", "does not end", "0.0"]
+    page.evaluate("explorable.set({saving: 1, cost: 0.25})")
+    assert page.evaluate("read()") == ["1", "2", "does not end", "0.0"]
     assert page.locator(".chart-failure").inner_text() == "At these settings the simulation does not end."
     assert page.locator(".live-table tbody").inner_text().strip() == "does not end"
 
-    page.evaluate("explorable.set({saving: 10})")
+    page.evaluate("explorable.set({saving: 10, cost: 0})")
     assert page.evaluate("read()") == ["10", "20", "10", "0.0"]
     assert page.locator(".chart-failure").is_hidden()
     assert page.locator(".live-table tbody tr").all_inner_texts() == ["0", "1"]
@@ -78,7 +78,7 @@ def test_a_slow_move_moves_the_slider_first_and_then_all_results_together(page):
       await moved;
       return [...found, curve() === before];
     }""")
-    assert meanwhile == ["3", ["3", "10", "20", "0.0"], True, True, False]
+    assert meanwhile == ["2", ["3", "10", "20", "0.0"], True, True, False]
     assert page.evaluate("seen.at(-1)") == ["3", "6", "34", "150000.0"]
     assert {tuple(state[1:]) for state in page.evaluate("seen")} == {("10", "20", "0.0"), ("6", "34", "150000.0")}
     assert page.locator("body.working").count() == 0
