@@ -104,6 +104,9 @@ class Saved:
             return list(now) != list(before) or not _same_objects(now.values(), before.values())
         return not _same_objects(now, before) if type(before) is list else bool(now != before)
 
+    def part(self, key: Any) -> Any:
+        return self.contents[key] if type(self.contents) is list else self.contents.get(key, UNBOUND)
+
     def changed_places(self) -> list[Place] | None:
         """None if the item has changed as a whole."""
         if not has_parts(self.item):

@@ -277,6 +277,9 @@ class Snapshot:
             item = before.item
             if id(getattr(item, "item", None) if type(item) is Foreign else item) not in moved and before.changed():
                 places = None if type(item) is Live else before.changed_places()
+                # `x += y` on an array leaves the same array in its place, though now by its handle.
+                handle = self.heap.handle
+                places = places and [p for p in places if handle(p.get()) is not handle(before.part(p.key))]
                 whole = item.item if type(item) is Foreign else originals.get(id(item), item)
                 targets += [whole] if places is None else places
                 saved.append(Saved(item))

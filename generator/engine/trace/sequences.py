@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from ..errors import Unsupported
 from ..ir.nodes import Constant, target_of
 from ..values import SCALARS, SEQUENCES, is_series
 from .calls import elements, known
@@ -75,11 +76,12 @@ def _is_uniform(tracer: Recorder, iterable: Any) -> bool:
     def is_value(member: Any) -> bool:
         return all(map(is_value, member)) if type(member) is tuple else isinstance(tracer.example(member), SCALARS)
 
-    if Reach(tracer.heap, iterable).has_code:
+    if Reach(tracer.heap, iterable).has_code or not (len(iterable) > 200 or all(map(is_value, iterable))):
         return False
-    return (len(iterable) > 200 or all(map(is_value, iterable))) and tracer.lowering.type_of(
-        tracer.node(iterable)
-    ).is_portable
+    try:
+        return tracer.lowering.type_of(tracer.node(iterable)).is_portable
+    except Unsupported:  # inside a loop, a list that the page cannot hold has no node
+        return False
 
 
 def _counting(count: Any, start: Any, step: Any) -> Items:
