@@ -78,9 +78,8 @@ def test_a_slow_move_moves_the_slider_first_and_then_all_results_together(page):
       await moved;
       return [...found, curve() === before];
     }""")
-    assert meanwhile == ["2", ["3", "10", "20", "0.0"], True, True, False]
-    assert page.evaluate("seen.at(-1)") == ["3", "6", "34", "150000.0"]
-    assert {tuple(state[1:]) for state in page.evaluate("seen")} == {("10", "20", "0.0"), ("6", "34", "150000.0")}
+    assert meanwhile == ["2", ["5", "10", "20", "0.0"], True, True, False]
+    assert page.evaluate("seen") == [["3", "6", "34", "150000.0"]]
     assert page.locator("body.working").count() == 0
 
 
