@@ -11,6 +11,10 @@ from ..errors import Problem
 _REFERENCE = re.compile(r'<a data-reference="([0-9]+)"([^>]*)>(</a>)?')
 _HREF = re.compile(r' href="[^"]*"')
 
+# A screen reader takes a formula whole, and would not reach a link in it. So a reference there is only text, whose
+# clicks js/references.js passes on to a link after the formula, which is unseen until it has the focus.
+IN_FORMULA, AFTER_FORMULA = ' class="formula-reference"', ' class="formula-link"'
+
 
 @dataclass(frozen=True)
 class OutlineEntry:
@@ -84,9 +88,12 @@ def fill_references(html: str, destination: Callable[[int], Destination | None])
         if (found := destination(int(link[1]))) is None:
             return link[0]
         if found.href == "":
-            return escape(found.text)
+            return "" if AFTER_FORMULA in link[2] else escape(found.text)
         attributes = link[2] if found.href is None else f' href="{escape(found.href)}"{_HREF.sub("", link[2])}'
         preview = f' data-preview="{escape(found.preview)}"' if found.preview else ""
+        if AFTER_FORMULA in attributes:
+            return f'<a{attributes}{preview} aria-label="{escape(found.text)}"></a>'
+        attributes = _HREF.sub("", attributes) if IN_FORMULA in attributes else attributes
         return f"<a{attributes}{preview}>" + (f"{escape(found.text)}</a>" if link[3] else "")
 
     return _REFERENCE.sub(filled, html)

@@ -72,10 +72,11 @@ class RenderContext:
         self.links.append(link)
         return self.link(link.target)
 
-    def reference(self, link: Link) -> str:
+    def reference(self, link: Link, attributes: str = "") -> str:
         """The HTML of a link that takes its text from its target."""
         href = escape(self.address(link))
-        return fill_references(f'<a data-reference="{len(self.links) - 1}" href="{href}"></a>', self.own_destination)
+        html = f'<a data-reference="{len(self.links) - 1}" href="{href}"{attributes}></a>'
+        return fill_references(html, self.own_destination)
 
     def own_destination(self, index: int) -> Destination | None:
         """Where a link leads, if that is something with a label in this chapter."""

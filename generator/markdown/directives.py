@@ -39,7 +39,7 @@ _BOXES = {
     *THEOREMS,
     *FOLDING,
     *("admonition", "attention", "caution", "danger", "error", "hint", "important", "info", "note", "seealso", "tip"),
-    *("warning", "algorithm", "assumption", "axiom", "criterion", "observation", "property", "remark"),
+    *("warning", "assumption", "axiom", "criterion", "observation", "property", "remark"),
     *("figure", "table", "margin", "steps"),
 }
 _SYNONYMS = {

@@ -27,6 +27,7 @@ _ADVICE = {
     r"\n:::+": "remove it, as it closes no box",
     r"\n: +\S{1,20}": "write a definition as `**Term.** ...`, or put a caption beside its table or image",
     r"\n\(?a[.)]\s(?=.*\n\(?b[.)]\s)": "number the items `1.`, `2.` and so on",
+    r"\n#{1,6}[A-Z][\w']* [^\n]{1,20}": "if this is a heading, put a space after the `#`",
     r"\n#\. ": "number the items `1.`, `2.` and so on",
     r"\n\+[-=:]{3,}\+": "write the table with `|` between its cells, and `|---|` under its heading",
     r"\n\*\[[^\]\n]+\]:": 'write `<abbr title="...">...</abbr>` where the word is used',

@@ -6,7 +6,7 @@ from html import escape
 from itertools import pairwise
 
 from ..model import Value
-from .body import Link
+from .body import AFTER_FORMULA, IN_FORMULA, Link
 from .context import RenderContext
 from .maths import MathsError
 from .numbering import Equation
@@ -35,13 +35,13 @@ def formula_html(
     if not equation and LABEL.search(formula.tex):
         context.diagnostics.error(formula.line, "only a `$$` formula in the text can have a number", "move it there")
     equation = equation or Equation(LABEL.sub("", formula.tex), (), ())
-    links: list[str] = []
+    links: list[Link] = []
 
     def reference(found: re.Match[str]) -> str:
         if not found[1]:  # a comment, or an escaped character
             return found[0]
         target, form = latex_target(found[1], found[2])
-        links.append(context.reference(Link(target, formula.line, form=form)))
+        links.append(Link(target, formula.line, form=form))
         return f"\\text{{\ufdd3{len(links) - 1}\ufdd3}}"
 
     tex = REFERENCE.sub(reference, equation.tex)
@@ -54,19 +54,20 @@ def formula_html(
         return ""
     mathml = _VALUE.sub(lambda found: _value(found, values), mathml)
     if links:
-        mathml = _LINK.sub(lambda found: links[int(found[1])], mathml)
+        mathml = _LINK.sub(lambda found: context.reference(links[int(found[1])], IN_FORMULA), mathml)
+    after = "".join(context.reference(link, AFTER_FORMULA) for link in links)
     if "\ufdd3" in mathml or OPEN in mathml:
         context.diagnostics.error(formula.line, "a live value or reference cannot stand here", "put braces around it")
     if 'class="live"' in mathml and len(parts := _split_at_relations(mathml, formula.display)) > 1:
         mathml = f'<span class="formula-parts">{"".join(parts)}</span>' if formula.display else "<wbr>".join(parts)
     if not formula.display:
-        return mathml
+        return mathml + after
     first, anchors = id_markup(equation.ids)
     number = (
         f'<span class="equation-number">({escape(equation.numbers[0])})</span>' if len(equation.numbers) == 1 else ""
     )
     context.numbering.set_preview(equation.ids, f'<div class="equation">{mathml}{number}</div>')
-    return f'<{tag} class="equation"{first}>{mathml}{number}{anchors}</{tag}>'
+    return f'<{tag} class="equation"{first}>{mathml}{after}{number}{anchors}</{tag}>'
 
 
 def _split_at_relations(mathml: str, display: bool) -> list[str]:

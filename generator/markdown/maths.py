@@ -16,6 +16,10 @@ __all__ = ["Maths", "MathsError", "macro_faults"]
 _VECTOR_ARROW = ('<mo stretchy="false">\u20d7</mo>', '<mo stretchy="false" style="font-size:65%">→</mo>')
 # The stylesheet tells narrow accents from braces and arrows by an attribute that these lack.
 _NARROW_ACCENT = re.compile("<mo(?=>[˙¨´`˘˚\u20db\u20dc]</mo></mover>)")
+# math-core leaves out the space after a function's name if its argument is in braces, as in \log{n}.
+_TIGHT_ARGUMENT = re.compile(
+    r"<mo(?=>&ApplyFunction;</mo>(?:<m(?:row|su[bp]|subsup|over|sqrt|frac)>)*<m(?:[in]|text)\b)"
+)
 _CONVERTER = LatexToMathML(fancy_error=False, allow_unreliable_rendering=True)
 _MESSAGE = re.compile(r"([0-9]+): (.*?)\.?", re.DOTALL)
 
@@ -42,7 +46,7 @@ def _convert(tex: str, display: bool, tagged_rows: bool) -> str:
         raise _explained(error, tex) from None
     if "<mover" in mathml:
         mathml = _NARROW_ACCENT.sub('<mo stretchy="false"', mathml.replace(*_VECTOR_ARROW))
-    return rewriter.restyle(mathml)
+    return rewriter.restyle(_TIGHT_ARGUMENT.sub('<mo lspace="0.1667em"', mathml))
 
 
 def macro_faults(macros: Mapping[str, str]) -> Iterator[tuple[str, str]]:

@@ -5,7 +5,17 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 # Kinds of box that are numbered, and kinds that fold, with how they start.
-THEOREMS = ("theorem", "lemma", "corollary", "proposition", "conjecture", "definition", "example", "exercise")
+THEOREMS = (
+    "theorem",
+    "lemma",
+    "corollary",
+    "proposition",
+    "conjecture",
+    "definition",
+    "example",
+    "exercise",
+    "algorithm",
+)
 CAPTIONED = ("figure", "table")
 FOLDING = {"proof": "open", "solution": "closed"}
 

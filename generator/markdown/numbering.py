@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from html import escape
+from string import ascii_lowercase
 
 from ..model import Figure, Outcome, Question, Table
 from .attributes import anchor_name
@@ -54,8 +55,12 @@ class Numbering:
                             self.shown.setdefault(block, {})[position] = self._number(
                                 kind, [item.name or ""], node.line + 1
                             )
+                case Admonition() if id(node) in self.boxes:
+                    pass  # lettered with the figure that holds it
                 case Admonition() if self._is_numbered(node):
                     self.boxes[id(node)] = self._number(node.kind, map(anchor_name, node.names), node.line)
+                    if node.kind in CAPTIONED:
+                        self._letter_parts(node, self.boxes[id(node)])
                 case Admonition():
                     self._take(map(anchor_name, node.names), node.line)
                 case Heading():
@@ -92,6 +97,15 @@ class Numbering:
         first, *rest = box.title.lines[0].lower().split() or [""]
         own_number = first in (box.kind, self._words[box.kind].lower()) and (not rest or rest[0][0].isdigit())
         return bool(first) and not own_number
+
+    def _letter_parts(self, box: Admonition, whole: Numbered) -> None:
+        """The figures inside Figure 3.2 are captioned (a) and (b), and referred to as Figure 3.2a and 3.2b."""
+        inside = (node for node in walk(box) if isinstance(node, Admonition) and node is not box)
+        parts = (node for node in inside if node.kind == box.kind and self._is_numbered(node))
+        for letter, part in zip(ascii_lowercase, parts, strict=False):
+            label = self._label(box.kind, self.labels[whole.ids[0]].number + letter)
+            ids = self._take(map(anchor_name, part.names), part.line, label)
+            self.boxes[id(part)] = Numbered(whole.count, f"({letter})", ids)
 
     def _label(self, kind: str, number: str) -> Label:
         """Its name serves as its preview until it has been typeset."""

@@ -37,7 +37,7 @@ from .tokens import PLACEHOLDER, Formula
 _LINE_START = re.compile(rf"^{PLACEHOLDER.pattern}", re.MULTILINE)
 _TASK = re.compile(r"\[([ xX])\] +")
 _ALERT = re.compile(r"\[!([A-Za-z]+)\]([-+]?) *(.*)\n?")
-_WORDS_OF_BOXES = (*THEOREMS, *CAPTIONED, *FOLDING, "note", "tip", "hint", "important", "warning", "caution")
+_WORDS_OF_BOXES = (*THEOREMS, *CAPTIONED, *FOLDING, "remark", "note", "tip", "hint", "important", "warning", "caution")
 _REFERENCES_HEADING = re.compile("references?|bibliography|works cited", re.IGNORECASE)
 _FIGURE = re.compile(r'<figure\b[^<>]* id="([^"]*)".*?</figure>', re.DOTALL)
 _PICTURE = re.compile(r"<svg\b.*?</svg>", re.DOTALL)

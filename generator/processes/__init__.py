@@ -19,5 +19,5 @@ __all__ = [
 
 def collect_less_often() -> None:
     """Tune the cycle collector for a process that spends much of its short life importing."""
-    gc.set_threshold(20_000)
+    gc.set_threshold(50_000)
     atexit.register(gc.freeze)  # the last collection would walk every library, to free what the exit frees anyway

@@ -162,7 +162,7 @@ def _needs(page: Page, navigation: Navigation) -> Needs:
             or "data-drag=" in page.body.html
         ):
             scripts.add("widgets")
-    if "data-preview" in page.body.html:
+    if "data-preview" in page.body.html or "formula-link" in page.body.html:
         scripts.add("references")
     titles = "".join(entry.title_html for entry in navigation.nearby)
     return Needs(frozenset(scripts), page.body.math_characters | math_characters(titles))

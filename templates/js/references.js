@@ -81,3 +81,9 @@ box.addEventListener("pointerenter", () => clearTimeout(timer));
 box.addEventListener("pointerleave", () => soon(hide));
 addEventListener("keydown", (event) => event.key === "Escape" && hide());
 addEventListener("scroll", place, { passive: true });
+
+// A reference inside a formula stands in for a link after it.
+const formulaLinks = all(".formula-link");
+for (const [index, standIn] of all(".formula-reference").entries()) {
+  standIn.addEventListener("click", () => formulaLinks[index].click());
+}
