@@ -31,9 +31,7 @@ jobs:
       - run: python -m pip install .
       - uses: actions/cache@v5
         with:
-          path: |
-            .explorable-cache
-            manual/.work/*/.explorable-cache
+          path: .explorable-cache
           key: explorable-${{ github.sha }}
           restore-keys: explorable-
       - run: explorable check

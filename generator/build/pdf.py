@@ -53,6 +53,8 @@ def _printed(browser: "Browser", html: str) -> bytes:
     """CSS cannot yet name the page that a link leads to, so a first printing finds that out for the contents."""
     page = browser.new_page()
     page.set_content(html, timeout=0)
+    # A linked file is in the page as a data: address, which no PDF reader follows.
+    page.eval_on_selector_all("a[href^='data:']", "links => links.forEach((a) => a.removeAttribute('href'))")
     page.emulate_media(media="print")
     page.evaluate("document.fonts.ready")
     targets = page.eval_on_selector_all(
