@@ -110,7 +110,7 @@ def test_four_long_sliders_are_refused_before_any_table_is_computed(tmp_path):
             def simulate(*steps):
                 with open({str(counter)!r}, "a") as file:
                     file.write(".")
-                return len([0 for step in steps for _ in range(step)])
+                return len(set(steps))
             y = simulate(a, b, c, d)
             """,
             "{{ y }}",
@@ -123,13 +123,15 @@ def test_four_long_sliders_are_refused_before_any_table_is_computed(tmp_path):
     assert len(counter.read_text()) < 30
 
 
-def test_a_loop_too_long_to_trace_over_too_many_positions_is_refused_as_a_table():
+def test_a_refusal_names_the_line_that_forced_the_table():
     code = """
         a, b, c, d = slider(0, 1), slider(0, 1), slider(0, 1), slider(0, 1)
         def settle(x):
             for _ in range(5000):
                 x = (x * b + c) * d
+                x = x / len({x, b})
             return x
     """
-    message = refusal_of(chapter(code, "{{ settle(a) }}"), graph_size=2000)
-    assert "`settle` would have to be precomputed 104,060,401 times" in message
+    message = refusal_of(chapter(code, "{{ settle(a) }}"))
+    assert message.startswith("content/a.md:7: ")
+    assert "would have to be precomputed 104,060,401 times" in message
