@@ -16,6 +16,8 @@ NEED_RERUNS = {
     "a generator advanced in a branch",
     "an iterator advanced in a branch",
     "a memoised function whose global has changed",
+    "a generator that is kept, sees a later value, and is used up",
+    "two buffers that are swapped, under their first names too",
     "print options set by a with block",
 }
 
@@ -30,6 +32,21 @@ def test_the_page_has_plain_pythons_value(name):
     with watching_reruns() as reruns:
         assert_agrees(PROGRAMS[name], most=110, also=named_positions(PROGRAMS[name]))
     assert name in NEED_RERUNS or not reruns
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "if a > 0.5:\n    y = y * 2\nfor i in range(n):\n    y[i % 3] += b",
+        "for i in range(n):\n    y = y * b\nfor i in range(n):\n    y[i % 3] += 1",
+        "for i in range(n):\n    y[0] += b\n    if y[0] > 1:\n        y = y / 2",
+        "new = np.zeros(3)\nfor i in range(n):\n    new[:] = np.roll(y, 1) + b\n    y, new = new, y",
+        "old, new = y * b, y * 0\nfor i in range(n):\n    new[1:] = y[1:] - old[:-1]\n    old, y, new = y, new, old",
+    ],
+)
+def test_an_array_that_is_both_replaced_and_changed_needs_no_table(code):
+    setting = "a, b = slider(0, 1, step=1e-4), slider(0, 1, step=1e-4)\nn = slider(0, 9)\ny = np.arange(3) * a\n"
+    assert assert_agrees(setting + code, most=20).tables == ()
 
 
 def test_a_tied_test_reads_as_scipy_has_it():

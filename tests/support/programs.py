@@ -34,6 +34,7 @@ book = {"in": 0.0, "out": 1.0}
 tank = Tank(2.0)
 rng = np.random.default_rng(4)
 """
+POSITIONS = 17 * 6 * 4
 RESULTS = ("x", "w", "z", "j", "k", "u", "v", "grid", "part", "log", "rest")
 ENDING = 'rest = [book["in"], book["out"], tank.level, Tank.made, rng.random()]\n'
 
@@ -124,7 +125,7 @@ LOOPS = (
     *("for {i} in range(n, {I} % 3, -1):", "for {i}, {t} in enumerate({A} % 8):", "for {t} in {A} % 8:"),
     "for {i}, {t} in zip(range(n), v % 8):",
 )
-GLOBALS = "global x, w, z, j, k, v, part"
+GLOBALS = "global x, w, z, j, k, v, rng, part"
 
 
 class Writer:

@@ -82,7 +82,7 @@ def corrcoef(x: Any, y: Any) -> Any:
     return np.clip(_scatter(x, y) / expand_dims(spreads, 1) / spreads, -1, 1)
 
 
-@recipe(np.diag)
+@recipe(np.diag, view="if it can")
 def diag(v: Any) -> Any:
     if ndim(v) == 2:
         places = op("arange", op("minimum", length(v), length(v, 1)))

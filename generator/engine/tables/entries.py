@@ -5,6 +5,7 @@ import dis
 import io
 import math
 import sys
+from collections import deque
 from collections.abc import Sequence
 from contextlib import ExitStack, redirect_stdout
 from dataclasses import dataclass
@@ -66,7 +67,12 @@ def _imports(code: CodeType) -> list[str]:
 def _run(task: Task, row: Row) -> TableEntry | Failure:
     call = task.frozen.thaw(row)
     # A library may fill caches in its objects, and at only some positions, so those are watched in probes alone.
-    saved = {index: Saved(item) for index, item in enumerate(call.watched) if task.probe or type(item) is not Foreign}
+    own, watched = (list, dict, set, deque, *call.classes), [i.item if type(i) is Foreign else i for i in call.watched]
+    saved = {
+        index: Saved(item)
+        for index, item in enumerate(call.watched)
+        if task.probe or type(item) is not Foreign or isinstance(item.item, own)
+    }
     try:
         result = _called(task, call)
     except (Exception, SystemExit) as error:  # the author's, reported if anything shown needs the value
@@ -81,14 +87,14 @@ def _run(task: Task, row: Row) -> TableEntry | Failure:
     changed = {(index, key) for index, before in saved.items() if before.changed() for key in _changed_keys(before)}
     if task.probe:
         outputs = value if call.kept else [result]
-        others = [*(item.item if type(item) is Foreign else item for item in call.watched), *outputs]
+        others = [*watched, *outputs]
         pairs = product(enumerate(outputs), enumerate(others))
         aliased = [
             (i, j) for (i, output), (j, other) in pairs if j - len(call.watched) != i and _may_share(output, other)
         ]
         return TableEntry(value, Effects(frozenset(changed), frozenset(drawn), frozenset(aliased)))
     expected = {(id(item.owner), item.key) if type(item) is Place else (id(item), None) for item in call.kept}
-    if set(drawn) - set(call.shared) or any((id(call.watched[i]), key) not in expected for i, key in changed):
+    if set(drawn) - set(call.shared) or any((id(watched[i]), key) not in expected for i, key in changed):
         what = "this call changes something outside itself at only some positions of the controls"
         return Failure(what, "return the new value instead", (), is_effect=True)
     return TableEntry(value)

@@ -262,6 +262,8 @@ def _is_view(tracer: Recorder, operation: Operation, function: Any, args: Args, 
         return not any(isinstance(part, (np.ndarray, bool, np.bool_, *SEQUENCES)) for part in parts)
     if operation.view == "always" or function is getattr:
         return True
+    if function is np.diag:
+        return np.ndim(tracer.example(args[0])) == 2
     base, node = tracer.see(args[0]), tracer.record(function, *args, **kwargs)
     if not node.page_only:
         return bool(np.may_share_memory(tracer.domains.example(node), tracer.domains.example(tracer.node(base))))

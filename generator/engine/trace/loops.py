@@ -11,6 +11,7 @@ import copy
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import product
 from math import prod
 from typing import Any
 
@@ -202,6 +203,8 @@ class _LoopTracer:
             elif variable.type is not None:
                 variable.entered = handle = tracer.promote(target)
                 handle._node, handle._version = nodes[variable], (handle._version[0] + 1, handle._version[1] + 1)
+                # Whatever it may have been the same as is outdated by the change, and has no more hold on it.
+                handle._aliases = tuple(alias for alias in handle._aliases if alias.how is not Sharing.SAME)
         for leaf in self._leaves():
             if leaf.is_written and not leaf.is_object and leaf.initial is not UNBOUND:
                 tracer.outdate(tracer.root(leaf.initial))
@@ -221,6 +224,10 @@ class _LoopTracer:
         targets = without_parts_of_wholes([*(target for target, _ in self.variables.values()), *found])
         ended = snapshot.changes()
         snapshot.restore()
+        # An array that a new variable starts as may have been changed only through it, as the next pass will show.
+        firsts = [t.get() for t in targets if type(t) is Place and key_of(t) not in self.variables]
+        postponed = {id(first) for first in firsts if isinstance(first, np.ndarray | Live)}
+        targets = [t for t in targets if id(t) not in postponed or key_of(t) in self.variables]
         self.variables = {
             key_of(target): self.variables.get(key_of(target))
             or (target, _Variable(target.get()) if type(target) is Place else _Variable(target, is_object=True))
@@ -272,6 +279,8 @@ class _LoopTracer:
         leaves = [leaf for leaf in self._leaves() if not leaf.lost]
         replaced = [leaf for leaf in leaves if not leaf.is_object]
         changed = {id(self.tracer.root(leaf.initial)) for leaf in leaves if leaf.is_object}
+        for leaf, other in product(replaced, replaced):  # as two buffers that are swapped are written in turn
+            other.is_written |= leaf.is_written and any(root is other.entered for root in leaf.roots)
         passes_on_writes = any(leaf.is_written for leaf in replaced)
         existing = self.snapshot.existing
         starts = {leaf: set(map(id, _shared_with(self.tracer, leaf.initial)[0])) for leaf in replaced}

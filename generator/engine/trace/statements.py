@@ -220,6 +220,8 @@ class StatementTracer(ExpressionTracer):
     # Assignment
 
     def _Assign(self, node: ast.Assign, frame: Frame) -> None:
+        if isinstance(node.value, ast.GeneratorExp) and Reach(self.heap, self.as_function(node.value, frame)).lives:
+            self._refuse_if_few(node, frame, "the page cannot keep a generator for later")
         value = self.evaluate(node.value, frame)
         for target in node.targets:
             self.assign(target, value, frame)

@@ -5,7 +5,7 @@ import operator
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from types import CellType, FunctionType, ModuleType
+from types import CellType, FunctionType, GeneratorType, ModuleType
 from typing import Any
 
 import numpy as np
@@ -30,6 +30,7 @@ from .source import is_routine
 
 _PROBES = 3  # the start, and every control at each end
 _WORTH_COMPUTING = 500  # numbers; a fixed result with more is smaller in the page as a loop than as a constant
+_CHANGING_METHODS = ("setitem", "setdefault", "update", "pop", "add", "discard")
 _USUAL_PRINTING = np.get_printoptions()
 
 Args = Sequence[Any]
@@ -46,7 +47,7 @@ def precompute(
         raise reason or tracer.unsupported(f"`{name}` is in a loop, and {MISSING}")
     call = _Freezing(tracer, reach, Invocation(function, args, kwargs), name)
     generators = [item for item in (*reach.mutables, *reach.lives) if isinstance(tracer.example(item), GENERATORS)]
-    call.keep([*generators, *reach.places])
+    call.keep([*generators, *reach.places, *_container_changed(tracer, function, args)])
     while call.keep(call.changed_in(effects := call.probe())):
         pass
     if call.kept and tracer.checks:
@@ -57,6 +58,8 @@ def precompute(
     if call.watched and not call.kept and tracer.interpreter.value(node, {}) is None:
         tracer.required.append(tracer.where_reached(node, None))  # called for an effect that no probe saw
     outputs = [call.output(node, index) for index in range(len(call.kept) + 1)]
+    if any(isinstance(tracer.interpreter.value(output, {}), GeneratorType) for output in outputs):
+        raise reason or tracer.unsupported(f"`{name}` leaves a generator, which cannot be stored")
     values = [tracer.result(outputs[0])]
     for target, output in zip(call.kept, outputs[1:], strict=True):
         if type(target) is Place:
@@ -69,6 +72,14 @@ def precompute(
         if type(values[index]) is Live and not isinstance(others[other], type | FunctionType):
             tracer.shares(values[index], Sharing.SAME, others[other])
     return values[0]
+
+
+def _container_changed(tracer: Recorder, function: Any, args: Args) -> list[Any]:
+    """The dict or set that the call is meant to change. A probe would miss that where the item is already there."""
+    owner, name = getattr(function, "__self__", None), getattr(function, "__name__", "")
+    if function is python.call_method or function is operator.setitem:
+        owner, name = args[0], name if function is operator.setitem else args[1]
+    return [owner] if name in _CHANGING_METHODS and isinstance(tracer.example(owner), dict | set) else []
 
 
 def with_equivalent(
