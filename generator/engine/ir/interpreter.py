@@ -10,6 +10,7 @@ import numpy as np
 
 from ..control import Control, State, corner_states, describe_state, random_states
 from ..errors import Failure, Refusal
+from ..python import ENDLESS_FIX
 from ..values import Array, weight
 from .columns import Columns, objects
 from .graph import Graph
@@ -171,6 +172,8 @@ class Interpreter:
         for state in self.samples if node.controls else [{}]:
             if type(value := self.value(node, state)) is not Failure:
                 yield value
+            elif value.fix == ENDLESS_FIX:  # one such wait is enough
+                return
 
     def weights(self, target: Node) -> list[int]:
         """How many numbers the node holds, at a few states. A simulation is run only at the start."""
