@@ -22,6 +22,12 @@ Element = Callable[[Sequence[str]], str]  # the expression for the element at th
 
 _WORK_BETWEEN_PAUSES = 200_000
 _WORK_OF_AN_ELEMENT = 2
+_PAIRWISE = 8  # numpy adds fewer numbers than this from left to right
+_REDUCTIONS = {
+    "add": ("0", "{}+{}"),
+    "maximum": ("-Infinity", "Math.max({},{})"),
+    "minimum": ("Infinity", "Math.min({},{})"),
+}
 _CAN_OVERFLOW = {"add", "subtract", "multiply", "negative", "power", "cast", "floor_divide", "remainder", "fmod"}
 
 
@@ -143,6 +149,8 @@ class LoopCode:
             str(self._let(f"({value})")) if any(name in (value, value[5:-1]) for name in names) else value
             for value in values
         ]
+        replaced = [loop.parameters[index] for index in changing if self._type(loop.parameters[index]).shape]
+        self._lines += [f"release({self._names[old]});" for old in replaced if not inner.is_kept(old)]
         self._lines += [f"{name}={value};" for name, value in zip(names, values, strict=True)]
         if limit:
             self._lines.append(f"if(w>{limit})endless();")
@@ -238,6 +246,55 @@ class LoopCode:
         self._lines += [f"{name}.data[{index}]={value};" for index, value in enumerate(values)]
         return None
 
+    def _concatenate(self, node: Node) -> None:
+        if len(self._type(node).shape) > 1 or not self._are_plain(node):
+            return self._any_operation(node)
+        parts = list(map(self._elements, node.inputs))
+        counts = [count for (count,), _ in parts]
+        name = self._allocate(node, [self._type(node).shape[0] or "+".join(map(str, counts))])
+        for index, (lengths, element) in enumerate(parts):
+            self._fill(name, "+".join(map(str, [0, *counts[:index]])), lengths, element)
+        return None
+
+    def _reduce(self, node: Node) -> None:
+        """A long sum of floats is left to the general operation, which adds in numpy's order."""
+        (operation, _), (source,) = node.function.options, node.inputs  # type: ignore[attr-defined]
+        kind, is_short = _kind(self._type(node)), (self._type(source).shape[0] or _PAIRWISE) < _PAIRWISE
+        is_simple = operation in ("maximum", "minimum") or (operation == "add" and kind == "f" and is_short)
+        if self._type(node).shape or not is_simple or not self._are_plain(node):
+            return self._any_operation(node)
+        lengths, element = self._elements(source)
+        first, template = _REDUCTIONS[operation]
+        if not self._type(source).shape[0]:
+            self._lines.append(f"if(!{lengths[0]})fail();")
+        name = self._assign(node, first)
+        return self._for_each(lengths, lambda at: f"{name}={template.format(name, element(at))};")
+
+    def _matmul(self, node: Node) -> None:
+        if self._type(node).kinds != {"f"}:
+            return self._any_operation(node)
+        ((rows, inner), left), ((other, columns), right) = map(self._elements, node.inputs)
+        if inner != other:
+            self._lines.append(f"if({inner}!=={other})fail();")
+        name = self._allocate(node, [rows, columns])
+        self._fill(name, "0", [rows, columns], lambda _: "0")
+
+        def add(at: Sequence[str]) -> str:
+            row, k, column = at
+            return f"{self._once(f'{name}.data')}[{row}*{columns}+{column}]+={left([row, k])}*{right([k, column])};"
+
+        return self._for_each([rows, inner, columns], add)
+
+    def _are_plain(self, node: Node) -> bool:
+        """Whether the node holds numbers of a kind that is known before the loop runs."""
+        return self._type(node).kinds in ({"b"}, {"i"}, {"f"})
+
+    def _fill(self, name: str, start: str, lengths: Sequence[Length], element: Element) -> None:
+        offset = "" if start == "0" else f"{start}+"
+        self._for_each(
+            lengths, lambda at: f"{self._once(f'{name}.data')}[{offset}{self._offset(lengths, at)}]={element(at)};"
+        )
+
     def _put(self, node: Node) -> None:
         target, positions, values = node.inputs
         lengths, position = self._elements(positions)
@@ -247,11 +304,13 @@ class LoopCode:
 
     def _allocate(self, node: Node, lengths: Sequence[Length]) -> str:
         """An array that nothing keeps is allocated once, and filled again in each turn."""
-        is_reused = not self.schedule.is_kept(node) and all(type(length) is int for length in lengths)
-        name = self._variable(node)
-        self._lines.append(
-            f'{name}{"??" * is_reused}=empty("{_kind(self._type(node))}",[{",".join(map(str, lengths))}]);'
-        )
+        name, array = self._variable(node), f'allocate("{_kind(self._type(node))}",[{",".join(map(str, lengths))}])'
+        if self.schedule.is_kept(node):
+            self._lines.append(f"{name}={array};")
+        elif all(type(length) is int for length in lengths):
+            self._lines.append(f"{name}??={array};")
+        else:
+            self._lines.append(f"release({name});{name}={array};")
         return name
 
     def _for_each(self, lengths: Sequence[Length], statement: Callable[[Sequence[str]], str]) -> None:
@@ -273,10 +332,7 @@ class LoopCode:
         elif not lengths:
             self._assign(node, element([]))
         else:
-            name = self._allocate(node, lengths)
-            self._for_each(
-                lengths, lambda at: f"{self._once(f'{name}.data')}[{self._offset(lengths, at)}]={element(at)};"
-            )
+            self._fill(self._allocate(node, lengths), "0", lengths, element)
 
     def _lengths(self, node: Node) -> list[Length]:
         return self._elements(node)[0]

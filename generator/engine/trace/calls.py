@@ -51,6 +51,8 @@ def _is_among(function: Any, functions: Sequence[Any]) -> bool:
 def call(tracer: Recorder, function: Any, args: Args, kwargs: Keywords) -> Any:
     reads.given_to(function, args, kwargs)
     function = GLOBAL_GENERATORS[0].seed if function is np.random.seed else tracer.see(function)
+    # Whatever memory `np.empty` hands out would differ from the page's, and must not be published.
+    function = np.zeros if function is np.empty else np.zeros_like if function is np.empty_like else function
     if type(function) is Live:
         return _call_live(tracer, function, args, kwargs)
     if type(function) is LiveMethod:

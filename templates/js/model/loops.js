@@ -5,6 +5,7 @@
 
 /** @param {{empty: typeof import("./arrays.js").empty, scalar: typeof import("./arrays.js").scalar}} core */
 export function library({ empty, scalar }) {
+  const MOST_SPARES = 16;
   const LONGEST_LIST = 2 ** 24; // numbers; a loop that does not end must not use up the reader's memory first
 
   function endless() {
@@ -24,7 +25,32 @@ export function library({ empty, scalar }) {
     list.data = data;
   }
 
+  /** The memory of arrays that nothing reads any more. Allocating a typed array costs more than filling it.
+   * @type {Float64Array[]} */
+  const spares = [];
+
+  /** An array whose elements are all about to be set. @type {(kind: Value["kind"], shape: number[]) => Value} */
+  function allocate(kind, shape) {
+    let size = 1;
+    for (const length of shape) size *= length;
+    for (let i = spares.length - 1; i >= 0 && kind !== "s"; i--) {
+      const data = spares[i];
+      if (data.length !== size) continue;
+      spares[i] = spares[spares.length - 1];
+      spares.pop();
+      return { kind, shape, data };
+    }
+    return empty(kind, shape);
+  }
+
   return {
+    allocate,
+    /** @param {Value | null | undefined} value */
+    release(value) {
+      if (!value || value.kind === "s") return;
+      if (spares.length >= MOST_SPARES) spares.length = 0;
+      spares.push(value.data);
+    },
     endless,
     /** @param {Value | null} value */
     cost: (value) => 50 + (value?.data.length ?? 0),
@@ -43,7 +69,12 @@ export function library({ empty, scalar }) {
       return item.data.length === sizeOf(item) ? item : { ...item, data: item.data.slice(0, sizeOf(item)) };
     },
     /** @type {(value: Value | null) => Value | null} */
-    copy: (value) => value && { kind: value.kind, shape: [...value.shape], data: value.data.slice() },
+    copy(value) {
+      if (!value || value.kind === "s") return value && { ...value, shape: [...value.shape], data: value.data.slice() };
+      const { data } = allocate(value.kind, [value.data.length]);
+      data.set(value.data);
+      return { kind: value.kind, shape: [...value.shape], data };
+    },
     /** @type {(list: Value, kind: Value["kind"], item: any) => void} */
     push(list, kind, item) {
       const length = list.shape[0];
