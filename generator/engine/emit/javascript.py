@@ -5,6 +5,7 @@ not hold up the page, and gives up a `while` loop that has done more than its se
 templates/js/model/loops.js has the functions that it calls.
 """
 
+import itertools
 import json
 from collections.abc import Callable, Mapping, Sequence
 from functools import reduce
@@ -28,6 +29,12 @@ _REDUCTIONS = {
     "maximum": ("-Infinity", "Math.max({},{})"),
     "minimum": ("Infinity", "Math.min({},{})"),
 }
+_IN_LINE = {
+    ("invert", "b"): "!{}",
+    ("cast", "b"): "{}!==0",
+    **{("maximum", kind): "Math.max({},{})" for kind in "if"},
+    **{("minimum", kind): "Math.min({},{})" for kind in "if"},
+}
 _CAN_OVERFLOW = {"add", "subtract", "multiply", "negative", "power", "cast", "floor_divide", "remainder", "fmod"}
 
 
@@ -39,7 +46,8 @@ class LoopCode:
         self.inputs: list[Node] = []
         self.draws = False
         self._names: dict[Node, str] = {}
-        self._declared: list[str] = []
+        self._numbers = itertools.count()
+        self._scopes: list[list[str]] = [[]]  # the declarations of the function, and of each loop's body that is open
         self._kernels: dict[tuple[str, str], str] = {}
         self._lines: list[str] = []
         self._fused: dict[Node, tuple[list[Length], Element]] = {}
@@ -53,7 +61,7 @@ class LoopCode:
         ]
         taken = "".join(f"{self._names[node]}=unbox(a[{index}])," for index, node in enumerate(self.inputs))
         kernels = "".join(f'const {name}=kernel("{op}","{kind}");' for (op, kind), name in self._kernels.items())
-        declared = "".join(f",{name}" for name in self._declared)
+        declared = "".join(f",{name}" for name in self._scopes[0])
         variables = f"let {taken}w=0,due={_WORK_BETWEEN_PAUSES}{declared};"
         body = f"{variables}{''.join(self._lines)}return[{','.join(boxed)}]"
         self.source = f"{kernels}return function*(a,patience){{{body}}}"
@@ -61,7 +69,12 @@ class LoopCode:
     # Names and references
 
     def _variable(self, node: Node | None = None) -> str:
-        self._declared.append(name := f"v{len(self._declared)}")
+        """A number starts each turn as 0: one that might be `undefined` would be allocated at every assignment."""
+        name = f"v{next(self._numbers)}"
+        if node and self._type(node).shape:
+            self._scopes[0].append(name)
+        else:
+            self._scopes[-1].append(f"{name}=0")
         if node:
             self._names[node] = name
         return name
@@ -129,11 +142,16 @@ class LoopCode:
                 if self._type(first).shape
                 else self._ref(first)
             )
-            self._lines.append(f"{self._variable(loop.parameters[index])}={value};")
+            is_unread = (
+                value == "null" and self._ref(loop.initial[0]) == "1" and inner.is_unread(loop.parameters[index])
+            )
+            self._lines.append(f"{self._variable(loop.parameters[index])}={0 if is_unread else value};")
         self.schedule, depth = inner, len(self._checked)
         limit = None if loop.is_counted else self._let("w+patience")
         self._lines.append(f"while({self._names[loop.parameters[0]]}){{")
         self._checked.append(set())
+        self._scopes.append([])
+        opening = len(self._lines) - 1
         opened: Path = ()
         for node in inner.steps:
             opened = self._enter(opened, inner.path(node.region))
@@ -155,6 +173,8 @@ class LoopCode:
         if limit:
             self._lines.append(f"if(w>{limit})endless();")
         self._lines.append(f"if((w+={len(inner.steps) + 1})>due){{due=w+{_WORK_BETWEEN_PAUSES};yield}}}}")
+        if declared := self._scopes.pop():
+            self._lines[opening] += f"let {','.join(declared)};"
         del self._checked[depth:]
         self.schedule = outer or inner
 
@@ -250,7 +270,7 @@ class LoopCode:
         if len(self._type(node).shape) > 1 or not self._are_plain(node):
             return self._any_operation(node)
         parts = list(map(self._elements, node.inputs))
-        counts = [count for (count,), _ in parts]
+        counts = [length for (length,), _ in parts]
         name = self._allocate(node, [self._type(node).shape[0] or "+".join(map(str, counts))])
         for index, (lengths, element) in enumerate(parts):
             self._fill(name, "+".join(map(str, [0, *counts[:index]])), lengths, element)
@@ -388,12 +408,25 @@ class LoopCode:
             fitted = self._let(reduce(lambda a, b: f"fit({a},{b})", along)) if along else 1
             lengths.append(kind.shape[axis] or fitted)
         operands = [self._broadcast_to(lengths, source) for source in node.inputs]
-        if not (template := primitive.definition.infix):
+        if not (template := primitive.definition.infix or self._in_line(node)):
             name = self._kernels.setdefault((primitive.name, _kind(kind)), f"k{len(self._kernels)}")
             template = f"{name}({','.join(['{}'] * len(operands))})"
         is_whole = kind.kinds == {"i"} and primitive.name in _CAN_OVERFLOW
+        if is_whole and not lengths:
+            value = self._let(f"{template.format(*(operand([]) for operand in operands))}+0")
+            self._lines.append(f"if(!(Math.abs({value})<9e15))whole({value});")
+            return [], lambda _: str(value)
         template = f"+!!({template})" if kind.kinds == {"b"} else f"whole({template})" if is_whole else template
         return lengths, lambda at: f"({template.format(*(operand(at) for operand in operands))})"
+
+    def _in_line(self, node: Node) -> str:
+        """A kernel written out. An engine inlines only so many calls in a function, and the rest allocate numbers."""
+        name, kind = name_of(node), self._type(node)
+        if name in ("remainder", "floor_divide") and kind.kinds == {"i"} and not kind.shape:
+            divisor = self._constant(node.inputs[1])
+            if divisor is not None and divisor > 0 and int(divisor).bit_count() == 1:  # so the quotient is exact
+                return "Math.floor({0}/{1})" if name == "floor_divide" else "{0}-Math.floor({0}/{1})*{1}"
+        return _IN_LINE.get((name, _kind(kind)), "")
 
     def _take_elements(self, node: Node) -> tuple[list[Length], Element]:
         (axis,), (source, positions) = node.function.options, node.inputs  # type: ignore[attr-defined]
@@ -403,7 +436,7 @@ class LoopCode:
         is_inside = name_of(self.schedule.array(positions)) == "slice" or (
             constant is not None and type(length) is int and bool(((constant >= 0) & (constant < length)).all())
         )
-        single = "" if picked else position([]) if is_inside else str(self._let(f"wrapped({position([])},{length})"))
+        single = "" if picked else position([]) if is_inside else self._wrapped(position([]), length)
 
         def taken(at: Sequence[str]) -> str:
             index = single or position(at[axis : axis + len(picked)])
@@ -411,6 +444,9 @@ class LoopCode:
             return element([*at[:axis], index, *at[axis + len(picked) :]])
 
         return [*lengths[:axis], *picked, *lengths[axis + 1 :]], taken
+
+    def _wrapped(self, position: str, length: Length) -> str:
+        return str(self._let(f"{position}>=0&&{position}<{length}?{position}|0:wrapped({position},{length})"))
 
     def _expand_elements(self, node: Node) -> tuple[list[Length], Element]:
         (axis,), (lengths, element) = node.function.options, self._elements(node.inputs[0])  # type: ignore[attr-defined]

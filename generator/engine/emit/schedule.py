@@ -139,6 +139,9 @@ class Schedule:
             for use in uses
         )
 
+    def is_unread(self, node: Node) -> bool:
+        return not self._uses[node]
+
     def is_kept(self, node: Node) -> bool:
         return any(use.keeps for use in self._uses[node])
 
