@@ -5,6 +5,7 @@ not hold up the page, and gives up a `while` loop that has done more than its se
 templates/js/model/loops.js has the functions that it calls.
 """
 
+import itertools
 import json
 from collections.abc import Callable, Mapping, Sequence
 from functools import reduce
@@ -22,6 +23,18 @@ Element = Callable[[Sequence[str]], str]  # the expression for the element at th
 
 _WORK_BETWEEN_PAUSES = 200_000
 _WORK_OF_AN_ELEMENT = 2
+_PAIRWISE = 8  # numpy adds fewer numbers than this from left to right
+_REDUCTIONS = {
+    "add": ("0", "{}+{}"),
+    "maximum": ("-Infinity", "Math.max({},{})"),
+    "minimum": ("Infinity", "Math.min({},{})"),
+}
+_IN_LINE = {
+    ("invert", "b"): "!{}",
+    ("cast", "b"): "{}!==0",
+    **{("maximum", kind): "Math.max({},{})" for kind in "if"},
+    **{("minimum", kind): "Math.min({},{})" for kind in "if"},
+}
 _CAN_OVERFLOW = {"add", "subtract", "multiply", "negative", "power", "cast", "floor_divide", "remainder", "fmod"}
 
 
@@ -33,7 +46,8 @@ class LoopCode:
         self.inputs: list[Node] = []
         self.draws = False
         self._names: dict[Node, str] = {}
-        self._declared: list[str] = []
+        self._numbers = itertools.count()
+        self._scopes: list[list[str]] = [[]]  # the declarations of the function, and of each loop's body that is open
         self._kernels: dict[tuple[str, str], str] = {}
         self._lines: list[str] = []
         self._fused: dict[Node, tuple[list[Length], Element]] = {}
@@ -47,7 +61,7 @@ class LoopCode:
         ]
         taken = "".join(f"{self._names[node]}=unbox(a[{index}])," for index, node in enumerate(self.inputs))
         kernels = "".join(f'const {name}=kernel("{op}","{kind}");' for (op, kind), name in self._kernels.items())
-        declared = "".join(f",{name}" for name in self._declared)
+        declared = "".join(f",{name}" for name in self._scopes[0])
         variables = f"let {taken}w=0,due={_WORK_BETWEEN_PAUSES}{declared};"
         body = f"{variables}{''.join(self._lines)}return[{','.join(boxed)}]"
         self.source = f"{kernels}return function*(a,patience){{{body}}}"
@@ -55,7 +69,12 @@ class LoopCode:
     # Names and references
 
     def _variable(self, node: Node | None = None) -> str:
-        self._declared.append(name := f"v{len(self._declared)}")
+        """A number starts each turn as 0: one that might be `undefined` would be allocated at every assignment."""
+        name = f"v{next(self._numbers)}"
+        if node and self._type(node).shape:
+            self._scopes[0].append(name)
+        else:
+            self._scopes[-1].append(f"{name}=0")
         if node:
             self._names[node] = name
         return name
@@ -123,11 +142,16 @@ class LoopCode:
                 if self._type(first).shape
                 else self._ref(first)
             )
-            self._lines.append(f"{self._variable(loop.parameters[index])}={value};")
+            is_unread = (
+                value == "null" and self._ref(loop.initial[0]) == "1" and inner.is_unread(loop.parameters[index])
+            )
+            self._lines.append(f"{self._variable(loop.parameters[index])}={0 if is_unread else value};")
         self.schedule, depth = inner, len(self._checked)
         limit = None if loop.is_counted else self._let("w+patience")
         self._lines.append(f"while({self._names[loop.parameters[0]]}){{")
         self._checked.append(set())
+        self._scopes.append([])
+        opening = len(self._lines) - 1
         opened: Path = ()
         for node in inner.steps:
             opened = self._enter(opened, inner.path(node.region))
@@ -143,10 +167,14 @@ class LoopCode:
             str(self._let(f"({value})")) if any(name in (value, value[5:-1]) for name in names) else value
             for value in values
         ]
+        replaced = [loop.parameters[index] for index in changing if self._type(loop.parameters[index]).shape]
+        self._lines += [f"release({self._names[old]});" for old in replaced if not inner.is_kept(old)]
         self._lines += [f"{name}={value};" for name, value in zip(names, values, strict=True)]
         if limit:
             self._lines.append(f"if(w>{limit})endless();")
         self._lines.append(f"if((w+={len(inner.steps) + 1})>due){{due=w+{_WORK_BETWEEN_PAUSES};yield}}}}")
+        if declared := self._scopes.pop():
+            self._lines[opening] += f"let {','.join(declared)};"
         del self._checked[depth:]
         self.schedule = outer or inner
 
@@ -238,6 +266,55 @@ class LoopCode:
         self._lines += [f"{name}.data[{index}]={value};" for index, value in enumerate(values)]
         return None
 
+    def _concatenate(self, node: Node) -> None:
+        if len(self._type(node).shape) > 1 or not self._are_plain(node):
+            return self._any_operation(node)
+        parts = list(map(self._elements, node.inputs))
+        counts = [length for (length,), _ in parts]
+        name = self._allocate(node, [self._type(node).shape[0] or "+".join(map(str, counts))])
+        for index, (lengths, element) in enumerate(parts):
+            self._fill(name, "+".join(map(str, [0, *counts[:index]])), lengths, element)
+        return None
+
+    def _reduce(self, node: Node) -> None:
+        """A long sum of floats is left to the general operation, which adds in numpy's order."""
+        (operation, _), (source,) = node.function.options, node.inputs  # type: ignore[attr-defined]
+        kind, is_short = _kind(self._type(node)), (self._type(source).shape[0] or _PAIRWISE) < _PAIRWISE
+        is_simple = operation in ("maximum", "minimum") or (operation == "add" and kind == "f" and is_short)
+        if self._type(node).shape or not is_simple or not self._are_plain(node):
+            return self._any_operation(node)
+        lengths, element = self._elements(source)
+        first, template = _REDUCTIONS[operation]
+        if not self._type(source).shape[0]:
+            self._lines.append(f"if(!{lengths[0]})fail();")
+        name = self._assign(node, first)
+        return self._for_each(lengths, lambda at: f"{name}={template.format(name, element(at))};")
+
+    def _matmul(self, node: Node) -> None:
+        if self._type(node).kinds != {"f"}:
+            return self._any_operation(node)
+        ((rows, inner), left), ((other, columns), right) = map(self._elements, node.inputs)
+        if inner != other:
+            self._lines.append(f"if({inner}!=={other})fail();")
+        name = self._allocate(node, [rows, columns])
+        self._fill(name, "0", [rows, columns], lambda _: "0")
+
+        def add(at: Sequence[str]) -> str:
+            row, k, column = at
+            return f"{self._once(f'{name}.data')}[{row}*{columns}+{column}]+={left([row, k])}*{right([k, column])};"
+
+        return self._for_each([rows, inner, columns], add)
+
+    def _are_plain(self, node: Node) -> bool:
+        """Whether the node holds numbers of a kind that is known before the loop runs."""
+        return self._type(node).kinds in ({"b"}, {"i"}, {"f"})
+
+    def _fill(self, name: str, start: str, lengths: Sequence[Length], element: Element) -> None:
+        offset = "" if start == "0" else f"{start}+"
+        self._for_each(
+            lengths, lambda at: f"{self._once(f'{name}.data')}[{offset}{self._offset(lengths, at)}]={element(at)};"
+        )
+
     def _put(self, node: Node) -> None:
         target, positions, values = node.inputs
         lengths, position = self._elements(positions)
@@ -247,11 +324,13 @@ class LoopCode:
 
     def _allocate(self, node: Node, lengths: Sequence[Length]) -> str:
         """An array that nothing keeps is allocated once, and filled again in each turn."""
-        is_reused = not self.schedule.is_kept(node) and all(type(length) is int for length in lengths)
-        name = self._variable(node)
-        self._lines.append(
-            f'{name}{"??" * is_reused}=empty("{_kind(self._type(node))}",[{",".join(map(str, lengths))}]);'
-        )
+        name, array = self._variable(node), f'allocate("{_kind(self._type(node))}",[{",".join(map(str, lengths))}])'
+        if self.schedule.is_kept(node):
+            self._lines.append(f"{name}={array};")
+        elif all(type(length) is int for length in lengths):
+            self._lines.append(f"{name}??={array};")
+        else:
+            self._lines.append(f"release({name});{name}={array};")
         return name
 
     def _for_each(self, lengths: Sequence[Length], statement: Callable[[Sequence[str]], str]) -> None:
@@ -273,10 +352,7 @@ class LoopCode:
         elif not lengths:
             self._assign(node, element([]))
         else:
-            name = self._allocate(node, lengths)
-            self._for_each(
-                lengths, lambda at: f"{self._once(f'{name}.data')}[{self._offset(lengths, at)}]={element(at)};"
-            )
+            self._fill(self._allocate(node, lengths), "0", lengths, element)
 
     def _lengths(self, node: Node) -> list[Length]:
         return self._elements(node)[0]
@@ -332,12 +408,25 @@ class LoopCode:
             fitted = self._let(reduce(lambda a, b: f"fit({a},{b})", along)) if along else 1
             lengths.append(kind.shape[axis] or fitted)
         operands = [self._broadcast_to(lengths, source) for source in node.inputs]
-        if not (template := primitive.definition.infix):
+        if not (template := primitive.definition.infix or self._in_line(node)):
             name = self._kernels.setdefault((primitive.name, _kind(kind)), f"k{len(self._kernels)}")
             template = f"{name}({','.join(['{}'] * len(operands))})"
         is_whole = kind.kinds == {"i"} and primitive.name in _CAN_OVERFLOW
+        if is_whole and not lengths:
+            value = self._let(f"{template.format(*(operand([]) for operand in operands))}+0")
+            self._lines.append(f"if(!(Math.abs({value})<9e15))whole({value});")
+            return [], lambda _: str(value)
         template = f"+!!({template})" if kind.kinds == {"b"} else f"whole({template})" if is_whole else template
         return lengths, lambda at: f"({template.format(*(operand(at) for operand in operands))})"
+
+    def _in_line(self, node: Node) -> str:
+        """A kernel written out. An engine inlines only so many calls in a function, and the rest allocate numbers."""
+        name, kind = name_of(node), self._type(node)
+        if name in ("remainder", "floor_divide") and kind.kinds == {"i"} and not kind.shape:
+            divisor = self._constant(node.inputs[1])
+            if divisor is not None and divisor > 0 and int(divisor).bit_count() == 1:  # so the quotient is exact
+                return "Math.floor({0}/{1})" if name == "floor_divide" else "{0}-Math.floor({0}/{1})*{1}"
+        return _IN_LINE.get((name, _kind(kind)), "")
 
     def _take_elements(self, node: Node) -> tuple[list[Length], Element]:
         (axis,), (source, positions) = node.function.options, node.inputs  # type: ignore[attr-defined]
@@ -347,7 +436,7 @@ class LoopCode:
         is_inside = name_of(self.schedule.array(positions)) == "slice" or (
             constant is not None and type(length) is int and bool(((constant >= 0) & (constant < length)).all())
         )
-        single = "" if picked else position([]) if is_inside else str(self._let(f"wrapped({position([])},{length})"))
+        single = "" if picked else position([]) if is_inside else self._wrapped(position([]), length)
 
         def taken(at: Sequence[str]) -> str:
             index = single or position(at[axis : axis + len(picked)])
@@ -355,6 +444,9 @@ class LoopCode:
             return element([*at[:axis], index, *at[axis + len(picked) :]])
 
         return [*lengths[:axis], *picked, *lengths[axis + 1 :]], taken
+
+    def _wrapped(self, position: str, length: Length) -> str:
+        return str(self._let(f"{position}>=0&&{position}<{length}?{position}|0:wrapped({position},{length})"))
 
     def _expand_elements(self, node: Node) -> tuple[list[Length], Element]:
         (axis,), (lengths, element) = node.function.options, self._elements(node.inputs[0])  # type: ignore[attr-defined]
