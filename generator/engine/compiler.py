@@ -21,7 +21,7 @@ from .plan.sizing import table_bytes
 from .tables.domains import THOROUGH, Domains
 from .tables.store import Store
 from .values import identity, kind_of, portable
-from .verify.search import broken_claims, require_values
+from .verify.search import Ending, broken_claims, require_values
 from .verify.verifier import Finding, Verifier
 
 _POSITIONS_FOR_COLUMNS = 60
@@ -48,6 +48,7 @@ class Compiler:
 
     def __init__(self, domains: Domains, demands: Demands, effort: float = 1) -> None:
         self.domains, self.demands, self.effort = domains, demands, effort
+        self.ending: Ending | None = None
         self.numpys: dict[Node, Unsupported] = {}  # nodes whose values the page must take from numpy, and why
 
     def run(self, suspects: Sequence[State] = ()) -> CompiledModel:
@@ -67,7 +68,7 @@ class Compiler:
                 break
             verifier = Verifier(domains, self.program, model, self.effort)
             if not [finding for finding in verifier.run(suspects) if self._act_on(finding)]:
-                telling = verifier.telling
+                telling, self.ending = verifier.telling, verifier.ending if verifier.may_not_end else None
                 break
         self._check_required()
         self.tabled = tabled_calls(domains, self.program)
@@ -122,9 +123,12 @@ class Compiler:
             if any(map(is_opaque, upstream([node], shown.__contains__)))
             or getattr(getattr(node, "function", None), "name", "") != "count_rows"
         ]
-        require_values(self.domains, thorough, self.domains.graph.limits.claim_positions)
+        require_values(self.domains, thorough, self.domains.graph.limits.claim_positions, self.ending)
         require_values(
-            self.domains, [node for node in nodes if node not in thorough], int(self.effort * _POSITIONS_FOR_COLUMNS)
+            self.domains,
+            [node for node in nodes if node not in thorough],
+            int(self.effort * _POSITIONS_FOR_COLUMNS),
+            self.ending,
         )
 
 
@@ -146,7 +150,7 @@ def compile_graph(
         made = replace(kept[1], tables=tuple(tables))
     else:
         made = (compiler := Compiler(domains, demands, effort)).run(suspects)
-        if not (broken := broken_claims(domains, demands.claims)):
+        if not (broken := broken_claims(domains, demands.claims, compiler.ending)):
             # Lines move when the prose is edited, so a table's place is kept as that of a node.
             places = {node: index for index, node in enumerate(order)}
             inputs = reads.from_project(store.project, reads.so_far())

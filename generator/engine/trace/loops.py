@@ -143,7 +143,8 @@ class _LoopTracer:
                 leaf.start = tracer.node(leaf.initial) if has_value and not leaf.lost else None
                 joined = leaf.type.join(tracer.lowering.type_of(leaf.start)) if leaf.start else leaf.type
                 is_array = joined.shape and joined.is_a(np.ndarray)
-                is_mixed = is_array and (len(joined.kinds - {"o"}) > 1 or not joined.classes.isdisjoint([list, tuple]))
+                is_mixed = is_array and len(joined.kinds - {"o"}) > 1
+                is_mixed = is_mixed or (np.ndarray in joined.classes and bool(joined.classes & {list, tuple}))
                 if self.may_peel and not leaf.lost and (joined.optional_axes or is_mixed):
                     raise _Unsteady("")
                 leaf.type = leaf.type if leaf.lost else in_a_loop(joined)

@@ -19,6 +19,8 @@ from ..tables.domains import Domains
 
 SAMPLED_POSITIONS = 2000  # for a claim over more positions than the limit
 
+Ending = Callable[[list[State]], list[State]]  # those of the states at which the page's loops come to an end
+
 _ARRAYS_COUNT = 10  # a position at which a claim computes arrays counts as this many
 _MOST_CORNERS = 256
 _LONGEST_SWEEP = 101
@@ -45,7 +47,7 @@ def is_exhaustive(controls: Iterable[Control], most: int) -> bool:
 
 
 def first_failures(
-    domains: Domains, nodes: Sequence[Node], is_wrong: Callable[[Any], bool], most: int
+    domains: Domains, nodes: Sequence[Node], is_wrong: Callable[[Any], bool], most: int, ending: Ending | None = None
 ) -> dict[Node, State]:
     """For each node that has one, a state at which it raises or its value is wrong."""
     interpreter = domains.interpreter
@@ -61,7 +63,10 @@ def first_failures(
         has_arrays = any(step.controls and max(interpreter.weights(step)) > 1 for step in steps)
         simulation = sum(step.function.cost for step in steps if isinstance(step, Call))
         affordable = min(most, max(int(_WORK_FOR_SIMULATIONS / simulation), _FEWEST)) if simulation else most
-        if grid and grid.size * (_ARRAYS_COUNT if has_arrays and not simulation else 1) <= affordable:
+        if simulation and ending:
+            states = ending(states_for(node.controls, min(affordable, SAMPLED_POSITIONS)))
+            batches += [(Grid.listing([node], states), [probe])] if states else []
+        elif grid and grid.size * (_ARRAYS_COUNT if has_arrays and not simulation else 1) <= affordable:
             batches.append((grid, [probe]))
         elif simulation:
             batches.append(
@@ -79,14 +84,16 @@ def first_failures(
     return found
 
 
-def require_values(domains: Domains, nodes: Sequence[Node], most: int) -> None:
-    for node, state in first_failures(domains, nodes, lambda _: False, most).items():
+def require_values(domains: Domains, nodes: Sequence[Node], most: int, ending: Ending | None = None) -> None:
+    for node, state in first_failures(domains, nodes, lambda _: False, most, ending).items():
         domains.interpreter.require(node, state)
 
 
-def broken_claims(domains: Domains, claims: Sequence[Claim]) -> list[Refusal]:
+def broken_claims(domains: Domains, claims: Sequence[Claim], ending: Ending | None = None) -> list[Refusal]:
     by_node = {claim.holds: claim for claim in reversed(claims)}
-    found = first_failures(domains, list(reversed(by_node)), operator.not_, domains.graph.limits.claim_positions)
+    found = first_failures(
+        domains, list(reversed(by_node)), operator.not_, domains.graph.limits.claim_positions, ending
+    )
     return [_broken(domains, by_node[node], found[node]) for node in reversed(by_node) if node in found]
 
 

@@ -64,6 +64,7 @@ class Verifier:
         ]
         self.roots = [node for node in dict.fromkeys(program.slots) if node.controls]
         self.telling: list[State] = []  # between them, each side of every branch
+        self.may_not_end = False  # whether a loop was seen not to
         self.findings: dict[Node, Finding] = {}
         self._inexact: dict[Node, int] = {}  # how many steps each node is past an inexact one
         self._slack: dict[Node, float] = {}  # the tolerance of the iterative methods that it follows
@@ -81,6 +82,11 @@ class Verifier:
         for state in self._disagreements():
             self._examine(state)
         return list(self.findings.values())
+
+    def ending(self, states: list[State]) -> list[State]:
+        """Python would take long to give up on a loop that does not end, so the page is asked first."""
+        found = self.page.values([self.program.step_of[root] for root in self.roots], list(map(named, states)))
+        return [state for state, row in zip(states, found, strict=True) if not is_endless(row)]
 
     def _scan(self) -> list[State]:
         groups: defaultdict[frozenset[Control], list[Node]] = defaultdict(list)
@@ -102,6 +108,7 @@ class Verifier:
                 watched, sorted({self.program.step_of[test] for test in tests}), list(map(named, states)), nudge
             )
             reached = {self.program.step_of[node] for node in nodes if not node.guarded or node in self.roots}
+            self.may_not_end |= any(event == "endless" for event, _ in found)
             for (event, step), index in found.items():
                 if event == "tips" or (event == "fails" and step in reached):
                     suspects.append(states[index])
