@@ -4,6 +4,7 @@ import pickle
 import random
 from collections import deque
 from dataclasses import dataclass
+from functools import lru_cache
 from types import CellType, FunctionType, MemberDescriptorType
 from typing import Any
 
@@ -61,13 +62,17 @@ def parts_of(item: Any) -> dict[Any, Any]:
             return {}
     if isinstance(item, list | dict):
         return dict(item) if isinstance(item, dict) else dict(enumerate(item))
-    parts = dict(getattr(item, "__dict__", {}))
+    parts = dict(getattr(item, "__dict__", {})) if type(item).__dictoffset__ else {}
     if isinstance(item, type | FunctionType):
         return {name: value for name, value in parts.items() if name != "__slotnames__"}  # pickle's own note
-    for owner in type(item).__mro__ if hasattr(type(item), "__slots__") else ():
-        slots = [name for name, member in vars(owner).items() if type(member) is MemberDescriptorType]
-        parts |= {name: getattr(item, name) for name in slots if hasattr(item, name)}
-    return parts
+    kind: Any = type(item)
+    return parts | {name: getattr(item, name) for name in _slots(kind) if hasattr(item, name)}
+
+
+@lru_cache(64)
+def _slots(kind: Any) -> list[str]:
+    owners = kind.__mro__ if hasattr(kind, "__slots__") else ()
+    return [name for owner in owners for name, member in vars(owner).items() if type(member) is MemberDescriptorType]
 
 
 def generator_state(generator: Any) -> Any:
