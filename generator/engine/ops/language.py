@@ -184,7 +184,9 @@ def truth(value: Any) -> Any:
     if may_be_a(value, *SEQUENCES):
         require(is_a(value, *SEQUENCES))
         return len_(value) > 0
-    require(ndim(value) == 0)
+    if ndim(value):  # such as the state of one differential equation
+        require(set(type_of(value).shape) == {1})
+        value = op("reshape", value)
     return array(value) != "" if has_kind(value, "s") else cast(value, "b")
 
 

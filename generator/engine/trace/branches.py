@@ -186,9 +186,7 @@ class _Join:
             return result
         is_value = [self._is_value(side) for side in seen]
         if not all(is_value) and not any(side is UNBOUND for side in sides):
-            result = Live(tracer, None)
-            result._cases = Cases(self.test, sides, (self.arms[0].region, self.arms[1].region))
-            return result
+            return self._cases(first, second)
         nodes = []
         for side, arm, noted in zip(sides, self.arms, self.nodes, strict=True):
             with tracer.graph.within(arm.region):
@@ -197,5 +195,15 @@ class _Join:
                     if side is UNBOUND
                     else noted.get(id(side)) or tracer.node(side)
                 )
-        result = tracer.live(tracer.cond(self.test, *nodes))
+        try:
+            result = tracer.live(tracer.cond(self.test, *nodes))
+        except Unsupported:
+            if not all(is_value):
+                raise
+            return self._cases(first, second)  # such as 0 or a rate in an array of one, which a solver then flattens
         return tracer.shares(result, Sharing.SAME, *(side for side in sides if side is not UNBOUND))
+
+    def _cases(self, first: Any, second: Any) -> Live:
+        result = Live(self.tracer, None)
+        result._cases = Cases(self.test, (first, second), (self.arms[0].region, self.arms[1].region))
+        return result

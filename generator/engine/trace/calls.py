@@ -287,7 +287,7 @@ def _call_builtin(tracer: Recorder, function: Any, args: Args, kwargs: Keywords)
         return _call_back(tracer, function, args)
     if type(first) is not Live:
         return tracer.native(function, *args) if _is_among(function, _INSPECTORS) and not kwargs else NotImplemented
-    if first._cases and _is_among(function, (*_INSPECTORS, bool, *_TYPE_QUESTIONS)):
+    if first._cases and _is_among(function, (*_INSPECTORS, bool, np.ravel, *_TYPE_QUESTIONS)):
         return by_cases(tracer, first, lambda case: call(tracer, function, [case, *args[1:]], kwargs), args)
     if _is_among(function, _TYPE_QUESTIONS):
         return ask_type(tracer, function, first, *args[1:])

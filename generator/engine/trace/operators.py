@@ -95,7 +95,7 @@ def item(tracer: Recorder, owner: Any, index: Any) -> Any:
     if type(owner) is Live and owner._cases:
         return by_cases(tracer, owner, lambda case: item(tracer, case, index))
     if type(owner) is Live and owner._traced and type(index) is str and hasattr(owner._traced.value, index):
-        return owner._traced.attribute(index)
+        return owner._traced.attribute(index, operator.getitem)
     if is_traceable_class(tracer, type(owner)) and not isinstance(owner, tuple | list | dict):
         return operate(tracer, operator.getitem, owner, index, special="getitem")
     if type(owner) is not Live and not tracer.holds_live(index):

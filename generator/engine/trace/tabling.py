@@ -198,8 +198,8 @@ class _RoutineResult:
     def __init__(self, value: Any, pairing: _Pairing, real: Live) -> None:
         self.value, self.tolerance, self._pairing, self._real = value, pairing.tolerance, pairing, real._node
 
-    def attribute(self, name: str) -> Any:
-        real = partial(self._pairing._part, lambda: self._real, getattr, name)  # type: ignore[arg-type, return-value]
+    def attribute(self, name: str, get: Callable[..., Any] = getattr) -> Any:
+        real = partial(self._pairing._part, lambda: self._real, get, name)  # type: ignore[arg-type, return-value]
         return self._pairing.paired(getattr(self.value, name), real)
 
 
