@@ -8,7 +8,7 @@ import numpy as np
 
 from ..errors import require
 from ..ops.registry import once_imported, routine
-from .roots import as_tuple, of_one_number
+from .roots import Record, as_tuple, of_one_number
 
 Function = Callable[[Any], Any]
 
@@ -16,7 +16,7 @@ _GROWTH, _MOST_GROWTH = 1.618034, 110.0
 
 
 @dataclass
-class Minimum:
+class Minimum(Record):
     x: Any
     fun: Any
     success: Any

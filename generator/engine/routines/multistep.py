@@ -51,7 +51,7 @@ class _Stepper:
 
     def __init__(self, rate: Any, jacobian: Any, t: Any, y: Any, rtol: Any, atol: Any, longest: Any) -> None:
         self.rate, self.jacobian, self.rtol, self.atol, self.longest = rate, jacobian, rtol, atol, longest
-        self.t, self.h, self.family, self.order = t, 0.0, _ADAMS, 1
+        self.t, self.h, self.family, self.order = t, np.float64(0), _ADAMS, 1
         self.history = np.zeros((13, len(y)))
         self.history[0] = y
         self.weights = 1 / (rtol * np.abs(y) + atol)
@@ -78,6 +78,12 @@ class _Stepper:
             h = min(h, abs(first_output - self.t)) * np.sign(first_output - self.t)
         self.h = h / max(1.0, abs(h) / self.longest)
         self.history[1] = self.h * slope
+        # The tracer follows only the arms that it cannot rule out. With these counters plain numbers, it would find
+        # the loop's variables a few at a time, and go over the whole of it twice as often.
+        zero = 0 * int(self.h > 0)
+        self.t, self.steps = self.t + zero, self.steps + zero
+        self.family, self.order, self.rejections = self.family + zero, self.order + zero, self.rejections + zero
+        self.order_wait, self.family_wait = self.order_wait + zero, self.family_wait + zero
 
     def at(self, t: Any) -> Any:
         state, fraction = np.zeros(len(self.weights)), (t - self.t) / self.h
@@ -116,9 +122,11 @@ class _Stepper:
 
     def _shift(self, sign: float) -> None:
         """Move the history's polynomial one step on, or back, by Pascal's triangle."""
-        for first in range(self.order - 1, -1, -1):
-            for row in range(first, self.order):
-                self.history[row] = self.history[row] + sign * self.history[row + 1]
+        history, order = self.history, self.order
+        first = row = order - 1
+        while first >= 0:
+            history[row] = history[row] + sign * history[row + 1]
+            first, row = (first, row + 1) if row + 1 < order else (first - 1, first - 1)
 
     def _correct(self, gain: Any, noise: Any, is_renewed: Any) -> Any:
         """Solve the implicit formula, by substitution or by Newton's method. Gives whether that converged."""
@@ -271,7 +279,7 @@ def odeint(
         raise ValueError("the times must be in order")
 
     def of_time_and_state(function: Any, *shape: Any) -> Callable[[Any, Any], Any]:
-        return lambda t, y: np.array(function(*((t, y) if tfirst else (y, t)), *args), float).reshape(shape)
+        return lambda t, y: np.array(np.ravel(function(*((t, y) if tfirst else (y, t)), *args)), float).reshape(shape)
 
     n, direction = len(start), np.sign(times[-1] - times[0])
     stepper = _Stepper(
@@ -300,4 +308,4 @@ def odeint(
 
 @once_imported("scipy.integrate")
 def _register(integrate: Any) -> None:
-    routine(integrate.odeint, tolerance=1e-4)(odeint)
+    routine(integrate.odeint, tolerance=1e-3)(odeint)

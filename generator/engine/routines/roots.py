@@ -14,8 +14,15 @@ EPSILON = float(np.finfo(float).eps)
 Function = Callable[..., Any]
 
 
+class Record:
+    """A result whose fields can be had by subscript too, as scipy's can."""
+
+    def __getitem__(self, name: str) -> Any:
+        return getattr(self, name)
+
+
 @dataclass
-class Root:
+class Root(Record):
     root: Any
     converged: Any
     iterations: Any

@@ -10,7 +10,7 @@ import numpy as np
 
 from ..errors import require
 from ..ops.registry import once_imported, routine
-from .roots import EPSILON, brent
+from .roots import EPSILON, Record, brent
 
 Weights = tuple[tuple[int, float], ...]  # a stage's number and its weight, where that is not zero
 Rate = Callable[[Any, Any], Any]
@@ -143,7 +143,7 @@ class _Event:
 
 
 @dataclass
-class Solution:
+class Solution(Record):
     t: Any
     y: Any
     sol: Any
@@ -185,7 +185,7 @@ def solve_ivp(
         raise ValueError("`max_step` must be positive, and `t_eval` in order and within `t_span`")
 
     def rate(t: Any, y: Any) -> Any:
-        return np.ravel(np.array(fun(t, y[:, None] if vectorized else y, *extra), kind))
+        return np.array(np.ravel(fun(t, y[:, None] if vectorized else y, *extra)), kind)
 
     watched = () if events is None else (events,) if callable(events) else tuple(events)
     watchers = tuple(_Event(function, extra, t, y) for function in watched)

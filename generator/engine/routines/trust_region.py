@@ -1,17 +1,18 @@
-"""`fsolve` and `curve_fit` by MINPACK's methods, which trust a linear model of the function within a radius.
+"""`fsolve`, `root` and `curve_fit` by MINPACK's methods, which trust a linear model of the function within a radius.
 
 They keep MINPACK's rules for that radius, so among several solutions they head for the one that scipy does.
 """
 
 import inspect
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from ..errors import require
 from ..ops.registry import once_imported, routine
-from .roots import EPSILON, as_tuple
+from .roots import EPSILON, Record, as_tuple
 
 Function = Callable[[Any], Any]
 
@@ -67,28 +68,34 @@ def _gain(before: Any, after: Any) -> Any:
     return 1 - (after / before) ** 2
 
 
-def fsolve(
-    func: Any,
-    x0: Any,
-    args: Any = (),
-    fprime: Any = None,
-    *,
-    xtol: Any = _ACCURACY,
-    maxfev: int = 0,
-    factor: Any = 100,
-) -> Any:
+@dataclass
+class Zero(Record):
+    x: Any
+    fun: Any
+    success: Any
+    status: Any
+
+
+@dataclass
+class Report(Record):
+    """What `full_output` adds. Only Python has the rest of it, and the message."""
+
+    fvec: Any
+
+
+def _hybrid(func: Any, x0: Any, args: Any, fprime: Any, xtol: Any, maxfev: Any, factor: Any) -> Zero:
     """Powell's hybrid method. The Jacobian is corrected after each step, and found anew only after two failures."""
     extra = as_tuple(args)
 
     def f(x: Any) -> Any:
-        return np.ravel(np.array(func(x, *extra), float))
+        return np.array(np.ravel(func(x, *extra)), float)
 
     x = np.ravel(np.array(x0, float))
     n, residual = len(x), f(x)
     jacobian, scales, radius = np.zeros((n, n)), np.zeros(n), 0.0
     calls, successes, failures, slow_steps, slow_jacobians = 1, 0, 0, 0, 0
-    has_moved, is_stale = False, True
-    while True:
+    has_moved, is_stale, status = False, True, 0
+    while status == 0:
         if is_stale:
             jacobian = _jacobian(f, x, residual) if fprime is None else np.array(fprime(x, *extra), float).reshape(n, n)
             scales = _scales(jacobian, scales * has_moved)
@@ -112,12 +119,38 @@ def fsolve(
         calls, slow_steps = calls + 1, 0 if gain >= 0.001 else slow_steps + 1
         slow_jacobians = 0 if gain >= 0.1 else slow_jacobians
         reach = _length(scales * x)
-        is_stuck = slow_steps == 10 or slow_jacobians == 5 or max(radius / 10, distance) / 10 <= EPSILON * reach
-        is_spent = calls >= (maxfev or (200 if fprime is None else 100) * (n + 1))
-        if radius <= xtol * reach or _length(residual) == 0 or is_stuck or is_spent:
-            return x
+        if radius <= xtol * reach or _length(residual) == 0:
+            status = 1
+        elif slow_steps == 10 or slow_jacobians == 5:
+            status = 5 if slow_steps == 10 else 4
+        elif max(radius / 10, distance) / 10 <= EPSILON * reach:
+            status = 3
+        elif calls >= (maxfev or (200 if fprime is None else 100) * (n + 1)):
+            status = 2
         is_stale = failures == 2
         jacobian = jacobian + (found - expected)[:, None] * (scales * step / distance**2)
+    return Zero(x, residual, status == 1, status)
+
+
+def fsolve(
+    func: Any,
+    x0: Any,
+    args: Any = (),
+    fprime: Any = None,
+    full_output: int = False,
+    *,
+    xtol: Any = _ACCURACY,
+    maxfev: int = 0,
+    factor: Any = 100,
+) -> Any:
+    found = _hybrid(func, x0, args, fprime, xtol, maxfev, factor)
+    return (found.x, Report(found.fun), found.status, Report(None)) if full_output else found.x
+
+
+def root(fun: Any, x0: Any, args: Any = (), method: str = "hybr", jac: Any = None, tol: Any = None) -> Zero:
+    require(method.lower() == "hybr", f"the page does not have the method {method}")
+    require(jac is None or callable(jac), "the page needs the Jacobian as a function")
+    return _hybrid(fun, x0, args, jac, _ACCURACY if tol is None else tol, 0, 100)
 
 
 def _damped(normal: Any, descent: Any, radius: Any, damping: Any) -> tuple[Any, Any]:
@@ -242,4 +275,5 @@ def _within(lowest: Any, highest: Any) -> Any:
 @once_imported("scipy.optimize")
 def _register(optimize: Any) -> None:
     routine(optimize.fsolve, tolerance=1e-6)(fsolve)
+    routine(optimize.root, tolerance=1e-6)(root)
     routine(optimize.curve_fit, tolerance=1e-3)(curve_fit)
