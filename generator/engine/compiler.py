@@ -117,6 +117,7 @@ class Compiler:
         """What follows a table that nothing shows is tried everywhere, as that table would have been."""
         shown = set(upstream(self.demands.roots))
         nodes = [node for node in dict.fromkeys(self.demands.required) if node.controls]
+        nodes = [node for node in nodes if not (is_opaque(node) and node in shown)]  # the tables have run those
         thorough = [
             node
             for node in nodes

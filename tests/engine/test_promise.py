@@ -11,13 +11,18 @@ from support.agreement import assert_agrees, state_at, texts_at, watching_reruns
 from support.models import cases_in, chapter, outcome_of, refusal_of
 
 PROGRAMS = cases_in(Path(__file__).with_name("promise.txt"))
-# Their state cannot be copied, so only running the chapter again gives it.
+# Their state cannot be copied or followed, or no probe sees their effect, so the chapter is run again for each position.
 NEED_RERUNS = {
     "a generator advanced in a branch",
     "an iterator advanced in a branch",
     "a memoised function whose global has changed",
     "a generator that is kept, sees a later value, and is used up",
     "two buffers that are swapped, under their first names too",
+    "a part split from a live array that then changes",
+    "an argument changed at one position, by a call whose result is not used",
+    "an array filled by out, which changes it at one position",
+    "a frame changed in place at one position",
+    "infinities replaced in place at one position",
     "print options set by a with block",
 }
 

@@ -192,6 +192,7 @@ def _call_foreign(tracer: Recorder, reach: Reach, function: Any, owner: Any, arg
         return result
     operation = operation_of(function)
     fills_argument = "out" in kwargs or (isinstance(function, np.ufunc) and len(args) > function.nin)
+    fills_argument |= function is np.nan_to_num and kwargs.get("copy") is False
     is_pure = (operation and operation.recipe) or standard_name(function) or function is repr
     if is_pure and not fills_argument and _are_data(tracer, reach, [*args, *kwargs.values()]):
         result = record(tracer, operation or Operation(), function, args, kwargs)

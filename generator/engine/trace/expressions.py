@@ -175,11 +175,7 @@ class ExpressionTracer(Recorder):
     def _conditional(self, test: Any, if_true: Any, if_false: Any, frame: Frame) -> Any:
         """Each arm is syntax, or a function that traces it."""
         arms = [partial(self.evaluate, arm, frame) if isinstance(arm, ast.AST) else arm for arm in (if_true, if_false)]
-        syntax = [
-            arm
-            for arm in (if_true, if_false)
-            if isinstance(arm, ast.expr) and not isinstance(arm, ast.Name | ast.Constant)
-        ]
+        syntax = [arm for arm in (if_true, if_false) if isinstance(arm, ast.expr) and not isinstance(arm, ast.Constant)]
         return branch(self, test, arms[0], arms[1], partial(self.roots, syntax, frame))
 
     def _BoolOp(self, node: ast.BoolOp, frame: Frame, start: int = 0, as_truth: bool = False) -> Any:

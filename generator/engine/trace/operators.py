@@ -162,7 +162,7 @@ def _for_key(
             position == remaining[0],
             partial(action, remaining[0]),
             partial(chain, remaining[1:]),
-            lambda: (owner, *roots) if roots else (),
+            lambda: (owner, *roots),
         )
 
     return chain(keys)

@@ -402,9 +402,8 @@ class Recorder(Run, ABC):
                 version = root._version if type(root) is Live else Saved(root)
                 inherited = [alias for alias in root._aliases if alias.other is not live] if type(root) is Live else []
                 kept = [alias for alias in inherited if how is Sharing.SAME or alias.how is not Sharing.ITEM]
-                kept = (
-                    kept if how is Sharing.SAME else [] if how is Sharing.ITEM else [replace(a, how=how) for a in kept]
-                )
+                kept = [alias for alias in kept if how is not Sharing.ITEM or alias.how is Sharing.SAME]
+                kept = kept if how is Sharing.SAME else [replace(alias, how=how) for alias in kept]
                 live._aliases += (Alias(how, root, version), *kept)
         return live
 

@@ -55,8 +55,10 @@ def precompute(
     node = call.node(reason)
     if isinstance(tracer.interpreter.value(call.output(node, 0), {}), Iterator):  # whatever takes from it is the call
         raise reason or tracer.unsupported(f"`{name}` gives an iterator, which cannot be stored")
-    if call.watched and not call.kept and tracer.interpreter.value(node, {}) is None:
-        tracer.required.append(tracer.where_reached(node, None))  # called for an effect that no probe saw
+    # It may have an effect that no probe saw, so it is run everywhere even if nothing uses its result.
+    is_for_effect = not call.kept and tracer.interpreter.value(node, {}) is None
+    if call.watched and (is_for_effect or (not tracer.checks and tracer.domains.is_few(node.inputs))):
+        tracer.required.append(tracer.where_reached(node, None))
     outputs = [call.output(node, index) for index in range(len(call.kept) + 1)]
     if any(isinstance(tracer.interpreter.value(output, {}), GeneratorType) for output in outputs):
         raise reason or tracer.unsupported(f"`{name}` leaves a generator, which cannot be stored")

@@ -204,7 +204,8 @@ class Tracer(StatementTracer):
         for name, value in namespace.items():
             is_function = type(value) is FunctionType and value.__globals__ is namespace
             is_code = is_function and not (value.__closure__ or vars(value))
-            is_number = type(value) is Live and not (value._outdated or value._is_rerun or self.is_mutable(value))
+            is_readable = type(value) is Live and not value._is_rerun and self.node_if_any(value) is not None
+            is_number = is_readable and not self.is_mutable(value)
             if not (name.startswith("__") or is_code or is_number or isinstance(value, SCALARS)):
                 own = Reach(self.heap, value)
                 if any(live._is_rerun for live in own.lives) or not touched.isdisjoint(own.seen):
