@@ -11,7 +11,7 @@ from support.agreement import assert_agrees, state_at, texts_at, watching_reruns
 from support.models import cases_in, chapter, outcome_of, refusal_of
 
 PROGRAMS = cases_in(Path(__file__).with_name("promise.txt"))
-# Their state cannot be copied or followed, or no probe sees their effect, so the chapter is run again for each position.
+# Their state cannot be copied or followed, or no probe sees their effect, so they are taken from plain runs.
 NEED_RERUNS = {
     "a generator advanced in a branch",
     "an iterator advanced in a branch",
