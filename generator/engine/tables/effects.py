@@ -5,12 +5,14 @@ import random
 from collections import deque
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import chain
+from operator import is_
 from types import CellType, FunctionType, MemberDescriptorType
 from typing import Any
 
 import numpy as np
 
-from ..values import GENERATORS, UNBOUND, UNPICKLABLE, dumps, identity, is_frame
+from ..values import GENERATORS, UNBOUND, UNPICKLABLE, dumps, is_frame
 
 
 class Namespace:
@@ -65,14 +67,16 @@ def parts_of(item: Any) -> dict[Any, Any]:
     parts = dict(getattr(item, "__dict__", {})) if type(item).__dictoffset__ else {}
     if isinstance(item, type | FunctionType):
         return {name: value for name, value in parts.items() if name != "__slotnames__"}  # pickle's own note
-    kind: Any = type(item)
-    return parts | {name: getattr(item, name) for name in _slots(kind) if hasattr(item, name)}
+    for name in _slots(type(item)):  # type: ignore[arg-type]
+        if (value := getattr(item, name, UNBOUND)) is not UNBOUND:
+            parts[name] = value
+    return parts
 
 
-@lru_cache(64)
-def _slots(kind: Any) -> list[str]:
-    owners = kind.__mro__ if hasattr(kind, "__slots__") else ()
-    return [name for owner in owners for name, member in vars(owner).items() if type(member) is MemberDescriptorType]
+@lru_cache(maxsize=256)
+def _slots(owner: type) -> list[str]:
+    members = [vars(base).items() for base in owner.__mro__] if hasattr(owner, "__slots__") else []
+    return [name for name, member in chain(*members) if type(member) is MemberDescriptorType]
 
 
 def generator_state(generator: Any) -> Any:
@@ -94,19 +98,21 @@ class Saved:
 
     def __init__(self, item: Any) -> None:
         self.item, self.contents = item, _contents(item)
+        self._is_in_parts = has_parts(item) and not isinstance(item, list)
 
     def changed(self) -> bool:
         item, before = self.item, self.contents
+        if self._is_in_parts:  # as most are: variables and handles
+            now = parts_of(item)
+            return list(now) != list(before) or not all(map(is_, now.values(), before.values()))
         if is_frame(item):
             return not item.equals(before)
         if isinstance(item, np.ndarray):
             is_numeric = item.dtype != object and item.shape == before.shape
             return item.tobytes() != before.tobytes() if is_numeric else not _same_objects(item.flat, before.flat)
         now = _contents(item)
-        if isinstance(item, GENERATORS):
-            return identity(now) != identity(before)
-        if type(before) is dict:
-            return list(now) != list(before) or not _same_objects(now.values(), before.values())
+        if isinstance(item, np.random.Generator | np.random.RandomState):
+            return not _same_state(now, before)
         return not _same_objects(now, before) if type(before) is list else bool(now != before)
 
     def part(self, key: Any) -> Any:
@@ -161,6 +167,12 @@ def _contents(item: Any) -> Any:
         except UNPICKLABLE:  # such as an open file
             return None
     return list(item) if isinstance(item, list | deque) else parts_of(item)
+
+
+def _same_state(first: Any, second: Any) -> bool:
+    if isinstance(first, dict | tuple):
+        return all(map(_same_state, *(side.values() if isinstance(side, dict) else side for side in (first, second))))
+    return bool(first.tobytes() == second.tobytes() if isinstance(first, np.ndarray) else first == second)
 
 
 def _same_objects(first: Any, second: Any) -> bool:
