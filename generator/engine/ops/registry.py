@@ -105,6 +105,8 @@ Layout = tuple[type, tuple["Layout", ...]] | None
 class PureCall(Function):
     """A call to a function that changes nothing, with holes where the node's inputs go."""
 
+    target: Callable[..., Any]
+
     def __init__(self, target: Callable[..., Any], layouts: Sequence[Layout], keywords: Sequence[str] = ()) -> None:
         self.target, self.layouts = target, tuple(layouts)
         self.keywords = tuple(keywords)  # the names of the last arguments
