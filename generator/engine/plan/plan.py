@@ -72,14 +72,11 @@ def secret_nodes(roots: Sequence[Node], others: Iterable[Node]) -> set[Node]:
     # A number that a sentence shows in rounded form is as good as shown.
     shown |= {root.inputs[0] for root in roots if target_of(root) is formatting.show}
     private: set[Node] = set()
-    for node in upstream([*roots, *others]):
+    for node in upstream([*roots, *others], inputs=_with_equivalents):
         is_data = isinstance(node, Constant) and node.private and node not in shown
         if is_data or (isinstance(node, Call) and node.function.reads_data) or not private.isdisjoint(node.inputs):
             private.add(node)
-    # A constant that only a loop's equivalent uses is not upstream of anything.
-    everything = upstream([*roots, *others], inputs=_with_equivalents)
-    hidden = {node for node in everything if isinstance(node, Constant) and node.private}
-    return (private | hidden) - shown
+    return private - shown
 
 
 def _with_equivalents(node: Node) -> Sequence[Node]:

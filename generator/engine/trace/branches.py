@@ -150,7 +150,7 @@ class _Join:
     def _are_alike(self, first: Any, second: Any) -> bool:
         """Whether one new object can stand for both, with merged members."""
         heap = self.tracer.heap
-        if type(first) is not type(second) or type(first) is Live:
+        if type(first) is not type(second) or type(first) is Live or heap.data.keys() & {id(first), id(second)}:
             return False
         if isinstance(first, tuple):
             return len(first) == len(second)

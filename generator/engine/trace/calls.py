@@ -465,7 +465,8 @@ def elements(tracer: Recorder, value: Any) -> list[Any]:
     """What iterating over the value gives. Their number must not follow the controls."""
     if type(value := tracer.see(value)) is not Live:
         items: list[Any] = tracer.native(list, value)
-        return list(map(tracer.see, items))
+        items[:] = map(tracer.see, items)  # in place, so that a list of data is still known to be one
+        return items
     if value._cases and all(isinstance(case, tuple | type(None)) for case in value._cases.values):
         return list(by_cases(tracer, value, lambda case: tuple(elements(tracer, case))))
     example = tracer.example(value)
