@@ -59,3 +59,25 @@ def test_a_stiff_method_with_too_many_states_is_refused_with_its_reason():
 def test_a_bracket_that_loses_its_root_stops_the_build():
     code = IMPORTS + MANY_STATES + "y = brentq(lambda u: u * u - a * n - p, 0, 5)"
     assert "different signs" in refusal_of(chapter(code, "{{ y }}"))
+
+
+def test_a_control_may_choose_the_method():
+    code = 'method = choice(["RK45", "RK23"])\ny = solve_ivp(lambda t, u: p - a * u, (0, 5), [n], method, x).y'
+    assert assert_agrees(IMPORTS + MANY_STATES + code).tables == ()
+
+
+def test_a_refusal_names_the_call_that_the_page_lacks():
+    code = "from scipy.special import mathieu_a\ny = brentq(lambda u: u - a * p - mathieu_a(1, u) / n, -1, 9)"
+    assert "`mathieu_a` is in a loop" in refusal_of(chapter(IMPORTS + MANY_STATES + code, "{{ y }}"))
+
+
+def test_a_fit_to_private_rows_holds_only_its_results():
+    code = """
+rows = np.loadtxt("rows.txt")
+floor = slider(0, 3)
+y = curve_fit(lambda t, rate: floor + np.exp(rate * t), x, rows)[0][0]
+"""
+    rows = "\n".join(map(str, np.linspace(2, 30, 21)))
+    outcome = outcome_of(chapter(IMPORTS + code, "{{ y }}"), {"content/rows.txt": rows})
+    assert outcome.tables
+    assert not any(step[0] == "loop" for step in json.loads(outcome.model)["steps"])

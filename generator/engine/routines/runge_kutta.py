@@ -154,11 +154,24 @@ class Solution(Record):
     nfev: Any
 
 
-def solve_ivp(
+def solve_ivp(fun: Any, t_span: Any, y0: Any, method: Any = "RK45", *more: Any, **options: Any) -> Solution:
+    """Where a control chooses the method, the page has all three."""
+    require(isinstance(method, str), "the page needs the name of a method")
+    if method not in ("RK45", "RK23", "DOP853"):
+        require(False, "the page has no method for stiff equations")
+    given = fun, t_span, y0, *more
+    if method == "RK45":
+        solution = _solve("RK45", *given, **options)
+    else:
+        solution = _solve("RK23", *given, **options) if method == "RK23" else _solve("DOP853", *given, **options)
+    return solution
+
+
+def _solve(
+    method: str,
     fun: Any,
     t_span: Any,
     y0: Any,
-    method: Any = "RK45",
     t_eval: Any = None,
     dense_output: bool = False,
     events: Any = None,
@@ -171,9 +184,7 @@ def solve_ivp(
     first_step: Any = None,
     **others: Any,
 ) -> Solution:
-    require(isinstance(method, str), "the page needs the name of a method")
-    require(method not in ("Radau", "BDF", "LSODA"), "the page has no method for stiff equations")
-    require(not others and method in ("RK45", "RK23", "DOP853"))
+    require(not others)
     tableau, extra = _tableau(method), () if args is None else tuple(args)
     start, end = t_span
     t, end, y = np.float64(start), np.float64(end), np.asarray(y0) * 1.0

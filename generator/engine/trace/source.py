@@ -22,7 +22,8 @@ from .. import python
 HOOKS = "_explorable_"  # the name of `python` in a chapter's globals
 RETURNED, VALUE = "_returned_", "_value_"  # how a piece of a function reports a `return`
 
-LIBRARIES = ("explorable.bayes", "explorable.plot", "explorable.engine.routines")
+ROUTINES = "explorable.engine.routines"
+LIBRARIES = ("explorable.bayes", "explorable.plot", ROUTINES)
 SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda, ast.ClassDef)
 COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 
@@ -85,7 +86,7 @@ def is_library(module: str) -> bool:
 
 def is_routine(item: Any) -> bool:
     """Whether a function or class is one of the engine's stand-ins for a library's, or a part of one."""
-    return str(getattr(item, "__module__", "")).startswith("explorable.engine.routines")
+    return str(getattr(item, "__module__", "")).startswith(ROUTINES)
 
 
 def install_hooks(namespace: dict[str, Any]) -> None:

@@ -22,11 +22,11 @@ from ..tables.entries import Effects, TableEntry, Task
 from ..tables.frozen import Freezer, Invocation
 from ..tables.global_state import GLOBAL_GENERATORS
 from ..tables.precomputed import Precomputed
-from ..values import GENERATORS, UNPICKLABLE, Unbound, fresh, identity, weight
+from ..values import GENERATORS, UNPICKLABLE, Unbound, fresh, identity, portable, weight
 from .heap import ATOMS, Reach, Snapshot, Target, globals_read, key_of, root_of, without_parts_of_wholes
 from .live import Live, Sharing
 from .recorder import Recorder
-from .source import is_routine
+from .source import ROUTINES, is_routine
 
 _PROBES = 3  # the start, and every control at each end
 _WORTH_COMPUTING = 500  # numbers; a fixed result with more is smaller in the page as a loop than as a constant
@@ -59,6 +59,11 @@ def precompute(
     is_for_effect = not call.kept and tracer.interpreter.value(node, {}) is None
     if call.watched and (is_for_effect or (not tracer.checks and tracer.domains.is_few(node.inputs))):
         tracer.required.append(tracer.where_reached(node, None))
+    # Numbers with no type are too many for a table. Say so here, rather than wherever a solver next uses them.
+    is_in_routine = any(frame.namespace.get("__name__", "").startswith(ROUTINES) for frame in tracer.frames)
+    gives_numbers = is_in_routine and portable(tracer.interpreter.value(node, {})) is not None
+    if gives_numbers and not tracer.lowering.type_of(node).is_portable:
+        raise reason or tracer.unsupported(f"`{name}` is in a loop, and {MISSING}")
     outputs = [call.output(node, index) for index in range(len(call.kept) + 1)]
     if any(isinstance(tracer.interpreter.value(output, {}), GeneratorType) for output in outputs):
         raise reason or tracer.unsupported(f"`{name}` leaves a generator, which cannot be stored")
