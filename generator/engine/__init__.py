@@ -15,7 +15,7 @@
 from . import ops, routines
 from .compiler import CompiledModel, Compiler, compile_graph
 from .control import Control, Position, State, describe_state
-from .errors import AuthorError, Failure, Refusal, Retrace, Site, Stop, Unsupported
+from .errors import RAISES_FIX, AuthorError, Failure, Refusal, Retrace, Site, Stop, Unsupported
 from .explain import explain_lines, graph_text
 from .formatting import browser_spec, show, show_each, show_item
 from .interface import (
@@ -49,6 +49,7 @@ from .verify.verifier import TOLERANCES, named
 
 __all__ = [
     "GLOBAL_GENERATORS",
+    "RAISES_FIX",
     "SCALARS",
     "SHARED_GENERATORS",
     "TOLERANCES",

@@ -8,6 +8,9 @@ from ..errors import UsageError
 Site = tuple[tuple[str, int], ...]  # (file, line) frames, outermost first
 
 
+RAISES_FIX = "mend the code, narrow the controls, or catch this case with `try`"
+
+
 class Stop(BaseException):
     """Not an Exception, so that an author's `except Exception` lets it through."""
 
@@ -63,8 +66,7 @@ class Failure:
         return cls(f"{type(error).__name__}: {message}" if message else type(error).__name__, None, frames)
 
     def refusal(self, where: str) -> Refusal:
-        fix = "mend the code, narrow the controls, or catch this case with `try`"
-        return Refusal(f"{self.what}, at {where}" if where else self.what, self.fix or fix, site=self.site)
+        return Refusal(f"{self.what}, at {where}" if where else self.what, self.fix or RAISES_FIX, site=self.site)
 
 
 NOT_REACHED = Failure("this call stands in a branch that is not taken", None, ())

@@ -13,6 +13,7 @@ from typing import Any, TypeVar
 from .. import reads
 from ..cache import digest
 from ..engine import (
+    RAISES_FIX,
     CompiledModel,
     Compiler,
     Demands,
@@ -155,7 +156,7 @@ class _Build:
             compiled, broken = compile_graph(
                 self.tracer.domains, self.tracer.store, self.demands, self.effort, suspects
             )
-        self.problems += [problem_from(self.compiled, refusal, self.first_line()) for refusal in broken]
+        self.problems += [self._problem(refusal, self.first_line()) for refusal in broken]
         self._raise_problems()
         return compiled
 
@@ -247,7 +248,12 @@ class _Build:
             raise
         except mishaps() as error:
             self.tracer.stopped = None
-            self.problems.append(problem_from(self.compiled, error, line))
+            self.problems.append(self._problem(error, line))
+
+    def _problem(self, error: BaseException, line: int) -> Problem:
+        if isinstance(error, Refusal) and error.fix == RAISES_FIX and not self.tracer.uncaught.isdisjoint(error.site):
+            error.fix = "the page cannot catch an error, and a table would be too large; test for this case with `if`"
+        return problem_from(self.compiled, error, line)
 
     @contextmanager
     def reporting(self) -> Iterator[None]:

@@ -92,7 +92,6 @@ class Node:
 @dataclass(eq=False, repr=False, kw_only=True)
 class Constant(Node):
     value: Any
-    equivalent: Node | None = None  # how it was made, if the page could make it too
 
 
 @dataclass(eq=False, repr=False, kw_only=True)

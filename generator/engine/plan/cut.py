@@ -77,8 +77,6 @@ class Cutter:
         self._choose(free=frozenset())
 
     def parts(self, node: Node) -> Sequence[Node]:
-        if isinstance(node, Constant):
-            return [node.equivalent] if node.equivalent else []
         return self.lowering.parts(node) or ()
 
     def can_have(self, need: Need) -> bool:
@@ -133,7 +131,7 @@ class Cutter:
 
     def _best(self, node: Node, precision: Precision, free: frozenset[Need]) -> _Way | None:
         need = node, precision
-        computed = None if isinstance(node, Constant) and not node.equivalent else self._computed(node, precision)
+        computed = None if isinstance(node, Constant) else self._computed(node, precision)
         if node.page_only or isinstance(node, Input) or node in self.secret:
             return computed
         cost, kind = self._cost(computed, free), self.lowering.type_of(node)
@@ -165,7 +163,7 @@ class Cutter:
         return self._tables[node, is_needed]
 
     def _computed(self, node: Node, precision: Precision) -> _Way | None:
-        if node in self.numpys or (not isinstance(node, Constant) and self.lowering.parts(node) is None):
+        if node in self.numpys or self.lowering.parts(node) is None:
             return None
         ways = [way for need in self._inputs(node, precision) if (way := self.ways[need])]
         if len(ways) < len(self.parts(node)):

@@ -8,19 +8,20 @@ import ast
 import inspect
 import operator
 import warnings
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, nullcontext
 from functools import cache, partial
 from itertools import count
 from types import CellType, FunctionType
-from typing import Any
+from typing import Any, TypeGuard
 
 import numpy as np
 
 from .. import python
 from ..control import Control
 from ..errors import Unsupported
-from ..ir.nodes import Input
+from ..ir.nodes import Call, Input
 from ..tables.frozen import Invocation
 from ..values import GENERATORS, UNBOUND, UNSET, is_frame
 from . import operators
@@ -57,6 +58,7 @@ _local_names = cache(local_names)
 class StatementTracer(ExpressionTracer):
     unrolled = 1  # how many times the code being traced is being written out
     named_in_functions: list[Control]
+    uncaught: set[tuple[str, int]]  # the lines of each `try` that the page runs as if it were not there
 
     def interpret(self, function: Any, definition: Definition, args: Sequence[Any], kwargs: Mapping[str, Any]) -> Any:
         # A routine calls itself only by way of an author's function, as when one solver stands inside another.
@@ -221,7 +223,15 @@ class StatementTracer(ExpressionTracer):
 
     def _Assign(self, node: ast.Assign, frame: Frame) -> None:
         if isinstance(node.value, ast.GeneratorExp) and Reach(self.heap, self.as_function(node.value, frame)).lives:
-            self._refuse_if_few(node, frame, "the page cannot keep a generator for later")
+            why = "the page cannot keep a generator for later"
+            self._refuse_if_few(node, frame, why)
+            # It is run at once, which is the same only if its variables stay as they are.
+            stores = [part.id for part in ast.walk(frame.definition or node) if _is_store(part)]
+            counts = Counter(stores) if frame.definition else self.source.assignments
+            read = {part.id for part in ast.walk(node.value) if isinstance(part, ast.Name)}
+            own = {part.id for part in ast.walk(node.value) if _is_store(part)}
+            if any(counts[name] > 1 for name in read - own):
+                raise self.unsupported(why, "make it a list, with `[...]`")
         value = self.evaluate(node.value, frame)
         for target in node.targets:
             self.assign(target, value, frame)
@@ -392,6 +402,7 @@ class StatementTracer(ExpressionTracer):
         def trace() -> None:
             if node.handlers:
                 self._refuse_if_few(node, frame, "the page cannot catch an error")
+                self.uncaught |= {(frame.file, line) for line in range(node.lineno, node.handlers[0].lineno)}
             caught = [
                 self.evaluate(handler.type, frame) if handler.type else BaseException for handler in node.handlers
             ]
@@ -576,10 +587,15 @@ class StatementTracer(ExpressionTracer):
             # Written out, a loop over data would put each row in the page.
             if reach.has_data or ((turns or _LONGEST_UNROLLED + 1) > _LONGEST_UNROLLED and self.domains.is_few(inputs)):
                 raise
+            first = len(self.recorded)
             try:
-                return unroll()
+                unroll()
             except Unsupported:
                 raise error from None
+            for made in self.recorded[first:]:
+                if isinstance(made, Call) and made.function.opaque:
+                    made.reason = made.reason or error
+            return None
         return self._after_return(frame)
 
     def _run_loop(self, node: ast.For | ast.While, frame: Frame, trace: Callable[[], None]) -> None:
@@ -631,6 +647,10 @@ class _Nested(Frame):
     @line.setter
     def line(self, line: int) -> None:
         self.outer.line = line
+
+
+def _is_store(node: ast.AST) -> TypeGuard[ast.Name]:
+    return isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)
 
 
 def _indices(items: list[Any]) -> Iterator[int]:

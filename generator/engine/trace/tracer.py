@@ -63,7 +63,7 @@ class Tracer(StatementTracer):
     def __init__(self, limits: Limits, source: Source, store: Store, host: Host) -> None:
         super().__init__(Domains(Interpreter(Graph(limits))), source, store, host.is_public)
         self.host = host
-        self.named_in_functions = []
+        self.named_in_functions, self.uncaught = [], set()
         self.data_names: set[str] = set()
         self._rerun_controls: frozenset[Control] = frozenset()
 
