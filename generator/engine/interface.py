@@ -10,7 +10,7 @@ import numpy as np
 from ..errors import UsageError
 from . import python
 from .control import Control, in_order
-from .ir.nodes import Call, Constant, Input, Node
+from .ir.nodes import Call, Cond, Constant, Input, Node
 from .run import current_run
 from .trace.live import Live, is_live
 from .trace.tracer import tracing
@@ -67,8 +67,12 @@ def possible_values(value: Live) -> set[Any] | None:
 
 def text_parts(text: Live) -> list[Any]:
     """The fixed strings and the live ones that an f-string or a `+` joins."""
+    tracer = tracing()
+    assert tracer is not None
 
     def parts(node: Node) -> list[Any]:
+        for outcome in tracer.settled(node.inputs[0], _WORK_FOR_ALL_VALUES) if isinstance(node, Cond) else ():
+            return parts(node.inputs[1 if outcome else 2])  # the choice only looked live
         is_joined = _made_by(node) in ("join_text", "add")
         return [part for source in node.inputs for part in parts(source)] if is_joined else [_held(node)]
 

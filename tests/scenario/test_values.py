@@ -141,3 +141,12 @@ def test_any_expression_and_spec_gives_a_value_or_a_problem_at_its_line(tmp_path
         assert [problem.line for problem in error.problems] == [7]
     else:
         assert len(value.text) < 10_000
+
+
+def test_a_caption_chosen_by_a_test_that_never_changes_keeps_its_markdown():
+    code = """
+        n = slider(1, 9)
+        table({"n": [n]}, caption=f"**Twice** is {2 * n}" if n > 0 else "nothing")
+    """
+    ((shown,),) = outcome_of(chapter(code)).blocks
+    assert shown.caption.markdown.startswith("**Twice** is {{")

@@ -52,10 +52,12 @@ def _three_curves(x: Numbers, prior: Numbers, likelihood: Numbers, posterior: Nu
     return plot.lines(x, curves, x_title=quantity, y_title=word("density"))
 
 
-def _summary(mean: Numbers, low: Numbers, high: Numbers, mass: float, why_undefined: str = "impossible") -> str:
-    found = sentence(word("summary"), mean=f"{mean:.4g}", mass=f"{100 * mass:g}%", low=f"{low:.4g}", high=f"{high:.4g}")
-    undefined = sentence(word("posterior_is"), value=word(why_undefined))
-    return undefined if np.isnan(mean) else found
+def _summary(mean: Numbers, low: Numbers, high: Numbers, mass: float) -> str:
+    return sentence(word("summary"), mean=f"{mean:.4g}", mass=f"{100 * mass:g}%", low=f"{low:.4g}", high=f"{high:.4g}")
+
+
+def _summary_if_defined(mean: Numbers, low: Numbers, high: Numbers, mass: float, why_not: str = "impossible") -> str:
+    return sentence(word("posterior_is"), value=word(why_not)) if np.isnan(mean) else _summary(mean, low, high, mass)
 
 
 def _require_range(low: float, high: float) -> None:
@@ -146,7 +148,7 @@ def grid_model(
     start, end = after.interval(mass)
     shading = plot.area(x, after.density, between=(start, end), colors="green")
     curves = _three_curves(x, grid(x, weights).density, grid(x, 1, so_far[seen]).density, after.density, quantity)
-    shown = figure(shading + curves, caption=caption or _summary(after.mean, start, end, mass))
+    shown = figure(shading + curves, caption=caption or _summary_if_defined(after.mean, start, end, mass))
     return GridModel(after, after.mean, after.sd, start, end, shown, seen)
 
 
@@ -188,5 +190,5 @@ def abc(
     edges = np.linspace(low, high, 31)
     bars = plot.histogram({word("posterior"): midpoints(low, high, 30)}, weights=after.histogram(edges), bins=edges)
     chart = bars + plot.lines(edges, {word("prior"): 1 / (high - low)}, x_title=quantity, y_title=word("density"))
-    usual = _summary(after.mean, start, end, mass, "no_match")
+    usual = _summary_if_defined(after.mean, start, end, mass, "no_match")
     return Abc(after, after.mean, after.sd, start, end, figure(chart, caption=caption or usual), after.kept)
