@@ -145,14 +145,17 @@ class Cutter:
         if not (may_tip or cost > _NOT_WORTH_SAVING) or not (found := self._table(node, is_needed=computed is None)):
             return computed
         grid, work = found
-        size = self.bytes[need] = table_bytes(self.domains, node, grid, precision)
+        size = table_bytes(self.domains, node, grid, precision)
         is_small = may_tip and grid.size <= most_entries and size <= _MOST_BYTES and work <= _MOST_WORK
         # A loop that may never end is safer in the page, which can stop it.
         is_unsafe = computed is not None and any(
             isinstance(step, Loop) and not step.is_bounded for step, _ in computed.held
         )
         is_better = not is_unsafe and (is_small or size + work * _BYTES_FOR_WORK < 0.8 * cost)
-        return _Way(frozenset([need]), is_held=True, grid=grid) if is_better else computed
+        if not is_better:
+            return computed
+        self.bytes[need] = size
+        return _Way(frozenset([need]), is_held=True, grid=grid)
 
     def _table(self, node: Node, is_needed: bool) -> tuple[Grid, float] | None:
         """The node's grid, and the work of computing it there."""
