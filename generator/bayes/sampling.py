@@ -44,12 +44,14 @@ def _walk(
     allowed_drops = random.exponential(size=steps)
     draws, proposals, accepted = [here], [], []
     for jump, allowed_drop in zip(jumps, allowed_drops, strict=True):
-        proposals.append(here + jump)
-        proposed_height = log_density(proposals[-1])
-        accepted.append(height - proposed_height < allowed_drop)
-        if accepted[-1]:
-            here, height = proposals[-1], proposed_height
+        proposal = here + jump
+        proposed_height = log_density(proposal)
+        moves = height - proposed_height < allowed_drop
+        if moves:
+            here, height = proposal, proposed_height
         draws.append(here)
+        proposals.append(proposal)
+        accepted.append(moves)
     return np.array(draws), np.array(proposals), np.array(accepted)
 
 
