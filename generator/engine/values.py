@@ -170,7 +170,7 @@ def _generator_state(generator: Any) -> Array | None:
             return np.array([0, 0, 0, state["has_gauss"], state["gauss"], twister["pos"], *twister["key"]], float)
     if type(generator) is np.random.Generator and type(generator.bit_generator) is np.random.PCG64:
         found: Any = generator.bit_generator.state
-        limbs = [found["state"][name] >> shift & 0xFFFF for name in ("state", "inc") for shift in range(0, 128, 16)]
+        limbs = [(found["state"][name] >> shift) % 2**32 for name in ("state", "inc") for shift in (0, 32, 64, 96)]
         return np.array([0, 0, 0, found["has_uint32"], found["uinteger"], *limbs], float)
     return None
 

@@ -247,7 +247,7 @@ PRIMITIVES: dict[str, Definition] = {
     "matmul": Definition(np.matmul, lambda a, b: _array(_common_kinds(a, b), (a.shape[0], b.shape[1])), exact=False),
     # A generator's state after one more draw of this many bits, and its state when seeded with these 32-bit words.
     "advance": Definition(None, lambda bits, state: _unchanged(state)),
-    "seed": Definition(None, lambda method, words: _array("f", [21 if method == "sequence" else 630])),
+    "seed": Definition(None, lambda method, words: _array("f", [13 if method == "sequence" else 630])),
 }
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..errors import require
 from ..ops.registry import routine
-from ..ops.streams import reseed, seeded
+from ..ops.streams import HAS_SPARE, reseed, seeded, slot
 from . import samplers
 from .samplers import check, is_legacy
 
@@ -47,7 +47,8 @@ def draws(sampler: Callable[..., Any], generator: Any, size: Any, *parameters: A
     if shape is None:
         return sampler(generator, *parameters)
     columns = [np.broadcast_to(given, shape).flatten() if is_array(given) else given for given in parameters]
-    values = np.zeros(shape, dtype).flatten()
+    # An array of zeros would be a constant of the page, and count towards its bytes.
+    values = np.full(shape, dtype(slot(generator, HAS_SPARE))).flatten()
     for index in range(len(values)):
         values[index] = sampler(generator, *[column[index] if is_array(column) else column for column in columns])
     return values.reshape(shape) if len(shape) != 1 else values

@@ -87,7 +87,10 @@ def randint(generator: Any, a: Any, b: Any) -> Any:
 
 @routine(Random.choice)
 def choice(generator: Any, seq: Any) -> Any:
-    return seq[randrange(generator, len(seq))]
+    index = randrange(generator, len(seq))
+    if isinstance(seq[0], tuple):  # such as the directions of a walk, which the page holds as a column for each member
+        return tuple(list(column)[index] for column in zip(*seq, strict=True))
+    return list(seq)[index] if isinstance(seq, str) else seq[index]
 
 
 @routine(Random.shuffle)

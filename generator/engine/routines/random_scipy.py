@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 
 from ..distributions import standard_name
-from ..ops.registry import Operation, family
+from ..errors import require
+from ..ops.registry import Operation, family, once_imported, routine
 from ..tables.global_state import GLOBAL_GENERATORS
-from .random import Generator, RandomState, reals, shape_of, wholes
+from .random import Generator, RandomState, is_array, reals, shape_of, wholes
 from .random_choices import integers
 from .samplers import check
 
@@ -68,3 +69,18 @@ def _rvs_of(distribution: Any) -> Operation:
 def _rvs(method: Any) -> Operation | None:
     is_known = method.__name__ == "rvs" and standard_name(method.__self__) in _STANDARD
     return _rvs_of(method.__self__) if is_known else None
+
+
+@once_imported("scipy.stats")
+def _multivariate(stats: Any) -> None:
+    from_a_matrix = type(stats.multivariate_normal().cov_object)
+
+    @routine(type(stats.multivariate_normal).rvs)
+    def rvs(_: Any, mean: Any, cov: Any, size: Any = 1, random_state: Any = None) -> Any:
+        require(is_array(cov) and np.asarray(cov).ndim == 2, "the page takes a whole covariance matrix")
+        return np.squeeze(_generator(random_state).multivariate_normal(mean, cov, size))
+
+    @routine(type(stats.multivariate_normal()).rvs)
+    def frozen_rvs(frozen: Any, size: Any = 1, random_state: Any = None) -> Any:
+        require(isinstance(frozen.cov_object, from_a_matrix), "the page takes a whole covariance matrix")
+        return rvs(None, frozen.mean, frozen.cov, size, frozen.random_state if random_state is None else random_state)

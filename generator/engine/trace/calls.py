@@ -342,6 +342,8 @@ def _call_method(tracer: Recorder, owner: Any, name: str, args: Args, kwargs: Ke
         if (drawn := shortcuts.shifted_draw(tracer, owner, name, args, kwargs)) is not None:
             return drawn
         return _run_routine(tracer, operation_of(getattr(type(example), name, None)), real, [owner, *args], name)
+    if bound and (operation := operation_of(getattr(type(owner), name, None))) and operation.routine:
+        return _run_routine(tracer, operation, real, [owner, *args], name)
     if type(owner) is Live and type(example) is dict and name in ("keys", "values", "items") and not args:
         return getattr({key: owner[key] for key in elements(tracer, owner)}, name)()
     reach = Reach(tracer.heap, owner, *args, *kwargs.values())

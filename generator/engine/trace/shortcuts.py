@@ -16,6 +16,7 @@ from .recorder import Recorder
 
 _POINT_METHODS = {*ELEMENTWISE_METHODS, "interval", "moment"}
 _SUMMARIES = {"mean", "var", "std", "median", "entropy", "support"}
+_WORTH_DRAWING = 1000  # numbers; more take fewer bytes as a sampler in the page than as a constant
 _PARAMETERS: dict[str, dict[str, Any]] = {
     "normal": {"loc": 0.0, "scale": 1.0},
     "uniform": {"low": 0.0, "high": 1.0},
@@ -91,4 +92,6 @@ def shifted_draw(tracer: Recorder, generator: Any, name: str, args: Sequence[Any
         size = np.shape(shift + scale)
     if name != "uniform" and tracer.holds_live(scale):
         tracer.claim(tracer.record(operator.not_, tracer.record(np.any, np.less(scale, 0))), ValueError("scale < 0"))
+    if size is not None and not tracer.holds_live(size) and np.prod(size) > _WORTH_DRAWING:
+        generator = tracer.promote(generator)
     return shift + scale * tracer.call(tracer.overloaded("attribute", generator, name), size=size)

@@ -1,40 +1,49 @@
 // numpy's two bit generators, PCG64 and the Mersenne Twister. It is part of the model of a page that draws.
 // A generator is an array: the high and the low 32 bits of the last draw and the double that they make, two slots for
-// a value kept for later, and then the state. PCG64's state and increment are eight 16-bit limbs each.
+// a value kept for later, and then the state. PCG64's state and increment are four 32-bit words each.
 
 /** @typedef {import("./arrays.js").Value} Value */
 
 /** @param {{empty: typeof import("./arrays.js").empty}} core */
 export function library({ empty }) {
   const STATE = 5;
-  const PCG_LENGTH = STATE + 16;
-  const MULTIPLIER = [0xf645, 0x9fcc, 0xdf64, 0x4385, 0x5da4, 0x1fc6, 0xed05, 0x2360];
+  const PCG_LENGTH = STATE + 8;
+  const [M0, M1, M2, M3] = [0x9fccf645, 0x4385df64, 0x1fc65da4, 0x2360ed05];
+  const UNIT = 2 ** -32;
 
-  /** state = state * MULTIPLIER + increment, modulo 2^128. @param {Float64Array} g */
+  /** What a column of a long multiplication carries, from its sum as a double, which is a little off, and its exact
+   * low word. @type {(sum: number, low: number) => number} */
+  const carry = (sum, low) => Math.floor((sum - (low >>> 0)) * UNIT + 0.5);
+
+  /** state = state * M + increment, modulo 2^128. @param {Float64Array} g */
   function stepPcg(g) {
-    // From the top down, each limb is last read by the column that replaces it.
-    for (let column = 7; column >= 0; column--) {
-      let sum = g[STATE + 8 + column];
-      for (let limb = 0; limb <= column; limb++) sum += g[STATE + limb] * MULTIPLIER[column - limb];
-      g[STATE + column] = sum;
-    }
-    for (let column = 0, carry = 0; column < 8; column++) {
-      const sum = g[STATE + column] + carry;
-      carry = Math.floor(sum / 65536);
-      g[STATE + column] = sum - carry * 65536;
-    }
+    const { imul } = Math;
+    const s0 = g[STATE];
+    const s1 = g[STATE + 1];
+    const s2 = g[STATE + 2];
+    let added = g[STATE + 4];
+    const word0 = (imul(s0, M0) + added) | 0;
+    added = g[STATE + 5] + carry(s0 * M0 + added, word0);
+    const word1 = (imul(s0, M1) + imul(s1, M0) + added) | 0;
+    added = g[STATE + 6] + carry(s0 * M1 + s1 * M0 + added, word1);
+    const word2 = (imul(s0, M2) + imul(s1, M1) + imul(s2, M0) + added) | 0;
+    added = g[STATE + 7] + carry(s0 * M2 + s1 * M1 + s2 * M0 + added, word2);
+    g[STATE + 3] = (imul(s0, M3) + imul(s1, M2) + imul(s2, M1) + imul(g[STATE + 3], M0) + added) >>> 0;
+    g[STATE + 2] = word2 >>> 0;
+    g[STATE + 1] = word1 >>> 0;
+    g[STATE] = word0 >>> 0;
   }
 
-  /** @param {Float64Array} g */
+  /** The state's halves, xored and rotated by its top six bits. @param {Float64Array} g */
   function drawPcg(g) {
     stepPcg(g);
-    let low = (g[STATE] ^ g[STATE + 4]) | ((g[STATE + 1] ^ g[STATE + 5]) << 16);
-    let high = (g[STATE + 2] ^ g[STATE + 6]) | ((g[STATE + 3] ^ g[STATE + 7]) << 16);
-    const turn = g[STATE + 7] >>> 10;
-    if (turn & 32) [low, high] = [high, low];
-    const rest = turn & 31;
-    g[0] = (rest ? (high >>> rest) | (low << (32 - rest)) : high) >>> 0;
-    g[1] = (rest ? (low >>> rest) | (high << (32 - rest)) : low) >>> 0;
+    const turn = g[STATE + 3] >>> 26;
+    const swap = turn >>> 5;
+    const low = g[STATE + swap] ^ g[STATE + 2 + swap];
+    const high = g[STATE + 1 - swap] ^ g[STATE + 3 - swap];
+    // A shift counts modulo 32, so two are needed to move a word right out.
+    g[0] = ((high >>> turn) | ((low << 1) << ~turn)) >>> 0;
+    g[1] = ((low >>> turn) | ((high << 1) << ~turn)) >>> 0;
     g[2] = (g[0] * 2 ** 21 + (g[1] >>> 11)) / 2 ** 53;
   }
 
@@ -66,7 +75,9 @@ export function library({ empty }) {
       g[3] = 0;
     } else {
       drawPcg(g);
-      if (bits === 32) [g[3], g[4]] = [1, g[0]];
+      if (bits === 64) return;
+      g[3] = 1;
+      g[4] = g[0];
     }
   }
 
@@ -92,9 +103,9 @@ export function library({ empty }) {
       (i) => (seeds[i + 1] << 96n) | (seeds[i] << 64n) | (seeds[i + 3] << 32n) | seeds[i + 2],
     );
     const increment = (sequence << 1n) | 1n;
-    for (let limb = 0n; limb < 8; limb++) {
-      g[STATE + Number(limb)] = Number(((increment + start) >> (16n * limb)) & 0xffffn);
-      g[STATE + 8 + Number(limb)] = Number((increment >> (16n * limb)) & 0xffffn);
+    for (let limb = 0n; limb < 4; limb++) {
+      g[STATE + Number(limb)] = Number(((increment + start) >> (32n * limb)) & 0xffffffffn);
+      g[STATE + 4 + Number(limb)] = Number((increment >> (32n * limb)) & 0xffffffffn);
     }
     stepPcg(g);
   }
