@@ -9,7 +9,6 @@ import numpy as np
 from ..distributions import standard_name
 from ..errors import require
 from ..ops.registry import Operation, family, once_imported, routine
-from ..tables.global_state import GLOBAL_GENERATORS
 from .random import Generator, RandomState, is_array, reals, shape_of, wholes
 from .random_choices import integers
 from .samplers import check
@@ -38,7 +37,7 @@ _STANDARD: dict[str, Callable[..., Any]] = {
 
 def _generator(random_state: Any) -> Any:
     if random_state is None:
-        return GLOBAL_GENERATORS[0]
+        return np.random.mtrand._rand
     return random_state if isinstance(random_state, Generator | RandomState) else RandomState(random_state)
 
 
