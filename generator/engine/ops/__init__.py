@@ -3,12 +3,28 @@
 Importing a module of recipes registers them.
 """
 
-from . import calculus, densities, elementwise, indexing, language, linear_systems, reductions, shaping, text
+from . import (
+    calculus,
+    decompositions,
+    densities,
+    elementwise,
+    filters,
+    fourier,
+    indexing,
+    language,
+    linear_systems,
+    reductions,
+    shaping,
+    text,
+)
 
 __all__ = [
     "calculus",
+    "decompositions",
     "densities",
     "elementwise",
+    "filters",
+    "fourier",
     "indexing",
     "language",
     "linear_systems",

@@ -9,8 +9,8 @@ from .elementwise import where, xlogy
 from .indexing import getitem
 from .reductions import accumulate, matmul, mean, sum_
 from .registry import once_imported, recipe
-from .shaping import concatenate, expand_dims, take
-from .terms import array, as_array, axis_of, cast, length, ndim, op, type_of
+from .shaping import concatenate, expand_dims
+from .terms import array, as_array, axis_of, cast, length, ndim, op
 
 
 def _along(a: Any, axis: Any, part: slice) -> Any:
@@ -51,20 +51,6 @@ def gradient(f: Any, spacing: Any = 1.0) -> Any:
     slopes = diff(f) / (diff(spacing) if ndim(spacing) else spacing)
     share = diff(spacing)[1:] / (diff(spacing)[1:] + diff(spacing)[:-1]) if ndim(spacing) else 0.5
     return concatenate([slopes[:1], share * slopes[:-1] + (1 - share) * slopes[1:], slopes[-1:]])
-
-
-@recipe(np.convolve)
-def convolve(a: Any, v: Any, mode: str = "full") -> Any:
-    require(ndim(a) == ndim(v) == 1 and mode in ("full", "same", "valid"))
-    require((type_of(a).shape[0] or 1) * (type_of(v).shape[0] or 1) <= 100_000, "the arrays are too long")
-    long, short = op("maximum", length(a), length(v)), op("minimum", length(a), length(v))
-    first, count = {
-        "full": (0, long + short - 1),
-        "same": ((short - 1) // 2, long),
-        "valid": (short - 1, long - short + 1),
-    }[mode]
-    places = expand_dims(first + op("arange", count), 1) - op("arange", length(v))
-    return matmul(where((places >= 0) & (places < length(a)), take(a, places % length(a)), 0), v)
 
 
 def _scatter(x: Any, y: Any) -> Any:

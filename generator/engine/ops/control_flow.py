@@ -63,7 +63,7 @@ def _work(node: Node) -> float:
     return 1 if is_light or not node.type else prod(count or _USUAL_LENGTH for count in node.type.shape)
 
 
-def for_loop(start: Any, stop: Any, body: Callable[..., Any], *state: Any) -> Any:
+def for_loop(start: Any, stop: Any, body: Callable[..., Any], *state: Any, turns: int = 0) -> Any:
     """The last state of this loop. A state of one value is not in a tuple.
 
     for index in range(start, stop):
@@ -74,7 +74,7 @@ def for_loop(start: Any, stop: Any, body: Callable[..., Any], *state: Any) -> An
         ends = body(index, *values)
         return index + 1 < stop, index + 1, *(ends if len(state) > 1 else [ends])
 
-    turns = _USUAL_LENGTH if isinstance(stop, Term) else max(int(stop) // (2 if isinstance(start, Term) else 1), 1)
+    turns = turns or (_USUAL_LENGTH if isinstance(stop, Term) else int(stop) // (1 + isinstance(start, Term)) + 1)
     _, *last = while_loop(turn, op("less", start, stop), start, *state, turns=turns)
     return tuple(last) if len(last) > 1 else last[0]
 

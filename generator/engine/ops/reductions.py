@@ -21,7 +21,6 @@ from .terms import (
     cond,
     flat,
     has_kind,
-    inexact,
     is_complex,
     length,
     ndim,
@@ -233,7 +232,6 @@ def dot(a: Any, b: Any) -> Any:
 
 recipe(np.vdot)(lambda a, b: matmul(conjugate(flat(a)), flat(b)))
 recipe(np.outer, size=lambda a, b: np.size(a) * np.size(b))(lambda a, b: expand_dims(flat(a), 1) * flat(b))
-recipe(np.linalg.norm)(lambda x, *, axis=None: np.sqrt(sum_(squared(inexact(x)), axis)))
 
 
 @recipe(np.searchsorted)

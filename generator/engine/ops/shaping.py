@@ -242,14 +242,6 @@ def insert(arr: Any, obj: Any, values: Any) -> Any:
     return concatenate([flat(arr)[:obj], cast(values, kind(arr)), flat(arr)[obj:]], None)
 
 
-@recipe(np.pad)
-def pad(values: Any, pad_width: Any, *, constant_values: Any = 0) -> Any:
-    require(ndim(values) == 1 and ndim(constant_values) == 0)
-    before, after = pad_width if type(pad_width) is tuple else (pad_width, pad_width)
-    filler = cast(constant_values, kind(values))
-    return concatenate([full(before, filler), values, full(after, filler)])
-
-
 @recipe(np.meshgrid, size=lambda *axes, **_: prod(map(np.size, axes)))
 def meshgrid(*axes: Any, indexing: str = "xy") -> tuple[Any, ...]:
     order = [1, 0, *range(2, len(axes))] if indexing == "xy" and len(axes) > 1 else list(range(len(axes)))
@@ -294,3 +286,37 @@ def flip(m: Any, axis: Any = None) -> Any:
     for turned in range(ndim(m)) if axis is None else [axis]:
         m = take(m, length(m, turned) - 1 - op("arange", length(m, turned)), turned)
     return m
+
+
+def extended(a: Any, axis: int, before: Any, after: Any, mode: str = "constant", fill: Any = False) -> Any:
+    """Padded along one axis as by `np.pad`, or cut short at an end whose width is negative."""
+    count = length(a, axis)
+    places = op("arange", before + count + after) - before
+    if mode == "wrap":
+        return take(a, places % count, axis)
+    if mode in ("symmetric", "reflect"):
+        period = 2 * count if mode == "symmetric" else op("maximum", 2 * count - 2, 1)
+        places = places % period
+        return take(a, np.minimum(places, period - (mode == "symmetric") - places), axis)
+    require(mode in ("edge", "constant") and ndim(fill) == 0)
+    clamped = take(a, np.clip(places, 0, count - 1), axis)
+    is_inside = reshape((places >= 0) & (places < count), (length(places), *[1] * (ndim(a) - 1 - axis)))
+    if mode == "edge" or (not isinstance(is_inside, Term) and is_inside.all()):
+        return clamped
+    return where(is_inside, clamped, cast(fill, kind(a)))
+
+
+@recipe(np.pad, size=lambda array, pad_width, *_, **__: prod(n + 2 * int(np.min(pad_width)) for n in np.shape(array)))
+def pad(array: Any, pad_width: Any, mode: str = "constant", *, constant_values: Any = 0) -> Any:
+    widths = broadcast_to(whole(pad_width), (ndim(array), 2))
+    assume(widths >= 0)
+    for axis in range(ndim(array)):
+        array = extended(array, axis, widths[axis, 0], widths[axis, 1], mode, constant_values)
+    return array
+
+
+@recipe(np.vander, size=lambda x, N=None, *_, **__: np.size(x) * (N or np.size(x)))
+def vander(x: Any, N: Any = None, increasing: bool = False) -> Any:
+    require(ndim(x) == 1)
+    degrees = op("arange", length(x) if N is None else whole(N))
+    return op("power", expand_dims(x, 1), degrees if increasing else flip(degrees))

@@ -141,6 +141,12 @@ def node_of(builder: Builder, value: Any) -> Node:
     return node
 
 
+def unfolded(value: Any) -> Term:
+    """A term even for a fixed value, so that the page computes what follows from it, rather than storing that."""
+    builder = current_builder()
+    return value if isinstance(value, Term) else Term(builder, node_of(builder, value), type_of(array(value)))
+
+
 def cond(test: Any, if_true: Callable[[], Any], if_false: Callable[[], Any]) -> Any:
     """A conditional expression, whose other arm is not computed."""
     if not isinstance(test, Term):
