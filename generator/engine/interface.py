@@ -32,6 +32,14 @@ def node_of(value: Any) -> Node:
     return tracer.node(value)
 
 
+def shown_node(value: Any) -> Node:
+    """Its node as a page shows it. Eigenvalues are held as complex in case they are, but must be real to be shown."""
+    tracer, node = tracing(), node_of(value)
+    assert tracer is not None
+    kinds = tracer.lowering.type_of(node).kinds
+    return tracer.record(python.real, node) if "c" in kinds and len(kinds) > 1 else node
+
+
 def start_value(value: Any) -> Any:
     tracer = tracing()
     if tracer is None or not is_live(value := tracer.see(value)):

@@ -191,5 +191,11 @@ def checked(value: Any, holds: Any) -> Any:
     return value
 
 
+def real(value: Any) -> Any:
+    if np.any(np.imag(value)):
+        raise UsageError("a page cannot show a complex number", "show its `.real` and `.imag`, or its `abs`")
+    return np.real(value)
+
+
 def same(value: Any) -> Any:
     return value

@@ -1,8 +1,9 @@
 """Holding the promise: running a chapter as plain Python, and comparing all that it shows with what the page shows."""
 
 import copy
+import sys
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import redirect_stdout
+from contextlib import ExitStack, contextmanager, redirect_stdout
 from dataclasses import dataclass, replace
 from io import StringIO
 from typing import Any
@@ -116,9 +117,9 @@ class Comparison:
 
     def _plain(self, state: State, finish: Callable[[Execution], Any], observe: Any = None) -> Any:
         try:
-            return run_plain(
-                self.chapter, {control.number: control.value_at(at) for control, at in state.items()}, finish, observe
-            )
+            values = {control.number: control.value_at(at) for control, at in state.items()}
+            with _replaced(self.tracer.conventions):
+                return run_plain(self.chapter, values, finish, observe)
         except BuildError as error:
             raise BuildError(
                 *(replace(problem, what=problem.what + self._at(state)) for problem in error.problems)
@@ -166,6 +167,16 @@ class Comparison:
 
         self._plain(state, lambda _: None, observer)
         return history
+
+
+@contextmanager
+def _replaced(functions: Mapping[Any, Any]) -> Iterator[None]:
+    """Have a library's functions stand aside for these others."""
+    with ExitStack() as undo:
+        for function, other in functions.items():
+            undo.callback(setattr, module := sys.modules[function.__module__], function.__name__, function)
+            setattr(module, function.__name__, other)
+        yield
 
 
 def _differences(first: History, second: History) -> Iterator[tuple[int, int, str, Any, Any]]:

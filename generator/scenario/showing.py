@@ -16,6 +16,7 @@ from ..engine import (
     controls_of,
     is_live,
     node_of,
+    shown_node,
     start_value,
     stored,
     tracing,
@@ -60,7 +61,7 @@ class Showing:
         self.placed: set[str] = set()
 
     def ship(self, value: Any, precision: Precision) -> int:
-        return self.slots.setdefault((node_of(value), precision), len(self.slots))
+        return self.slots.setdefault((shown_node(value), precision), len(self.slots))
 
     def read(self, slot: int) -> Any:
         value = stored(self.tracer.interpreter.require(list(self.slots)[slot][0], {}))

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from ..errors import require
+from ..ir.types import Type
 from . import two_by_two
 from .calculus import diag
 from .complex_numbers import maybe_real
@@ -20,7 +21,7 @@ from .linear_systems import adjoint, approximate, finite, solve, square
 from .reductions import argmax, argsort, matmul, max_, min_, squared, sum_
 from .registry import define, once_imported, recipe
 from .shaping import concatenate, expand_dims, eye, take, tril, vander
-from .terms import Term, array, assume, cast, cond, inexact, is_complex, length, ndim, op, type_of
+from .terms import Term, array, assume, cast, cond, declared, inexact, is_complex, length, ndim, op, type_of
 
 _EPSILON = float(np.finfo(float).eps)
 _MOST_SWEEPS = 60
@@ -352,7 +353,8 @@ def lstsq(a: Any, b: Any, rcond: Any = None) -> tuple[Any, ...]:
     inverse, rank, values = _pseudo_inverse(a, cutoff)
     solution = matmul(inverse, b)
     misses = np.atleast_1d(sum_(squared(matmul(a, solution) - array(b)), 0))
-    return solution, misses[: where((rank == width) & (height > width), length(misses), 0)], rank, values
+    misses = misses[: where((rank == width) & (height > width), length(misses), 0)]
+    return solution, misses, declared(rank, Type.of(np.int32(0))), values
 
 
 @recipe(np.polyfit)
@@ -413,4 +415,6 @@ def _register(linalg: Any) -> None:
     @recipe(linalg.lstsq)
     def scipy_lstsq(a: Any, b: Any) -> tuple[Any, ...]:
         solution, misses, rank, values = lstsq(a, finite(b), _EPSILON)
-        return solution, misses if ndim(b) == 2 else sum_(misses), rank, values
+        if ndim(b) == 1:  # one number, or none
+            misses = cond(length(misses) > 0, lambda: sum_(misses), lambda: misses)
+        return solution, misses, declared(rank, Type.of(0)), values

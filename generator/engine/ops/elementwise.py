@@ -102,19 +102,6 @@ def select_first(condlist: Any, choicelist: Any, default: Any = 0) -> Any:
     return default
 
 
-def _fixed_length(p: Any) -> int:
-    require(ndim(p) == 1 and (not isinstance(p, Term) or p.type.is_fixed))
-    return int((p.type if isinstance(p, Term) else array(p)).shape[0] or 0)
-
-
-@recipe(np.polyval)
-def polyval(p: Any, x: Any) -> Any:
-    result = array(x) * 0
-    for index in range(len(p) if type(p) in (list, tuple) else _fixed_length(p)):
-        result = result * array(x) + p[index]
-    return result
-
-
 @recipe(np.sinc)
 def sinc(x: Any) -> Any:
     phase = np.pi * where(array(x) == 0, 1e-20, x)

@@ -14,6 +14,7 @@ from .. import python
 from ..errors import require
 from ..ir.types import Builtin, Type, sequence_of
 from ..values import SEQUENCES
+from .complex_numbers import as_real
 from .elementwise import broadcast_size, power, round_, where
 from .indexing import getitem
 from .reductions import all_, any_, max_, min_, nanmax, nanmin, sort, sum_
@@ -148,6 +149,9 @@ def same(value: Any) -> Any:
 
 
 recipe(Method("copy"))(same)
+
+
+recipe(python.real)(lambda value: as_real(array(value)))
 
 
 @recipe(python.checked)

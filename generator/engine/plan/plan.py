@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from .. import formatting
 from ..control import describe_state
 from ..errors import Failure, Refusal, Unsupported
@@ -122,10 +124,15 @@ def entries_of(domains: Domains, cut: Cut, known: Entries) -> Entries:
     """Every table's entries. None stands where computing one raised."""
     for grid, nodes in shared_grids((grid, [node]) for node, grid in cut.tables.items() if node not in known):
         for node, values in zip(nodes, domains.interpreter.values(grid, nodes), strict=True):
-            known[node] = [
-                None if type(value) is Failure else NOTHING if value is None else stored(value) for value in values.flat
-            ]
+            is_complex = "c" in domains.lowering.type_of(node).kinds
+            known[node] = [_entry(value, is_complex) for value in values.flat]
     return known
+
+
+def _entry(value: object, is_complex: bool) -> Array | None:
+    if type(value) is Failure or value is None:
+        return NOTHING if value is None else None
+    return stored(np.asarray(value, complex) if is_complex else value)
 
 
 def shared_grids(batches: Iterable[tuple[Grid, Sequence[Node]]]) -> list[tuple[Grid, list[Node]]]:

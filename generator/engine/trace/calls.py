@@ -242,7 +242,7 @@ def _are_data(tracer: Recorder, reach: Reach, values: Args) -> bool:
 
 def record(tracer: Recorder, operation: Operation, function: Any, args: Args, kwargs: Keywords) -> Any:
     """A call that changes nothing, though its result may share memory with its first argument."""
-    node = tracer.record(function, *args, **kwargs)
+    node = _recorded(tracer, operation, function, args, kwargs)
     if operation.view == "never" or not tracer.is_mutable(result := tracer.live(node)):
         return tracer.result(node)
     base = args[0]
@@ -257,6 +257,17 @@ def record(tracer: Recorder, operation: Operation, function: Any, args: Args, kw
     if not isinstance(tracer.example(result), np.ndarray) or not _is_view(tracer, operation, function, args, kwargs):
         return tracer.result(node)
     return tracer.shares(result, Sharing.SAME, base) if kwargs else tracer.view(function, base, tuple(args[1:]))
+
+
+def _recorded(tracer: Recorder, operation: Operation, function: Any, args: Args, kwargs: Keywords) -> Node:
+    """Signs and order that LAPACK leaves open are numpy's where a table fits, and otherwise follow a convention."""
+    if operation.convention:
+        node = tracer.record(operation.convention, *args, **kwargs)
+        if not tracer.domains.is_few(node.inputs) and tracer.lowering.parts(node):
+            if not tracer.checks:  # a loop is compared as a whole with numpy's own
+                tracer.conventions[function] = operation.convention
+            return node
+    return tracer.record(function, *args, **kwargs)
 
 
 def _is_view(tracer: Recorder, operation: Operation, function: Any, args: Args, kwargs: Keywords) -> bool:

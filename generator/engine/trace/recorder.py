@@ -68,6 +68,7 @@ class Recorder(Run, ABC):
         self.claims: list[Claim] = []
         self.required: list[Node] = []  # must have a value at every position, shown or not
         self.recorded: list[Node] = []
+        self.conventions: dict[Any, Any] = {}  # functions of numpy's, and what stands for them in this chapter
         self._unbound: set[Node] = set()  # variables with no value at some positions, which matters only if read there
         # Inside a loop or a routine, which the page runs whole: the region it began in, and what must hold there.
         self.checks: tuple[Region | None, list[Node]] | None = None
