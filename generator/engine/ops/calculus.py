@@ -9,8 +9,8 @@ from .elementwise import where, xlogy
 from .indexing import getitem
 from .reductions import accumulate, matmul, mean, sum_
 from .registry import once_imported, recipe
-from .shaping import concatenate, expand_dims
-from .terms import array, as_array, axis_of, cast, length, ndim, op
+from .shaping import concatenate, expand_dims, full, reshape, take
+from .terms import array, as_array, axis_of, cast, length, ndim, op, shape, type_of, whole
 
 
 def _along(a: Any, axis: Any, part: slice) -> Any:
@@ -68,13 +68,41 @@ def corrcoef(x: Any, y: Any) -> Any:
     return np.clip(_scatter(x, y) / expand_dims(spreads, 1) / spreads, -1, 1)
 
 
-@recipe(np.diag, view="if it can")
-def diag(v: Any) -> Any:
+@recipe(np.diag, view="if it can", size=lambda v, k=0: (np.size(v) + abs(k)) ** 2 if np.ndim(v) == 1 else 0)
+def diag(v: Any, k: Any = 0) -> Any:
+    require(ndim(v) in (1, 2) and ndim(k) == 0)
+    down, across = op("maximum", -whole(k), 0), op("maximum", whole(k), 0)
     if ndim(v) == 2:
-        places = op("arange", op("minimum", length(v), length(v, 1)))
-        return getitem(v, (places, places))
-    places = op("arange", length(v))
-    return where(op("equal", expand_dims(places, 1), places), v, 0)
+        places = op("arange", op("minimum", length(v) - down, length(v, 1) - across))
+        return getitem(as_array(v), (places + down, places + across))
+    places = op("arange", length(v) + down + across)
+    entries = concatenate([full(across, False), v, full(down, False)])
+    return where(op("equal", expand_dims(places + k, 1), places), entries, False)
+
+
+@recipe(np.kron, size=lambda a, b: np.size(a) * np.size(b))
+def kron(a: Any, b: Any) -> Any:
+    require(ndim(a) == ndim(b))
+    left = reshape(a, [each for count in shape(a) for each in (count, 1)])
+    right = reshape(b, [each for count in shape(b) for each in (1, count)])
+    return reshape(left * right, [first * second for first, second in zip(shape(a), shape(b), strict=True)])
+
+
+@recipe(np.cross)
+def cross(a: Any, b: Any) -> Any:
+    require(ndim(a) and ndim(b) and type_of(array(a)).shape[-1] == type_of(array(b)).shape[-1] == 3)
+    following, last = [1, 2, 0], [2, 0, 1]
+    return take(a, following, -1) * take(b, last, -1) - take(a, last, -1) * take(b, following, -1)
+
+
+@recipe(np.unwrap)
+def unwrap(p: Any) -> Any:
+    require(ndim(p) == 1)
+    angles = cast(p, "f")
+    steps = diff(angles)
+    wrapped = (steps + np.pi) % (2 * np.pi) - np.pi
+    jumps = where(abs(steps) < np.pi, 0.0, where((wrapped == -np.pi) & (steps > 0), np.pi, wrapped) - steps)
+    return concatenate([angles[:1], angles[1:] + accumulate("add", jumps)])
 
 
 recipe(np.trace)(lambda a: sum_(diag(a)))

@@ -214,7 +214,9 @@ def _along(primitive: str, name: str, axis: int, z: Any) -> Any:
 
 
 def _format(style: str, spec: dict[str, Any], z: Any) -> Any:
-    require(spec.keys() == {"precision", "type"} and spec["type"] != "%", "a complex number needs a format like `.2f`")
+    if spec.keys() != {"precision", "type"} or spec["type"] == "%":
+        require(kinds_of(z) != {"c"}, "a complex number needs a format such as `.2f`")
+        return op("format", as_real(z), options=(style, spec))
     real, imag = parts(z)
     alone = op("format", real, options=(style, spec))
     both = op("add", op("add", alone, op("format", imag, options=(style, spec | {"sign": "+"}))), "j")

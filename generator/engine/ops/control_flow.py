@@ -40,6 +40,7 @@ def while_loop(turn: Callable[..., State], go: Any, *state: Any, turns: int = _U
         checks=tuple(holds.node for holds in assumptions),
         work=0,
         is_bounded=True,
+        is_counted=True,
         site=builder.site,
         page_only=True,
         type=NEVER,

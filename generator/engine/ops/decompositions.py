@@ -301,7 +301,7 @@ def _tidy_eigh(result: Any, a: Any) -> Any:
 
 
 def _tidy_svd(result: Any, a: Any) -> Any:
-    if not isinstance(result, tuple):
+    if type(result) is np.ndarray:  # only the values were asked for
         return result
     if _is_two_by_two(a):
         return _settled(result, a, two_by_two.svd)

@@ -76,7 +76,8 @@ def _substituted(rows: Any) -> Any:
         assume(rows[last, last] != 0)
         return _cleared(with_row(rows, last, rows[last] / rows[last, last]), last, 0, last)
 
-    return for_loop(0, count, step, rows)[:, count:]
+    # Elimination leaves rounding errors below the diagonal, which a small pivot would magnify.
+    return for_loop(0, count, step, triu(rows))[:, count:]
 
 
 def _solve(a: Any, b: Any) -> tuple[Any]:
@@ -149,7 +150,7 @@ def solve_triangular(
         a, lower = np.transpose(a) if trans in (1, "T") else adjoint(a), not lower
     a = where(eye(length(a)), 1.0, a) if unit_diagonal else a
     order = slice(None, None, -1 if lower else 1)  # a lower triangle is an upper one, read backwards
-    found = _substituted(concatenate([triu(a[order, order]), sides[order]], 1))[order]
+    found = _substituted(concatenate([a[order, order], sides[order]], 1))[order]
     return approximate(found if ndim(b) == 2 else found[:, 0])
 
 

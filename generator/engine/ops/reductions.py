@@ -3,6 +3,7 @@
 import operator
 from collections.abc import Callable
 from functools import partial
+from math import prod
 from typing import Any
 
 import numpy as np
@@ -212,7 +213,7 @@ def softmax(x: Any, axis: Any = None) -> Any:
     return weights / sum_(weights, axis, keepdims=True)
 
 
-@recipe(np.matmul, operator.matmul)
+@recipe(np.matmul, operator.matmul, size=lambda a, b, **_: prod(np.shape(a)[:-1]) * prod(np.shape(b)[1:][-1:]))
 def matmul(a: Any, b: Any) -> Any:
     require(ndim(a) and ndim(b) and not (has_kind(a, "b") and has_kind(b, "b")))
     if max(ndim(a), ndim(b)) > 2:
@@ -291,7 +292,10 @@ def _ufunc_method(method: Any) -> Operation | None:
     if operation is None or (body := operation.recipe) is None:
         return None
     if name == "outer":
-        return Operation(lambda a, b: body(reshape(a, (*shape(a), *[1] * ndim(b))), array(b)))
+        return Operation(
+            lambda a, b: body(reshape(a, (*shape(a), *[1] * ndim(b))), array(b)),
+            size=lambda a, b, **_: np.size(a) * np.size(b),
+        )
     if ufunc in (np.add, np.multiply, np.maximum, np.minimum) and name in ("reduce", "accumulate"):
         return Operation(lambda a, axis=0: (reduce if name == "reduce" else accumulate)(ufunc.__name__, a, axis))
     return None

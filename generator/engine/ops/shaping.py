@@ -259,7 +259,11 @@ def take(a: Any, indices: Any, axis: Any = None) -> Any:
     )
 
 
-@recipe(np.repeat, Method("repeat"))
+@recipe(
+    np.repeat,
+    Method("repeat"),
+    size=lambda a, repeats, axis=None: np.size(a) * float(np.sum(repeats)) / max(np.size(repeats), 1),
+)
 def repeat(a: Any, repeats: Any, axis: Any = None) -> Any:
     count = size(a, axis)
     if ndim(repeats) == 0:
@@ -267,7 +271,7 @@ def repeat(a: Any, repeats: Any, axis: Any = None) -> Any:
     return take(a, op("repeat", broadcast_to(repeats, count)), axis)
 
 
-@recipe(np.tile)
+@recipe(np.tile, size=lambda A, reps: np.size(A) * prod(np.ravel(reps).tolist()))
 def tile(a: Any, reps: Any) -> Any:
     require(ndim(a) <= 1 and ndim(reps) == 0)
     return take(a, op("arange", size(a) * reps) % size(a))

@@ -20,7 +20,7 @@ def _format(style: str, value: Any, spec: Any = "") -> Any:
     parts = browser_spec(spec) if type(spec) is str else None
     require(parts is not None, "the page needs a fixed format, of those that it knows")
     kind = type_of(value)
-    if (kind.item or kind).blurred and "type" not in (parts or ()):
+    if (kind.item or kind).blurred and kind.kinds != {"f", "c"} and "type" not in (parts or ()):
         # The page cannot tell 2 from 2.0 here. In a sentence they read the same, up to six digits.
         require(style == "show" and not parts and "b" not in kind.kinds, "it needs a format such as `.2f` or `d`")
         assume((abs(cast(value, "f")) < 1e6) | (np.floor(cast(value, "f")) != value) | np.isinf(value))
