@@ -148,5 +148,5 @@ def test_a_caption_chosen_by_a_test_that_never_changes_keeps_its_markdown():
         n = slider(1, 9)
         table({"n": [n]}, caption=f"**Twice** is {2 * n}" if n > 0 else "nothing")
     """
-    ((shown,),) = outcome_of(chapter(code)).blocks
+    ((shown,),) = outcome_of(chapter(code)).shown
     assert shown.caption.markdown.startswith("**Twice** is {{")
