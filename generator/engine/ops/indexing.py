@@ -42,6 +42,8 @@ def getitem(value: Any, key: Any) -> Any:
         pieces = key if type(key) is tuple else (key,)
         require(not any(isinstance(piece, slice | str) for piece in pieces))
         return concatenate(pieces, None)
+    if type(value) is str and type(key) is not slice:
+        return _item_of_list(list(value), key)
     if may_be_a(value, *SEQUENCES):
         return _item_of_list(value, key)
     require(not may_be_a(value, Builtin))

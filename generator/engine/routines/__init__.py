@@ -4,6 +4,7 @@ Each stands for a function of numpy's or scipy's, which remains the reference: s
 """
 
 from . import (
+    mapping,
     minima,
     multistep,
     quadrature,
@@ -17,6 +18,7 @@ from . import (
 )
 
 __all__ = [
+    "mapping",
     "minima",
     "multistep",
     "quadrature",

@@ -36,6 +36,7 @@ Keywords = dict[str, Any]
 
 # These only store or walk what they are given, so they can hold live values as they would any others.
 _CONTAINER_FUNCTIONS = [dict, list, tuple, slice, zip, enumerate, reversed, iter, next, SimpleNamespace, partial, deque]
+_CONTAINER_FUNCTIONS += [np.vectorize]
 _CONTAINER_FUNCTIONS += [super]
 _INSPECTORS = [len, isinstance, type, hasattr, callable, id, setattr, copy.copy, vars]
 _TYPE_QUESTIONS = [isinstance, type, hasattr, callable, np.isscalar, np.ndim, np.iterable]
@@ -177,6 +178,8 @@ def _call_foreign(tracer: Recorder, reach: Reach, function: Any, owner: Any, arg
             kwargs,
         )
     real = Invocation(function, args, kwargs)
+    if type(function) is np.vectorize and not (function.otypes or function.excluded or function.signature or kwargs):
+        return _run_routine(tracer, operation_of(np.vectorize.__call__), real, [function.pyfunc, *args])
     takes_live = _is_among(function, (list, tuple, deque, next)) and args and type(tracer.see(args[0])) is Live
     if is_lazy and not takes_live:
         if reach.iterators:
