@@ -38,12 +38,12 @@ from .plan.cut import Need
 from .plan.plan import Demands
 from .plan.precision import Precision
 from .run import Run, active, current_run, direct, makes_control, register, registered
-from .tables.global_state import GLOBAL_GENERATORS, HiddenState, ambient, seeded_ambient
+from .tables.global_state import HiddenState, ambient, seeded_ambient
 from .tables.store import Store
 from .trace.live import Live, is_live
 from .trace.source import CodeUnit, Source, bound_names, install_hooks, names_in
 from .trace.tracer import SHARED_GENERATORS, Host, Tracer, tracing
-from .values import SCALARS, close, fresh, portable, stored
+from .values import GLOBAL_GENERATORS, SCALARS, close, fresh, portable, stored
 from .verify.page import PageError, PageModel, is_endless
 from .verify.search import is_exhaustive, states_for
 from .verify.verifier import TOLERANCES, named

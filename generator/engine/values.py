@@ -20,6 +20,7 @@ Array = NDArray[Any]
 SCALARS = (bool, int, float, str, complex, bytes, type(None), np.generic)
 SEQUENCES = (list, tuple, range, deque)
 GENERATORS = (np.random.Generator, np.random.RandomState, random.Random)
+GLOBAL_GENERATORS = (np.random.mtrand._rand, random._inst)
 LARGEST_EXACT = 2**53  # the browser holds integers as doubles
 UNPICKLABLE = (pickle.PicklingError, TypeError, AttributeError, ValueError, NotImplementedError, RecursionError)
 
@@ -39,11 +40,22 @@ UNSET = Unbound.UNSET  # a function's result before it returns
 class Pickler(cloudpickle.Pickler):  # type: ignore[misc]
     """A class whose `__new__` picks a subclass by its arguments, as `stats.Normal` does, unpickles as the wrong one."""
 
+    def dump(self, obj: Any) -> None:
+        self.whole = obj
+        super().dump(obj)
+
     def reducer_override(self, obj: Any) -> Any:
+        for index, shared in enumerate(GLOBAL_GENERATORS):
+            if obj is shared and obj is not self.whole:  # a copy of a distribution still draws from the global stream
+                return _global_generator, (index,)
         kind = type(obj)
         if type(kind.__new__) is FunctionType and kind.__basicsize__ == _Plain.__basicsize__ and not _is_custom(kind):
             return copyreg._reconstructor, (kind, object, None), obj.__getstate__()  # type: ignore[attr-defined]
         return super().reducer_override(obj)
+
+
+def _global_generator(index: int) -> Any:
+    return GLOBAL_GENERATORS[index]
 
 
 class _Plain:

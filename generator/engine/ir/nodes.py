@@ -217,6 +217,8 @@ def title(node: Node) -> str:
     if not isinstance(node, Call):
         return "this conditional"
     name = node.function.name
+    if name == "output":
+        return title(node.inputs[0])
     if name in ("call_method", "after_method", "getattr"):
         name = getattr(node.inputs[1], "value", name)
     return name if " " in name else f"`{name}`"

@@ -94,7 +94,7 @@ def _too_private(node: Node, size: str) -> Refusal:
 def _cannot_show(domains: Domains, root: Node, secret: Collection[Node], numpys: Mapping[Node, Unsupported]) -> Refusal:
     lowering, interpreter = domains.lowering, domains.interpreter
     needed = upstream([root], inputs=lambda node: lowering.parts(node) or node.inputs)
-    for node in needed:
+    for node in sorted(needed, key=lambda node: node not in numpys):  # those come with their causes
         if not node.page_only and node.inputs and (node in numpys or lowering.parts(node) is None):
             grid_or_refusal(domains, node, numpys.get(node) or lowering.reasons.get(node))
     grid = domains.smallest_grid([root])

@@ -20,10 +20,10 @@ from ... import reads
 from .. import python
 from ..errors import Failure
 from ..ops.batching import batched
-from ..values import SCALARS, fresh
+from ..values import GLOBAL_GENERATORS, SCALARS, fresh
 from .effects import Foreign, Place, Saved, generator_state, set_generator_state
 from .frozen import Frozen, Invocation
-from .global_state import GLOBAL_GENERATORS, UNTOUCHED, ambient, drawn_from, hidden_state, set_ambient
+from .global_state import UNTOUCHED, ambient, drawn_from, hidden_state, set_ambient
 
 Row = tuple[Any, ...]
 

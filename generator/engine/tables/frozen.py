@@ -16,9 +16,8 @@ from typing import Any, Protocol
 
 from ...cache import digest
 from ..distributions import frozen_parts, standard_name
-from ..values import SCALARS, Pickler, fresh
+from ..values import GLOBAL_GENERATORS, SCALARS, Pickler, fresh
 from .effects import Namespace, parts_of
-from .global_state import GLOBAL_GENERATORS
 
 
 @dataclass(frozen=True)

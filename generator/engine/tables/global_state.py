@@ -11,8 +11,6 @@ import numpy as np
 
 Ambient = tuple[Any, Any]
 
-GLOBAL_GENERATORS = (np.random.mtrand._rand, random._inst)
-
 
 def seeded_ambient(seed: int) -> Ambient:
     return np.random.RandomState(seed).get_state(), random.Random(seed).getstate()

@@ -21,8 +21,8 @@ from ..ops.registry import Method, Operation, operation_of
 from ..ops.terms import check_arguments
 from ..run import DIRECT
 from ..tables.frozen import Invocation
-from ..tables.global_state import GLOBAL_GENERATORS, UNTOUCHED, drawn_from
-from ..values import GENERATORS, SCALARS, SEQUENCES, identity, is_frame
+from ..tables.global_state import UNTOUCHED, drawn_from
+from ..values import GENERATORS, GLOBAL_GENERATORS, SCALARS, SEQUENCES, identity, is_frame
 from . import shortcuts
 from .branches import by_cases
 from .heap import ATOMS, Reach, Snapshot

@@ -15,8 +15,7 @@ import numpy as np
 
 from ..run import DIRECT
 from ..tables.effects import Foreign, Namespace, Place, Saved, parts_of
-from ..tables.global_state import GLOBAL_GENERATORS
-from ..values import GENERATORS, SCALARS, is_frame
+from ..values import GENERATORS, GLOBAL_GENERATORS, SCALARS, is_frame
 from .live import Live, LiveMethod
 from .source import HOOKS, Source, is_library, names_in
 

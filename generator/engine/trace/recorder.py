@@ -21,9 +21,9 @@ from ..ops.registry import Layout, PureCall, operation_of
 from ..run import Run
 from ..tables.domains import THOROUGH, Domains
 from ..tables.effects import Place, Saved, generator_state, parts_of, set_generator_state
-from ..tables.global_state import GLOBAL_GENERATORS, UNTOUCHED
+from ..tables.global_state import UNTOUCHED
 from ..tables.store import Store
-from ..values import GENERATORS, SCALARS, fresh, identity, is_frame
+from ..values import GENERATORS, GLOBAL_GENERATORS, SCALARS, fresh, identity, is_frame
 from .heap import ATOMS, Heap, Reach, Snapshot, root_of
 from .live import Alias, Live, Sharing, View
 from .source import Definition, Source

@@ -20,9 +20,8 @@ from ..ops.registry import operation_of
 from ..tables.effects import Foreign, Place, parts_of
 from ..tables.entries import Effects, TableEntry, Task
 from ..tables.frozen import Freezer, Invocation
-from ..tables.global_state import GLOBAL_GENERATORS
 from ..tables.precomputed import Precomputed
-from ..values import GENERATORS, UNPICKLABLE, Unbound, fresh, identity, portable, weight
+from ..values import GENERATORS, GLOBAL_GENERATORS, UNPICKLABLE, Unbound, fresh, identity, portable, weight
 from .heap import ATOMS, Reach, Snapshot, Target, globals_read, key_of, root_of, without_parts_of_wholes
 from .live import Live, Sharing
 from .recorder import Recorder

@@ -21,10 +21,9 @@ from ..ir.nodes import Node, controls_of
 from ..run import current_run, is_machinery, python_frames
 from ..tables.domains import Domains
 from ..tables.effects import Namespace, generator_state, parts_of
-from ..tables.global_state import GLOBAL_GENERATORS
 from ..tables.precomputed import PlainRun, Rerun
 from ..tables.store import Store
-from ..values import SCALARS, identity
+from ..values import GLOBAL_GENERATORS, SCALARS, identity
 from . import calls, operators
 from .heap import Reach, Snapshot
 from .live import Live
