@@ -1,6 +1,7 @@
 """Discrete Fourier transforms of any length, under numpy's names and scipy's."""
 
 from functools import partial
+from math import prod
 from typing import Any
 
 import numpy as np
@@ -14,10 +15,14 @@ from .shaping import expand_dims, extended, moveaxis, reshape, roll, take
 from .terms import Term, assume, axis_of, cast, flat, is_complex, length, ndim, op, shape, unfolded, whole
 
 _LARGEST_RADIX = 60
+_USUAL_LENGTH = 256  # stands for a live length
 
 
-def _by_factors(z: Any) -> Any:
-    """The transform of each column. Each turn joins the transforms so far, by the next prime factor of the length."""
+def _by_factors(z: Any, elements: int) -> Any:
+    """The transform of each column. Each turn joins the transforms so far, by the next prime factor of the length.
+
+    `elements` is about how many there are in all, for the estimate of work.
+    """
     count = unfolded(length(z))
     angles = op("arange", count) * (-2 * np.pi / count)
     cosines, sines = np.cos(angles), np.sin(angles)
@@ -40,11 +45,11 @@ def _by_factors(z: Any) -> Any:
         totals = for_loop(1, radix, add, member(real, 0), member(imag, 0), turns=1)
         return left > radix, done * radix, *map(flat, totals)
 
-    _, *found = while_loop(turn, count > 1, 1, *map(flat, parts(cast(z, "c"))))
+    _, *found = while_loop(turn, count > 1, 1, *map(flat, parts(cast(z, "c"))), turns=10 + elements // 10)
     return complex_of(*(reshape(part, shape(z)) for part in found))
 
 
-def _by_chirp(z: Any) -> Any:
+def _by_chirp(z: Any, elements: int) -> Any:
     """Bluestein's method: the transform as a convolution, which can be padded to a power of two."""
     count = unfolded(length(z))
     (size,) = while_loop(lambda size: (size < count, 2 * size), True, 1)
@@ -52,8 +57,9 @@ def _by_chirp(z: Any) -> Any:
     distances = np.minimum(steps, size - steps)
     chirp = expand_dims(np.exp(complex_of(0.0, distances * distances % (2 * count) * (np.pi / count))), 1)
     padded = extended(z * conjugate(chirp[:count]), 0, 0, size - count)
-    spectrum = _by_factors(padded) * _by_factors(chirp)
-    return reshape(conjugate(_by_factors(conjugate(spectrum))[:count] * chirp[:count]) / size, shape(z))
+    transform = partial(_by_factors, elements=3 * elements)
+    spectrum = transform(padded) * transform(chirp)
+    return reshape(conjugate(transform(conjugate(spectrum))[:count] * chirp[:count]) / size, shape(z))
 
 
 def _has_small_factors(count: Any) -> bool:
@@ -76,8 +82,9 @@ def _transform(a: Any, n: Any = None, axis: Any = -1, norm: Any = None, *, inver
     z = moveaxis(a if n is None else _resized(a, whole(n), axis), axis, 0)
     count = length(z)
     assume(count > 0)
+    elements = prod(_USUAL_LENGTH if isinstance(each, Term) else each for each in shape(z))
     columns = reshape(conjugate(z) if inverse else z, (count, -1))
-    found = (_by_factors if _has_small_factors(count) else _by_chirp)(columns)
+    found = (_by_factors if _has_small_factors(count) else _by_chirp)(columns, elements)
     if not is_complex(a):  # these are exactly real, which decides their angles
         found = where(expand_dims(2 * op("arange", count) % count == 0, 1), real(found), found)
     found = conjugate(found) if inverse else found

@@ -32,6 +32,7 @@ TOLERANCES = {"exact": 1e-7, "single": 1e-6, "coarse": 1 / 4000}
 _SCAN_WORK = 3_000_000  # the page's operations on numbers, for a chapter
 _COMPARE_WORK = 4000  # the interpreter's operations on small arrays
 _STEP_WORK = 60
+_PAGE_WORK_A_CALL = 50_000  # the page's operations on numbers that count as one of the interpreter's
 _LONG_CHAIN = 60  # steps after an inexact one, which may magnify its last bit
 _NUMBER = re.compile(r"-?\d[\d,_]*(?:\.\d+)?(?:[eE][-+]?\d+)?")
 _TOLERANCE_FIX = "compare with a tolerance, as in `a <= b * (1 + 1e-9)` or `np.isclose(a, b)`"
@@ -151,6 +152,8 @@ class Verifier:
         controls = controls_of(self.roots)
         one = Grid.listing(self.roots, [{}])
         each = sum(max(getattr(getattr(node, "function", None), "cost", 0), 1) for node in one.spans(self.roots))
+        # The page may take far longer than LAPACK or numpy's FFT.
+        each += sum(step.work for step in self.order if isinstance(step, Loop)) / _PAGE_WORK_A_CALL
         most = max(int(self.effort * _COMPARE_WORK / max(each, 1)), 3)
         states = _distinct([*self.telling[: 3 * most], *states_for(controls, most)])
         found = self.page.values([self.program.step_of[root] for root in self.roots], list(map(named, states)))
