@@ -20,7 +20,7 @@ from ... import reads
 from .. import python
 from ..errors import Failure
 from ..ops.batching import batched
-from ..values import GLOBAL_GENERATORS, SCALARS, fresh
+from ..values import GENERATORS, GLOBAL_GENERATORS, SCALARS, fresh
 from .effects import Foreign, Place, Saved, generator_state, set_generator_state
 from .frozen import Frozen, Invocation
 from .global_state import UNTOUCHED, ambient, drawn_from, hidden_state, set_ambient
@@ -73,7 +73,11 @@ def _run(task: Task, row: Row) -> TableEntry | Failure:
         for index, item in enumerate(call.watched)
         if task.probe or type(item) is not Foreign or isinstance(item.item, own)
     }
+    is_draw = any(isinstance(item, GENERATORS) for item in (getattr(call.function, "__self__", None), *call.args[:1]))
+    size = call.kwargs.get("size") if is_draw else None
     try:
+        if size is not None and np.prod(size, dtype=float) > task.array_size:
+            return _too_large(task, float(np.prod(size, dtype=float)))
         result = _called(task, call)
     except (Exception, SystemExit) as error:  # the author's, reported if anything shown needs the value
         set_ambient(UNTOUCHED)
@@ -82,8 +86,7 @@ def _run(task: Task, row: Row) -> TableEntry | Failure:
     if drawn := drawn_from(UNTOUCHED):
         set_ambient(UNTOUCHED)
     if isinstance(result, np.ndarray) and result.size > task.array_size:
-        what = f"this array has {result.size:,} elements, over the limit of {task.array_size:,}"
-        return Failure(what, "make it smaller, or raise `array_size` under [limits] in site.toml", ())
+        return _too_large(task, result.size)
     changed = {(index, key) for index, before in saved.items() if before.changed() for key in _changed_keys(before)}
     if task.probe:
         outputs = value if call.kept else [result]
@@ -98,6 +101,11 @@ def _run(task: Task, row: Row) -> TableEntry | Failure:
         what = "this call changes something outside itself at only some positions of the controls"
         return Failure(what, "return the new value instead", (), is_effect=True)
     return TableEntry(value)
+
+
+def _too_large(task: Task, size: float) -> Failure:
+    what = f"this array has {size:,.0f} elements, over the limit of {task.array_size:,}"
+    return Failure(what, "make it smaller, or raise `array_size` under [limits] in site.toml", ())
 
 
 def _called(task: Task, call: Invocation) -> Any:

@@ -72,6 +72,7 @@ class Recorder(Run, ABC):
         self._unbound: set[Node] = set()  # variables with no value at some positions, which matters only if read there
         # Inside a loop or a routine, which the page runs whole: the region it began in, and what must hold there.
         self.checks: tuple[Region | None, list[Node]] | None = None
+        self.is_at_a_row = False  # in a loop over data that is written out, where any number may come from the row
         self.context = ""  # a `with` or `try` being traced, which a call that is precomputed later would not be in
         self.stopped: Stop | None = None  # so that a bare `except:` in native code cannot make it go away
 
@@ -227,6 +228,8 @@ class Recorder(Run, ABC):
         )
 
     def _constant(self, value: Any) -> Node:
+        if self.is_at_a_row and isinstance(value, int | float | str | np.generic) and not isinstance(value, bool):
+            return self.graph.add(Constant(value=value, site=self.site(), private=True))
         if type(value) in ATOMS and id(value) not in self.heap.data:
             return self.graph.constant(value)
         reach = Reach(self.heap, value)

@@ -511,13 +511,13 @@ class StatementTracer(ExpressionTracer):
         def unroll() -> None:
             total = self.plain(items.count, "the number of turns of a loop")
             indices = count() if total is None else _indices(iterable) if isinstance(iterable, list) else range(total)
-            self._unroll(
-                node,
-                frame,
-                (partial(turn, partial(items.at, index)) for index in indices),
-                total is not None,
-                total or 1,
-            )
+            turns = (partial(turn, partial(items.at, index)) for index in indices)
+            before = self.is_at_a_row
+            self.is_at_a_row |= Reach(self.heap, *iterable.args if type(iterable) is Lazy else [iterable]).has_data
+            try:
+                self._unroll(node, frame, turns, total is not None, total or 1)
+            finally:
+                self.is_at_a_row = before
 
         fixed = items.count if type(items.count) is int else None
         body = LoopBody(

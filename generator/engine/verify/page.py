@@ -1,5 +1,6 @@
 """A page's model, run by the page's own script in V8. templates/js/verify.js is the other side."""
 
+import atexit
 import base64
 import json
 import zlib
@@ -62,6 +63,7 @@ def _engine() -> Any:
     scripts = {name: (THEME_FOLDER / name).read_text("utf-8") for name in (*names, "js/verify.js")}
     with ThreadPoolExecutor(1) as thread:  # made there, it does not adopt an event loop that the caller is running
         engine = thread.submit(MiniRacer).result()
+    atexit.register(engine.close)  # later, its thread is gone, and closing would wait for it forever
     engine.eval(_PRELUDE + bundle_script(Sources(scripts, {}), "js/verify.js"))
     return engine
 
