@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from .engine import Precision, call, controls_of, is_live, possible_values, start_value
+from .engine import Precision, call, controls_of, is_live, is_plain_run, possible_values, start_value
 from .errors import UsageError, did_you_mean
 from .model import MarkingKey, Question
 
@@ -62,6 +62,8 @@ def number_keys(answer: Any, tolerance: Any) -> tuple[Any, Any]:
     if isinstance(start, bool) or not isinstance(start, Real):
         what = f"the answer {start!r:.40} cannot be typed as a number"
         raise UsageError(what, "give one number, or list the `options` to choose from")
+    if is_plain_run():  # it stands at another position, where the answer may be undefined
+        return answer, tolerance
     if not isfinite(start):
         raise UsageError(f"the answer is {start}", "ask for a finite number")
     if tolerance is None:

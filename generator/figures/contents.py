@@ -18,6 +18,8 @@ def contents(chart: Any, limits: Limits, wanted: Any = None) -> dict[tuple[Any, 
     datasets = spec.pop("datasets")
 
     def walk(node: Any, path: tuple[Any, ...]) -> Iterator[tuple[tuple[Any, ...], Any]]:
+        if path[-1:] == ("mark",) and isinstance(node, dict) and node.get("style") == "icon":
+            return  # an icon's size is fitted to the frame of the starting state, which a plain run does not know
         if path[-1:] == ("data",) and isinstance(node, dict):
             if rows := rows_named(node.get("name")):
                 yield (*path, "rows"), [dict(part) for part in rows.parts]

@@ -10,7 +10,7 @@ import numpy as np
 from altair.utils.schemapi import SchemaValidationError, debug_mode
 from jsonschema import ValidationError
 
-from ..engine import call, is_live, start_value
+from ..engine import call, is_live, is_plain_run, start_value
 from ..errors import UsageError, did_you_mean
 from ..limits import Limits
 from .bridge import TOKEN, cannot_follow, is_reference, reference, referent, referred
@@ -120,7 +120,7 @@ def _typed(shorthand: Any, rows: Rows) -> Any:
 
 
 def _resolve_tokens(node: Any, path: tuple[str, ...]) -> Any:
-    if isinstance(node, float) and not math.isfinite(node):
+    if isinstance(node, float) and not math.isfinite(node) and not is_plain_run():
         raise UsageError(f"the chart's `{'.'.join(path)}` is {node}", "give it a finite number")
     if path[-1:] == ("calculate",) and isinstance(node, dict):
         return node["expr"]

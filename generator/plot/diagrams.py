@@ -7,7 +7,7 @@ import altair as alt
 import numpy as np
 
 from ..controls import Format
-from ..engine import call, direct, start_value
+from ..engine import call, direct, is_plain_run, start_value
 from ..errors import UsageError
 from ..figures.bridge import with_references
 from ..figures.cells import as_text
@@ -92,7 +92,8 @@ def icon_array(
     """
     groups = named(counts)
     sizes = call(np.array, list(groups.values()))
-    if np.any(start_value(sizes) < -0.5) or 0 < np.sum(start_value(sizes) % 1) == np.sum(start_value(sizes)) <= 1.001:
+    start = start_value(sizes)
+    if not is_plain_run() and (np.any(start < -0.5) or 0 < np.sum(start % 1) == np.sum(start) <= 1.001):
         raise UsageError("an icon array needs counts", "give numbers of individuals, none negative, not shares")
     ends = np.round(np.cumsum(sizes))
     total = np.maximum(ends[-1], 1)

@@ -241,4 +241,6 @@ def _contents(item: Any, limits: Limits, wanted: Any) -> Iterator[tuple[str, tup
     elif isinstance(item, GuessRequest):
         yield "the answer", (), item.answer
     elif isinstance(item, QuestionRequest):
-        yield from (("the answer", (index,), key) for index, key in enumerate(item.keys))
+        yield from (
+            ("the answer", (index,), key) for index, key in enumerate(item.keys if item.options else item.keys[:1])
+        )

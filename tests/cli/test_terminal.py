@@ -29,6 +29,7 @@ def test_version_and_help():
     assert re.findall(r"^  (\w+)  ", explorable("--help").stdout, re.MULTILINE) == [
         "build",
         "check",
+        "explain",
         "export",
         "new",
         "serve",

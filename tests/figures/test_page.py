@@ -33,7 +33,8 @@ CHAPTERS = {
         people = slider(1000, 100_000, step=1000, value=50_000)
         days = np.arange(400) / 20
         def grown(rate):
-            return solve_ivp(lambda _, y: rate * y * (1 - y), (0, 20), [0.01], t_eval=days, rtol=1e-11, atol=1e-13).y[0]
+            accuracy = {"method": "LSODA", "rtol": 1e-11, "atol": 1e-13}
+            return solve_ivp(lambda _, y: rate * y * (1 - y), (0, 20), [0.01], t_eval=days, **accuracy).y[0]
         plot.lines(days, people * grown(rate))
         """
     ],
