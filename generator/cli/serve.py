@@ -136,9 +136,10 @@ class _Preview:
             except Interrupted:
                 # A chapter that has not ended may never end. The edit is built without it, and then it runs again.
                 waiting = self._postponed.union(_unfinished(run))
-                self._postponed = frozenset(
-                    file for file in waiting if (self._project / file).resolve() not in self._edited
-                )
+                paths = {file: (self._project / file).resolve() for file in waiting}
+                edited = {file for file in self._edited if file.suffix.lower() in _SOURCES}
+                is_elsewhere = bool(edited - set(paths.values()))
+                self._postponed = frozenset(file for file in waiting if is_elsewhere or paths[file] not in edited)
                 raise
             finally:
                 reminder.cancel()
