@@ -47,7 +47,7 @@ def test_location_and_scale_add_no_entries(evaluator):
 def test_only_the_little_that_is_shown_of_a_large_result_is_stored(evaluator):
     outcome = evaluator.agrees("""
         rate, threshold = slider(1, 20), slider(0, 30)
-        y = (np.random.default_rng(1).poisson(rate, 50_000) > threshold).mean()
+        y = (np.random.default_rng(1).zipf(1 + rate / 10, 50_000) > threshold).mean()
     """)
     assert len(outcome.model) < 8_000
 
@@ -117,7 +117,7 @@ def test_four_long_sliders_are_refused_before_any_table_is_computed(tmp_path):
         )
     )
     assert re.match(
-        r"content/a.md:7: `simulate` .* 104,060,401 times \(832.5 MB\) over `a` \(101 positions\) × `b`", message
+        r"content/a.md:6: `set` .* 104,060,401 times \(832.5 MB\) over `a` \(101 positions\) × `b`", message
     )
     assert "use coarser steps" in message
     assert len(counter.read_text()) < 30
@@ -127,11 +127,11 @@ def test_a_refusal_names_the_line_that_forced_the_table():
     code = """
         a, b, c, d = slider(0, 1), slider(0, 1), slider(0, 1), slider(0, 1)
         def settle(x):
-            for _ in range(5000):
+            for _ in range(100):
                 x = (x * b + c) * d
                 x = x / len({x, b})
             return x
     """
     message = refusal_of(chapter(code, "{{ settle(a) }}"))
-    assert message.startswith("content/a.md:7: ")
+    assert message.startswith("content/a.md:6: ")
     assert "would have to be precomputed 104,060,401 times" in message

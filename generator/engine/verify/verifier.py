@@ -92,12 +92,14 @@ class Verifier:
     def _scan(self) -> list[State]:
         groups: defaultdict[frozenset[Control], list[Node]] = defaultdict(list)
         for node in dict.fromkeys([*filter(self._is_risky, self.computed), *self.roots]):
-            groups[node.controls].append(node)
+            if node.inputs:  # a control itself cannot fail or tip
+                groups[node.controls].append(node)
         suspects, sides = [], []
         for controls, nodes in groups.items():
             steps = upstream(nodes, inputs=self.program.parts)
             nudge = any(map(self._may_tip, steps))
-            most = int(self.effort * _SCAN_WORK / len(groups) / sum(map(self._work, steps)) / (3 if nudge else 1))
+            work = sum(map(self._work, steps)) + _STEP_WORK * sum(np.size(control.start) for control in controls)
+            most = int(self.effort * _SCAN_WORK / len(groups) / work / (3 if nudge else 1))
             states = states_for(controls, max(most, 4 if any(isinstance(step, Loop) for step in steps) else 16))
             tests = [
                 step.inputs[0]
