@@ -68,7 +68,7 @@ def reader(bench: Bench) -> str:
             Row("Key press to updated curves and number", "ms", keys["ours"], ("Altair", keys["Altair"]), 0.6),
             Row("All bytes of the coin page, gzipped", "kB", sizes["ours"], ("Altair", sizes["Altair"]), 0.85),
             Row("The coin chapter's own share", "kB", kilobytes(coins["ours"].file), target=40),
-            Row("The epidemic chapter's own share", "kB", kilobytes(epidemic / "site" / "epidemic.html"), target=150),
+            Row("The epidemic chapter's own share", "kB", kilobytes(epidemic / "site" / "epidemic.html"), target=40),
         ]
     )
 

@@ -195,7 +195,7 @@ class _LoopTracer:
                 )
             return leaf.entered
 
-        for target, variable in self.variables.values():
+        for target, variable in sorted(self.variables.values(), key=lambda pair: bool(pair[1].lost)):
             if type(target) is Place:
                 target.set(variable.value(of_leaf))
             elif variable.lost:
@@ -204,7 +204,10 @@ class _LoopTracer:
                 variable.entered = handle = tracer.promote(target)
                 handle._node, handle._version = nodes[variable], (handle._version[0] + 1, handle._version[1] + 1)
                 # Whatever it may have been the same as is outdated by the change, and has no more hold on it.
-                handle._aliases = tuple(alias for alias in handle._aliases if alias.how is not Sharing.SAME)
+                # So are the rows that a list had, if a turn writes into its rows.
+                held = set(map(id, variable.held))
+                kept = [a for a in handle._aliases if a.how is not Sharing.HOLDS or id(tracer.root(a.other)) in held]
+                handle._aliases = tuple(alias for alias in kept if alias.how is not Sharing.SAME)
         for leaf in self._leaves():
             if leaf.is_written and not leaf.is_object and leaf.initial is not UNBOUND:
                 tracer.outdate(tracer.root(leaf.initial))

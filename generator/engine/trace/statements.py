@@ -12,7 +12,6 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, nullcontext
 from functools import cache, partial
-from itertools import count
 from types import CellType, FunctionType
 from typing import Any, TypeGuard
 
@@ -21,25 +20,21 @@ import numpy as np
 from .. import python
 from ..control import Control
 from ..errors import Unsupported
-from ..ir.nodes import Call, Input
+from ..ir.nodes import Input
 from ..tables.frozen import Invocation
-from ..values import GENERATORS, UNBOUND, UNSET, is_frame
+from ..values import UNBOUND, UNSET, is_frame
 from . import operators
 from .branches import branch, by_cases
 from .calls import attribute, elements, or_precomputed
 from .expressions import YIELDED, ExpressionTracer
 from .heap import Reach, Snapshot
 from .live import Live
-from .loops import LoopBody, trace_loop
 from .recorder import Frame, Raised
-from .sequences import LAZY_FUNCTIONS, Lazy, is_stream, items_of
 from .source import RETURNED, VALUE, Definition, is_routine, local_names, names_in, overwritten_names, own_nodes
-from .tabling import precompute, with_equivalent
+from .tabling import precompute
 
-RUNNING, LOOPING, INDEX, ITERABLE = "_running_", "_looping_", "_index_", "_iterable_"
+RUNNING, LOOPING = "_running_", "_looping_"
 
-_SHORT_LOOP = 12  # turns in all, that are written out rather than run as a loop
-_LONGEST_UNROLLED = 64  # where a table of the whole would be small
 _DEEPEST_CALL = 40
 _INDEXERS = ("loc", "iloc", "at", "iat")
 _HARMLESS_CONTEXTS = (np.errstate, warnings.catch_warnings)
@@ -56,7 +51,6 @@ _local_names = cache(local_names)
 
 
 class StatementTracer(ExpressionTracer):
-    unrolled = 1  # how many times the code being traced is being written out
     named_in_functions: list[Control]
     uncaught: set[tuple[str, int]]  # the lines of each `try` that the page runs as if it were not there
 
@@ -125,7 +119,7 @@ class StatementTracer(ExpressionTracer):
             case ast.If(body=body, orelse=orelse):
                 return self._always_returns(body) and self._always_returns(orelse)
             case ast.While(test=ast.Constant(value=True), body=body):
-                return not _breaks(body)
+                return not breaks(body)
         return False
 
     def execute(self, statements: Sequence[ast.stmt], frame: Frame) -> None:
@@ -457,212 +451,12 @@ class StatementTracer(ExpressionTracer):
         going = operators.negate(self, frame.cells[RETURNED].cell_contents)
         self._set_flags(frame, running=going, looping=going)
 
-    # Loops
-
-    def iterable(self, node: ast.expr, frame: Frame) -> Any:
-        if isinstance(node, ast.Call) and isinstance(node.func, ast.Name | ast.Attribute):
-            is_simple = all(k.arg for k in node.keywords) and not any(isinstance(a, ast.Starred) for a in node.args)
-            is_named = getattr(node.func, "id", None) or getattr(node.func, "attr", None) == "count"
-            function = self.evaluate(node.func, frame) if is_simple and is_named else None
-            if any(function is lazy for lazy in LAZY_FUNCTIONS):
-                args = tuple(self.iterable(argument, frame) for argument in node.args)
-                return Lazy(function, args, {str(k.arg): self.evaluate(k.value, frame) for k in node.keywords})
-        return self.evaluate(node, frame)
-
-    def _For(self, node: ast.For, frame: Frame) -> None:
-        iterable = self.iterable(node.iter, frame)
-        if is_stream(self, iterable) and not _jumps_out(node.body):
-            iterable = self.native(list, iterable)
-        inner = self._frame_for_a_loop(frame, iterable)
-        if "loop" not in vars(node):
-            items = ast.copy_location(ast.Name(ITERABLE, ast.Load()), node)
-            vars(node)["loop"] = ast.copy_location(ast.For(node.target, items, node.body, node.orelse), node)
-        loop: ast.For = vars(node)["loop"]
-        self._natively_or(loop, inner, partial(self._trace_for, loop, inner, iterable))
-
-    def _frame_for_a_loop(self, frame: Frame, iterable: Any = None) -> Frame:
-        cells = frame.cells | {ITERABLE: CellType(iterable), INDEX: CellType(0)}
-        return _Nested(frame, cells)
-
-    def _trace_for(self, node: ast.For, frame: Frame, iterable: Any) -> None:
-        def turn(value: Callable[[], Any]) -> None:
-            self.assign(node.target, value(), frame)
-            self.execute(node.body, frame)
-
-        if is_stream(self, iterable):
-            stream, end = self.native(iter, iterable), object()
-            turns = (
-                partial(turn, partial(self.see, value)) for value in iter(lambda: self.native(next, stream, end), end)
-            )
-            return self._unroll(node, frame, turns, is_fixed=False)
-        items = items_of(self, iterable)
-
-        def has(index: Any) -> Any:
-            total = items_of(self, iterable).count if isinstance(self.example(iterable), list) else items.count
-            return True if total is None else operators.compare(self, "Lt", index, total)
-
-        def turn_and_count() -> Any:
-            index = frame.cells[INDEX].cell_contents
-            self._begin_turn(frame)
-            turn(partial(items.at, index))
-            frame.cells[INDEX].cell_contents = following = operators.binary(self, "Add", index, 1)
-            return self._goes_on(frame, partial(has, following), [])
-
-        def unroll() -> None:
-            total = self.plain(items.count, "the number of turns of a loop")
-            indices = count() if total is None else _indices(iterable) if isinstance(iterable, list) else range(total)
-            turns = (partial(turn, partial(items.at, index)) for index in indices)
-            before = self.is_at_a_row
-            self.is_at_a_row |= Reach(self.heap, *iterable.args if type(iterable) is Lazy else [iterable]).has_data
-            try:
-                self._unroll(node, frame, turns, total is not None, total or 1)
-            finally:
-                self.is_at_a_row = before
-
-        fixed = items.count if type(items.count) is int else None
-        body = LoopBody(
-            turn_and_count, partial(self.roots, [node], frame), fixed, _jumps_out(node.body), items.count is not None
-        )
-        self._loop(node, frame, lambda: trace_loop(self, has(0), body), unroll, fixed, items.is_uniform)
-        return None
-
-    def _While(self, node: ast.While, frame: Frame) -> None:
-        inner = self._frame_for_a_loop(frame)
-        test = partial(self.condition, node.test, inner)
-
-        def turn() -> Any:
-            self._begin_turn(inner)
-            self.execute(node.body, inner)
-            return self._goes_on(inner, test, [node.test])
-
-        def turns() -> Iterator[Callable[[], None]]:
-            while self.plain(self.call(bool, test()), "the test of a loop"):
-                yield partial(self.execute, node.body, inner)
-
-        usual = frame.namespace.get("__usual_turns__")  # set by a module of routines whose loops are sure to end
-        body = LoopBody(turn, partial(self.roots, [node], inner), is_bounded=usual is not None, usual_turns=usual)
-        trace = partial(
-            self._loop,
-            node,
-            inner,
-            lambda: trace_loop(self, test(), body),
-            lambda: self._unroll(node, inner, turns(), is_fixed=False),
-            None,
-            True,
-        )
-        self._natively_or(node, inner, trace)
-
-    def _goes_on(self, frame: Frame, test: Callable[[], Any], syntax: Sequence[ast.expr]) -> Any:
-        """Whether there is another turn."""
-        looping = frame.cells[LOOPING].cell_contents
-        frame.cells[RUNNING].cell_contents = True
-        return branch(self, looping, lambda: self.call(bool, test()), lambda: False, partial(self.roots, syntax, frame))
-
-    def _loop(
-        self,
-        node: ast.For | ast.While,
-        frame: Frame,
-        trace: Callable[[], None],
-        unroll: Callable[[], None],
-        turns: int | None,
-        can_run_in_page: bool,
-    ) -> None:
-        """As a loop of the page's; or written out turn by turn if it is short, shows something, or cannot be one."""
-        function = self.as_function(node, frame)
-        reach = Reach(self.heap, function)
-        is_short = turns is not None and turns * self.unrolled <= _SHORT_LOOP and not reach.has_data
-        # A sampler is too much code to write out for each turn.
-        is_short &= not any(isinstance(self.example(live), GENERATORS) for live in reach.lives if not live._outdated)
-        if reach.shows or is_short or (YIELDED in frame.cells and not self.checks and turns is not None):
-            return unroll()
-        try:
-            if not can_run_in_page or YIELDED in frame.cells:
-                raise self.unsupported("the page cannot hold what the loop runs over")
-            with self.attempt(Snapshot(Reach(self.heap, *self.roots([node], frame)))):
-                with_equivalent(
-                    self, Invocation(function, (), {}), "this loop", partial(self._run_loop, node, frame, trace)
-                )
-        except Unsupported as error:
-            inputs = [self.node(live) for live in reach.lives if not live._outdated]
-            # Written out, a loop over data would put each row in the page.
-            if reach.has_data or ((turns or _LONGEST_UNROLLED + 1) > _LONGEST_UNROLLED and self.domains.is_few(inputs)):
-                raise
-            first = len(self.recorded)
-            try:
-                unroll()
-            except Unsupported:
-                raise error from None
-            for made in self.recorded[first:]:
-                if isinstance(made, Call) and made.function.opaque:
-                    made.reason = made.reason or error
-            return None
-        return self._after_return(frame)
-
-    def _run_loop(self, node: ast.For | ast.While, frame: Frame, trace: Callable[[], None]) -> None:
-        if not self.snippet(node, frame).is_whole:
-            raise self.unsupported("the page cannot follow a jump out of a loop's `else`")
-        trace()
-        self._end_loop(node, frame)
-
-    def _unroll(
-        self,
-        node: ast.For | ast.While,
-        frame: Frame,
-        turns: Iterator[Callable[[], None]],
-        is_fixed: bool,
-        copies: int = _SHORT_LOOP,
-    ) -> None:
-        before, self.unrolled = self.unrolled, self.unrolled * max(copies, 1)
-        try:
-            for turn in turns:
-                self._provided(frame.cells[LOOPING].cell_contents, turn, [node], frame)
-                looping = self.test(frame.cells[LOOPING].cell_contents)
-                frame.cells[RUNNING].cell_contents = True
-                if looping is False:
-                    break
-                if looping is not True and not is_fixed:
-                    raise self.unsupported("a control decides when the loop ends")
-        finally:
-            self.unrolled = before
-        self._end_loop(node, frame)
-
-    def _end_loop(self, node: ast.For | ast.While, frame: Frame) -> None:
-        is_unbroken = frame.cells[LOOPING].cell_contents
-        self._after_return(frame)
-        if node.orelse:
-            self._provided(is_unbroken, partial(self.execute, node.orelse, frame), node.orelse, frame)
-
-
-class _Nested(Frame):
-    """A loop's view of the frame that it stands in, with two more variables."""
-
-    def __init__(self, outer: Frame, cells: dict[str, CellType]) -> None:
-        self.outer = outer
-        super().__init__(outer.file, outer.namespace, cells, outer.line, outer.definition, outer.region, outer.shows)
-
-    @property
-    def line(self) -> int:
-        return self.outer.line
-
-    @line.setter
-    def line(self, line: int) -> None:
-        self.outer.line = line
-
 
 def _is_store(node: ast.AST) -> TypeGuard[ast.Name]:
     return isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)
 
 
-def _indices(items: list[Any]) -> Iterator[int]:
-    """A loop may append to the list that it runs over."""
-    return (index for index, _ in enumerate(items))
-
-
-def _breaks(body: Sequence[ast.stmt]) -> bool:
+def breaks(body: Sequence[ast.stmt]) -> bool:
     return any(
         isinstance(node, ast.Break) for node in own_nodes(body, (ast.For, ast.While, ast.FunctionDef, ast.Lambda))
     )
-
-
-def _jumps_out(body: Sequence[ast.stmt]) -> bool:
-    return _breaks(body) or any(isinstance(node, ast.Return) for node in own_nodes(body))

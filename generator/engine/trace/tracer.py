@@ -26,10 +26,10 @@ from ..tables.store import Store
 from ..values import GLOBAL_GENERATORS, SCALARS, identity
 from . import calls, operators
 from .heap import Reach, Snapshot
+from .iteration import IterationTracer
 from .live import Live
 from .recorder import Frame, Raised
 from .source import CodeUnit, Source, bound_names, names_in
-from .statements import StatementTracer
 from .tabling import precompute
 
 Intercept = Callable[[Any, Sequence[Any], Mapping[str, Any]], Any]
@@ -58,7 +58,7 @@ class Host:
     reruns: Mapping[int, Refusal]  # the steps that an earlier trace found to have effects that it missed
 
 
-class Tracer(StatementTracer):
+class Tracer(IterationTracer):
     def __init__(self, limits: Limits, source: Source, store: Store, host: Host) -> None:
         super().__init__(Domains(Interpreter(Graph(limits))), source, store, host.is_public)
         self.host = host
