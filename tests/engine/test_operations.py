@@ -209,8 +209,7 @@ def test_a_table_reads_back_bit_for_bit(evaluator, entries):
     kept = [index for index, entry in enumerate(entries) if entry is not None]
     in_browser = evaluator.page.evaluate(
         """async ([packed, kept]) =>
-            kept.map(readTable(await inflate(packed)))"
-        ".map((at) => ({ ...at, data: [...at.data] }))""",
+            kept.map(readTable(await inflate(packed))).map((at) => ({ ...at, data: [...at.data] }))""",
         [packed, kept],
     )
     for index, found in zip(kept, in_browser, strict=True):
