@@ -23,7 +23,8 @@ def _figures(count: int) -> str:
 
 
 def _positions(count: int) -> str:
-    code = f"n = slider(1, {count}, step=1)\ndef roots(n):\n    return np.polynomial.Polynomial([2, n, 1]).roots().real.min()"
+    least = "np.polynomial.Polynomial([2, n, 1]).roots().real.min()"
+    code = f"n = slider(1, {count}, step=1)\ndef roots(n):\n    return {least}"
     return f"```scenario\n{code}\n```\n\n{{{{ roots(n):.4f }}}}\n"
 
 
