@@ -53,7 +53,12 @@ def test_random_marks_stay_put_when_the_figure_goes_live_and_when_a_control_retu
         seen = Seen(live, number)
         for least in (50, 0):
             move(live, least=least)
-        drawn, wanted = seen.places("symbol"), Seen(still, number, live=False).places("symbol")
+        wanted = Seen(still, number, live=False).places("symbol")
+        for _ in range(50):  # the axes may still be refitting
+            drawn = seen.places("symbol")
+            if drawn.shape == wanted.shape and np.allclose(drawn[drawn[:, 0].argsort()], wanted, atol=1.5):
+                break
+            live.wait_for_timeout(100)
         np.testing.assert_allclose(drawn[drawn[:, 0].argsort()], wanted, atol=1.5)
         assert len(drawn) == (20 if number == 3 else 300)
         assert np.ptp(drawn[:, 1]) > 30

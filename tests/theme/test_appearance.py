@@ -56,6 +56,7 @@ def test_dark_mode_follows_the_system_until_switched_and_keeps_the_state(book, o
     page.reload()
     expect(body).to_have_css("background-color", LIGHT)
     switch.click()
+    expect(body).to_have_css("background-color", DARK)
     page.emulate_media(color_scheme="light")
     expect(body).to_have_css("background-color", LIGHT)
 
