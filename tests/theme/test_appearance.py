@@ -53,6 +53,10 @@ def test_dark_mode_follows_the_system_until_switched_and_keeps_the_state(book, o
     expect_sentence(page, "After 1 head")
     assert brightness(chart_text_colour(page)) < 0.45
 
+    other = page.context.new_page()  # the browser stores the choice in the background; another tab sees when it has
+    other.goto(page.url)
+    other.wait_for_function("Object.values(localStorage).includes('light')", timeout=10_000)
+    other.close()
     page.reload()
     expect(body).to_have_css("background-color", LIGHT)
     switch.click()
