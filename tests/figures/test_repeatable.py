@@ -64,6 +64,16 @@ def test_random_marks_stay_put_when_the_figure_goes_live_and_when_a_control_retu
         assert np.ptp(drawn[:, 1]) > 30
 
 
+def test_a_figure_that_went_live_elsewhere_returns_to_its_starting_picture(site, open_page):
+    wanted = Seen(open_page(site / "random.html", java_script_enabled=False), 4, live=False).places("symbol")
+    page = open_page((site / "random.html").as_uri() + "?least=50")
+    seen = Seen(page, 4)
+    assert len(seen.places("symbol")) == 250
+    move(page, least=0)
+    drawn = seen.places("symbol")
+    np.testing.assert_allclose(drawn[drawn[:, 0].argsort()], wanted, atol=0.5)
+
+
 @pytest.mark.parametrize(("number", "law"), [(1, stats.uniform()), (2, stats.norm(5, 2))])
 def test_seeded_draws_follow_their_distribution(site, open_page, number, law):
     seen = Seen(open_page(site / "random.html"), number)

@@ -18,6 +18,7 @@ export class LiveChart {
   #crowded;
   #look = "";
   #restyled = false;
+  #resized = false;
   #height = 0;
   /** @type {[string, Dataset][]} */
   #datasets = [];
@@ -50,7 +51,7 @@ export class LiveChart {
   async update() {
     this.#tooltip.hide();
     try {
-      if (!this.view || this.#restyled) await this.#rebuild();
+      if (!this.view || this.#restyled || (this.#resized && this.figure.atStart())) await this.#rebuild();
       else await this.#run();
     } catch (error) {
       this.view?.finalize();
@@ -74,7 +75,7 @@ export class LiveChart {
     const selected = this.view && readSelections(this.view, this.plan.kept);
     this.layout = layout;
     this.#look = look;
-    this.#restyled = false;
+    this.#restyled = this.#resized = false;
     const text = JSON.stringify(this.plan.spec);
     const typed = () =>
       text.replaceAll(JSON.stringify(this.plan.spec.config.style["guide-label"].font), JSON.stringify(font));
@@ -98,6 +99,8 @@ export class LiveChart {
       .filter(([name]) => spec.data.some((/** @type {{name: string}} */ dataset) => dataset.name === name))
       .map(([name, source]) => [name, new Dataset(source)]);
     this.#pin = undefined;
+    // Vega makes room for the marks and labels of its first run, which must be those of the page's own picture.
+    if (!figure.atStart()) await this.#runAt({}, "fit");
     await this.#run();
     if (selected) await restoreSelections(this.view, selected);
     if (this.view.container() === picture) figure.stage.replaceChildren(picture);
@@ -106,14 +109,19 @@ export class LiveChart {
   /** Run the view where the controls stood when it was pinned, and copy what its marks drew there. */
   async #showPin() {
     const { view, figure } = this;
-    const { page, pin } = figure;
+    const { pin } = figure;
     this.#pin = pin;
-    if (pin) {
-      const starts = figure.plan.controls.map((name) => [name, page.control(name).start]);
-      page.readAt({ ...Object.fromEntries(starts), ...pin }, () => this.#feed());
-      await this.#evaluate("hold");
-    }
+    if (pin) await this.#runAt(pin, "hold");
     for (const name of this.plan.pinned) view.data(`pinned_${name}`, pin ? structuredClone(view.data(name)) : []);
+  }
+
+  /** Run the view with some controls at these positions, and the rest at their starts.
+   * @param {import("../page.js").Positions} positions @param {"hold" | "fit"} framing */
+  #runAt(positions, framing) {
+    const { page, plan } = this.figure;
+    const starts = plan.controls.map((name) => [name, page.control(name).start]);
+    page.readAt({ ...Object.fromEntries(starts), ...positions }, () => this.#feed());
+    return this.#evaluate(framing);
   }
 
   /** Hand the model's present values to the view. */
@@ -166,6 +174,7 @@ export class LiveChart {
     const { left: inset } = view.padding();
     const fits = Math.min(left + x1, top + y1, width - 2 * inset - left - x2, height - 2 * inset - top - y2) >= -inset;
     if (!fits) await view.resize().runAsync();
+    this.#resized ||= !fits && !this.figure.atStart();
     const size = naturalSize(view);
     if (Math.abs(size.height - this.#height) < 20) return;
     this.#height = size.height;
