@@ -321,10 +321,11 @@ def _call_back(tracer: Recorder, function: Any, args: Args) -> Any:
     reach = Reach(tracer.heap, *args)
 
     def trace() -> Any:
-        if function is map:
-            rows = zip(*(elements(tracer, each) for each in args[1:]), strict=False)
-            return [call(tracer, args[0], row, {}) for row in rows]
-        return functools.reduce(lambda *pair: call(tracer, args[0], pair, {}), elements(tracer, args[1]), *args[2:])
+        columns = [elements(tracer, each) for each in (args[1:] if function is map else args[1:2])]
+        with tracer.written_out(len(columns[0])):
+            if function is map:
+                return [call(tracer, args[0], row, {}) for row in zip(*columns, strict=False)]
+            return functools.reduce(lambda *pair: call(tracer, args[0], pair, {}), columns[0], *args[2:])
 
     real = Invocation(python.mapped if function is map else function, args, {})
     result = or_precomputed(tracer, reach, trace, real, function.__name__)

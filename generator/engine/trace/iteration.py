@@ -29,8 +29,6 @@ _LONGEST_UNROLLED = 64  # where a table of the whole would be small
 
 
 class IterationTracer(StatementTracer):
-    unrolled = 1  # how many times the code being traced is being written out
-
     def iterable(self, node: ast.expr, frame: Frame) -> Any:
         if isinstance(node, ast.Call) and isinstance(node.func, ast.Name | ast.Attribute):
             is_simple = all(k.arg for k in node.keywords) and not any(isinstance(a, ast.Starred) for a in node.args)
@@ -84,12 +82,8 @@ class IterationTracer(StatementTracer):
             total = self.plain(items.count, "the number of turns of a loop")
             indices = count() if total is None else _indices(iterable) if isinstance(iterable, list) else range(total)
             turns = (partial(turn, partial(items.at, index)) for index in indices)
-            before = self.is_at_a_row
-            self.is_at_a_row |= Reach(self.heap, *iterable.args if type(iterable) is Lazy else [iterable]).has_data
-            try:
-                self._unroll(node, frame, turns, total is not None, total or 1)
-            finally:
-                self.is_at_a_row = before
+            is_over_data = Reach(self.heap, *iterable.args if type(iterable) is Lazy else [iterable]).has_data
+            self._unroll(node, frame, turns, total is not None, _SHORT_LOOP if total is None else total, is_over_data)
 
         fixed = items.count if type(items.count) is int else None
         body = LoopBody(
@@ -183,9 +177,9 @@ class IterationTracer(StatementTracer):
         turns: Iterator[Callable[[], None]],
         is_fixed: bool,
         copies: int = _SHORT_LOOP,
+        is_over_data: bool = False,
     ) -> None:
-        before, self.unrolled = self.unrolled, self.unrolled * max(copies, 1)
-        try:
+        with self.written_out(copies, is_over_data):
             for turn in turns:
                 self._provided(frame.cells[LOOPING].cell_contents, turn, [node], frame)
                 looping = self.test(frame.cells[LOOPING].cell_contents)
@@ -194,8 +188,6 @@ class IterationTracer(StatementTracer):
                     break
                 if looping is not True and not is_fixed:
                     raise self.unsupported("a control decides when the loop ends")
-        finally:
-            self.unrolled = before
         self._end_loop(node, frame)
 
     def _end_loop(self, node: ast.For | ast.While, frame: Frame) -> None:

@@ -56,6 +56,10 @@ class Frame:
     shows: bool = True  # it makes figures or controls, so it cannot become a table as a whole
 
 
+def _can_be_a_cell(value: Any) -> bool:
+    return isinstance(value, int | float | str | np.generic) and not isinstance(value, bool)
+
+
 class Recorder(Run, ABC):
     def __init__(self, domains: Domains, source: Source, store: Store, is_public: Callable[[Path], bool]) -> None:
         super().__init__()
@@ -72,7 +76,8 @@ class Recorder(Run, ABC):
         self._unbound: set[Node] = set()  # variables with no value at some positions, which matters only if read there
         # Inside a loop or a routine, which the page runs whole: the region it began in, and what must hold there.
         self.checks: tuple[Region | None, list[Node]] | None = None
-        self.is_at_a_row = False  # in a loop over data that is written out, where any number may come from the row
+        self.unrolled = 1  # how many times the code being traced is being written out
+        self.is_at_a_row = False  # that code has taken a number from data, so any number in it may come from a row
         self.context = ""  # a `with` or `try` being traced, which a call that is precomputed later would not be in
         self.stopped: Stop | None = None  # so that a bare `except:` in native code cannot make it go away
 
@@ -113,8 +118,8 @@ class Recorder(Run, ABC):
 
     def native(self, function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
         """Make a call as Python would. What it makes out of data is data."""
-        uses_data = bool(self.heap.data) and (reach := Reach(self.heap, function, *args, *kwargs.values())).has_data
-        before = Snapshot(reach) if uses_data else None
+        reach = Reach(self.heap, function, *args, *kwargs.values()) if self.heap.data else None
+        before = Snapshot(reach) if reach and (reach.has_data or self.is_at_a_row) else None
         with reads.data_files() as files:
             try:
                 result = function(*args, **kwargs)
@@ -122,9 +127,26 @@ class Recorder(Run, ABC):
                 self.raise_if_stopped()
                 raise Raised(error, self.site()) from None
         self.raise_if_stopped()
-        if uses_data or not all(map(self.is_public, files)):
+        if before or not all(map(self.is_public, files)):
             self.mark_as_data(result, *(before.changes().targets if before else args))
+            if function is not len:
+                self._note_taken_from_data(result)
         return self.see(result)
+
+    def _note_taken_from_data(self, value: Any) -> None:
+        """One number from data is a summary. One for each turn of a loop may be its rows."""
+        self.is_at_a_row |= self.unrolled > 1 and _can_be_a_cell(value)
+
+    @contextmanager
+    def written_out(self, copies: int, is_over_data: bool = False) -> Iterator[None]:
+        """Around code that is traced once for each turn of a loop."""
+        unrolled, was_at_a_row = self.unrolled, self.is_at_a_row
+        self.unrolled *= max(copies, 1)
+        self.is_at_a_row |= is_over_data
+        try:
+            yield
+        finally:
+            self.unrolled, self.is_at_a_row = unrolled, was_at_a_row or (self.is_at_a_row and unrolled > 1)
 
     def raise_if_stopped(self) -> None:
         if stopped := self.stopped:
@@ -228,7 +250,7 @@ class Recorder(Run, ABC):
         )
 
     def _constant(self, value: Any) -> Node:
-        if self.is_at_a_row and isinstance(value, int | float | str | np.generic) and not isinstance(value, bool):
+        if self.is_at_a_row and _can_be_a_cell(value):
             return self.graph.add(Constant(value=value, site=self.site(), private=True))
         if type(value) in ATOMS and id(value) not in self.heap.data:
             return self.graph.constant(value)
@@ -296,6 +318,7 @@ class Recorder(Run, ABC):
             value = fresh(value)
             if node.private:
                 self.mark_as_data(value)
+                self._note_taken_from_data(value)
             return value
         return self.live(node)
 
