@@ -1,11 +1,25 @@
 """What a scenario can show besides a bare chart or control."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol
 
 from .controls import Format
-from .engine import active, direct, start_value
+from .engine import (
+    Display,
+    When,
+    active,
+    alternatives,
+    call,
+    condition,
+    direct,
+    has_few_values,
+    is_live,
+    is_plain_run,
+    node_of,
+    possible_values,
+    start_value,
+)
 from .errors import UsageError
 from .figures.cells import as_text, tabulate
 from .model import Column
@@ -19,6 +33,7 @@ class Quote:
     value: Any = None
     text: Any = None  # a string, live or not; None until every name in it is defined
     dragged: Any = None
+    condition: Any = True  # live, for a caption that is written in a branch
 
 
 @dataclass(frozen=True)
@@ -43,7 +58,7 @@ text_scopes: list[TextScope] = []  # the last is the current one
 
 
 @dataclass(frozen=True, eq=False)
-class FigureRequest:
+class FigureRequest(Display):
     chart: Any
     caption: Quoted | None = None
     controls: Any = None
@@ -55,7 +70,7 @@ class FigureRequest:
 
 
 @dataclass(frozen=True, eq=False)
-class TableRequest:
+class TableRequest(Display):
     cells: Mapping[str, Any]  # by heading: an array of strings, live or not
     columns: tuple[Column, ...]  # in the same order, without their cells
     caption: Quoted | None = None
@@ -64,7 +79,7 @@ class TableRequest:
 
 
 @dataclass(frozen=True, eq=False)
-class GuessRequest:
+class GuessRequest(Display):
     control: Any
     answer: Any
     explanation: Quoted | None
@@ -100,8 +115,38 @@ def table(
     name: str | None = None,
 ) -> Any:
     """A table from a dictionary of columns or a DataFrame. Outside a build: the dictionary of its cells."""
-    cells, described = tabulate(columns, formats or {})
-    return TableRequest(cells, described, _quoted(caption), controls, name) if active() else cells
+    if not active():
+        return tabulate(columns, formats or {})[0]
+    if columns is None and is_plain_run():
+        return None
+    outer, requests = condition(), []
+    for case in alternatives(columns):
+        for given in by_headings(case):
+            if (is_conditional := not _is_same(condition(), outer)) and start_value(given) is None:
+                continue
+            request = TableRequest(*tabulate(given, formats or {}), _quoted(caption), controls, name)
+            if not is_conditional:
+                return request
+            requests.append(When(condition(), request))
+    return tuple(requests)
+
+
+def _is_same(first: Any, second: Any) -> bool:
+    return first is second or node_of(first) is node_of(second)
+
+
+def by_headings(columns: Any) -> Iterator[Any]:
+    """Like `alternatives`, with a branch for each set of columns that a live DataFrame or dictionary can have."""
+    if not is_live(columns) or not hasattr(start_value(columns), "keys") or not has_few_values(columns):
+        yield columns
+        return
+    found = possible_values(headings := call(_headings, columns)) or ()
+    for each in sorted(found) if len(found) > 1 else [None]:
+        yield from alternatives(When(each is None or headings == each, columns))
+
+
+def _headings(columns: Any) -> str:
+    return repr(sorted(map(repr, columns.keys())))
 
 
 @direct
@@ -150,6 +195,7 @@ def question(
 @direct
 def drag(control: Any) -> Any:
     """In a sentence, as `{{ drag(rate):.0% }}`: the slider's value, as a number that the reader can drag."""
+    _require_unconditional("drag")
     if text_scopes:
         text_scopes[-1].dragged = control
     return control
@@ -158,8 +204,14 @@ def drag(control: Any) -> Any:
 @direct
 def expose(**values: Any) -> None:
     """Make values readable by a page's scripts, through `window.explorable.get(name)`."""
+    _require_unconditional("expose")
     if text_scopes:
         text_scopes[-1].expose(values)
+
+
+def _require_unconditional(name: str) -> None:
+    if condition() is not True:
+        raise UsageError(f"a control cannot decide whether `{name}` is called", "call it outside the branch")
 
 
 def _quoted(markdown: str | None) -> Quoted | None:

@@ -183,7 +183,32 @@ class Question:
     takes_shown: bool = False  # whether the answer as shown is right too, however its format rounds it
 
 
-Shown = Panel | Figure | Table | Guess | Question
+@dataclass(frozen=True)
+class Case:
+    item: "Shown"
+    slot: int  # where the page's model holds whether it is shown
+    at_start: bool
+
+
+@dataclass(frozen=True)
+class Switch:
+    """One place on the page, where the controls choose one of these things or none.
+
+    Figures and tables share a number and a panel. Anything else has a switch of its own, with no panel.
+    """
+
+    cases: tuple[Case, ...]
+    controls: tuple[str, ...] = ()
+
+
+Shown = Panel | Figure | Table | Guess | Question | Switch
+
+
+def cases_of(item: Shown) -> list[Shown]:
+    """All that can stand in the item's place, with what stands there at the start first."""
+    if not isinstance(item, Switch):
+        return [item]
+    return [case.item for case in sorted(item.cases, key=lambda case: not case.at_start)]
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from .engine import Precision, call, controls_of, is_live, is_plain_run, possible_values, start_value
+from .engine import Display, Precision, call, controls_of, is_live, is_plain_run, possible_values, start_value
 from .errors import UsageError, did_you_mean
 from .model import MarkingKey, Question
 
@@ -18,7 +18,7 @@ _DEFAULT_SHARE = 0.01  # of the answer, by which a reply may miss it
 
 
 @dataclass(frozen=True, eq=False)
-class QuestionRequest:
+class QuestionRequest(Display):
     """Its texts are `displays.Quoted`, and its numbers may be live."""
 
     prompt: Any

@@ -9,7 +9,7 @@ from urllib.parse import quote
 
 from ..errors import UsageError, did_you_mean
 from ..markdown import Body, math_characters
-from ..model import Figure, Outcome, Script
+from ..model import Figure, Outcome, Script, Switch, cases_of
 from ..scenario import cached_outcome
 from .context import BuildRun
 from .scenarios import run_scenarios
@@ -76,8 +76,9 @@ def _with_model_for(
         run.stop_on_problems()
         alone = outcomes[script.file]
     figure = alone.shown[block][position]
-    assert isinstance(figure, Figure)
-    followed = json.loads(figure.drawing.recipe)["controls"]
+    assert isinstance(figure, Figure | Switch)
+    drawings = [case.drawing for case in cases_of(figure) if isinstance(case, Figure)]
+    followed = [name for drawing in drawings for name in json.loads(drawing.recipe)["controls"]]
     known = list(dict.fromkeys([*figure.controls, *followed]))
     for name in vary or ():
         if name not in known:

@@ -102,7 +102,8 @@ def _figure(run: BuildRun, file: str, wanted: str, vary: list[str] | None, as_sp
 
     block, position = page.body.shown_at[anchor]
     figure = page.outcome.shown[block][position]
-    assert isinstance(figure, Figure)
+    if not isinstance(figure, Figure):
+        raise UsageError("a control chooses what this figure shows, so it has no one spec", "export it as .html")
     spec = standalone_spec(figure, page.outcome, vary, chapter.context.settings.limits)
     return json.dumps(spec, ensure_ascii=False, allow_nan=False, separators=(",", ":")) + "\n"
 

@@ -14,6 +14,7 @@
 
 from . import ops, routines
 from .compiler import CompiledModel, Compiler, compile_graph
+from .conditional import When, alternatives, are_exclusive, branch_start, condition, guarded, require_bound
 from .control import Control, Position, State, describe_state
 from .errors import RAISES_FIX, AuthorError, Failure, Refusal, Retrace, Site, Stop, Unsupported
 from .explain import explain_lines, graph_text
@@ -23,6 +24,7 @@ from .interface import (
     control_of,
     controls_of,
     formatted,
+    has_few_values,
     is_operator,
     is_plain_run,
     node_of,
@@ -43,7 +45,7 @@ from .tables.store import Store
 from .trace.live import Live, is_live
 from .trace.source import CodeUnit, Source, bound_names, install_hooks, names_in
 from .trace.tracer import SHARED_GENERATORS, Host, Tracer, tracing
-from .values import GLOBAL_GENERATORS, SCALARS, close, fresh, portable, stored
+from .values import GLOBAL_GENERATORS, SCALARS, Display, close, fresh, portable, stored
 from .verify.page import PageError, PageModel, is_endless
 from .verify.search import is_exhaustive, states_for
 from .verify.verifier import TOLERANCES, named
@@ -60,6 +62,7 @@ __all__ = [
     "Compiler",
     "Control",
     "Demands",
+    "Display",
     "Failure",
     "HiddenState",
     "Host",
@@ -80,13 +83,18 @@ __all__ = [
     "Store",
     "Tracer",
     "Unsupported",
+    "When",
     "active",
+    "alternatives",
     "ambient",
+    "are_exclusive",
     "bound_names",
+    "branch_start",
     "browser_spec",
     "call",
     "close",
     "compile_graph",
+    "condition",
     "control_of",
     "controls_of",
     "current_run",
@@ -96,6 +104,8 @@ __all__ = [
     "formatted",
     "fresh",
     "graph_text",
+    "guarded",
+    "has_few_values",
     "install_hooks",
     "is_endless",
     "is_exhaustive",
@@ -111,6 +121,7 @@ __all__ = [
     "possible_values",
     "register",
     "registered",
+    "require_bound",
     "routines",
     "rows",
     "seeded_ambient",

@@ -12,7 +12,7 @@ from .distributions import standard_name
 from .emit.program import Program, with_labels
 from .errors import Refusal, Site, Unsupported
 from .explain import tabled_calls
-from .ir.nodes import Call, Constant, Input, Node, is_opaque, upstream
+from .ir.nodes import Call, Cond, Constant, Input, Node, is_opaque, upstream
 from .ir.types import NEVER
 from .ops.registry import PureCall
 from .plan.cut import Need
@@ -121,8 +121,7 @@ class Compiler:
         thorough = [
             node
             for node in nodes
-            if any(map(is_opaque, upstream([node], shown.__contains__)))
-            or getattr(getattr(node, "function", None), "name", "") != "count_rows"
+            if any(map(is_opaque, upstream([node], shown.__contains__))) or not _counts_rows(node)
         ]
         require_values(self.domains, thorough, self.domains.graph.limits.claim_positions, self.ending)
         require_values(
@@ -131,6 +130,12 @@ class Compiler:
             int(self.effort * _POSITIONS_FOR_COLUMNS),
             self.ending,
         )
+
+
+def _counts_rows(node: Node) -> bool:
+    if isinstance(node, Cond):
+        return any(map(_counts_rows, node.inputs[1:]))
+    return isinstance(node, Call) and node.function.name == "count_rows"
 
 
 def compile_graph(

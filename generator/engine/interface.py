@@ -9,7 +9,9 @@ import numpy as np
 
 from ..errors import UsageError
 from . import python
+from .conditional import branch_start
 from .control import Control, in_order
+from .errors import Failure
 from .ir.nodes import Call, Cond, Constant, Input, Node
 from .run import current_run
 from .trace.live import Live, is_live
@@ -17,6 +19,7 @@ from .trace.tracer import tracing
 from .values import portable
 
 _WORK_FOR_ALL_VALUES = 100_000
+_FEW_VALUES = 64
 
 
 def call(function: Any, /, *args: Any, **kwargs: Any) -> Any:
@@ -41,10 +44,14 @@ def shown_node(value: Any) -> Node:
 
 
 def start_value(value: Any) -> Any:
+    """In a branch that is not taken at the start, its value at a state where the branch is."""
     tracer = tracing()
     if tracer is None or not is_live(value := tracer.see(value)):
         return value
-    return tracer.example(value) if value._cases else tracer.domains.example(tracer.node(value))
+    if value._cases:
+        return tracer.example(value)
+    found = tracer.interpreter.value(node := tracer.node(value), branch_start())
+    return tracer.domains.example(node) if type(found) is Failure else found
 
 
 def controls_of(value: object) -> tuple[str, ...]:
@@ -64,6 +71,13 @@ def is_plain_run() -> bool:
 def is_operator(function: object) -> bool:
     """Whether a traced `+`, `<` or their like is made by calling this function."""
     return getattr(function, "__module__", None) in ("_operator", python.__name__)
+
+
+def has_few_values(value: Live) -> bool:
+    """Whether it is cheap to call any function on each of the values that it can have."""
+    tracer = tracing()
+    grid = tracer.domains.grid([tracer.node(value)]) if tracer else None
+    return grid is not None and grid.size <= _FEW_VALUES
 
 
 def possible_values(value: Live) -> set[Any] | None:
@@ -120,7 +134,8 @@ def rows(columns: Mapping[str, Any]) -> dict[str, Any]:
     if tracer := tracing():
         # Of a fixed column only the shape is recorded, so that the graph outlives a change to a series' name.
         shaped = [column if is_live(column) else np.zeros(column.shape, bool) for column in taken.values()]
-        tracer.required.append(tracer.record(count_rows, tracer.graph.limits.figure_rows, tuple(taken), *shaped))
+        count = tracer.record(count_rows, tracer.graph.limits.figure_rows, tuple(taken), *shaped)
+        tracer.required.append(tracer.where_reached(count, 0))
     return taken
 
 

@@ -133,6 +133,15 @@ def is_scalar(value: object) -> bool:
     return isinstance(value, SCALARS) or (type(value) is np.ndarray and not value.ndim)
 
 
+class Display:
+    """Something that a block can show. Like a chart, it is kept whole where a control chooses between several."""
+
+
+def is_display(value: object) -> bool:
+    """Whether it is a `Display`, a chart or a part of one."""
+    return isinstance(value, Display) or type(value).__module__.startswith("altair.")
+
+
 def is_frame(value: object) -> bool:
     """A pandas DataFrame or Series."""
     return type(value).__name__ in ("DataFrame", "Series") and type(value).__module__.startswith("pandas")

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from html import escape
 from string import ascii_lowercase
 
-from ..model import Figure, Outcome, Question, Table
+from ..model import Figure, Outcome, Question, Table, cases_of
 from .attributes import anchor_name
 from .body import Label
 from .chapter import Chapter
@@ -50,11 +50,10 @@ class Numbering:
             match node:
                 case CodeBlock(block=int(block)) if block < len(outcome.shown):
                     for position, item in enumerate(outcome.shown[block]):
-                        if isinstance(item, Figure | Table | Question):
-                            kind = type(item).__name__.lower()
-                            self.shown.setdefault(block, {})[position] = self._number(
-                                kind, [item.name or ""], node.line + 1
-                            )
+                        if cases := [case for case in cases_of(item) if isinstance(case, Figure | Table | Question)]:
+                            kind = min(type(case).__name__.lower() for case in cases)  # a figure, if any of them is
+                            names = [case.name or "" for case in cases]
+                            self.shown.setdefault(block, {})[position] = self._number(kind, names, node.line + 1)
                 case Admonition() if id(node) in self.boxes:
                     pass  # lettered with the figure that holds it
                 case Admonition() if self._is_numbered(node):

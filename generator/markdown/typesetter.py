@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from html import escape
 from urllib.parse import unquote
 
-from ..model import Outcome, Prose
+from ..model import Outcome, Prose, cases_of
 from ..settings import BibFile
 from .body import Body, Destination, Label, fill_references
 from .chapter import Chapter
@@ -188,7 +188,7 @@ def _citations(chapter: Chapter, outcome: Outcome) -> Iterator[Citation]:
     """Those of the text, and of the captions and explanations that its scenarios show."""
     lexer = Lexer()
     for block, shown in zip(chapter.script.blocks, outcome.shown, strict=False):
-        for value in (value for item in shown for value in vars(item).values()):
+        for value in (value for item in shown for case in cases_of(item) for value in vars(case).values()):
             for prose in value if isinstance(value, tuple) else [value]:
                 if isinstance(prose, Prose):
                     lexer.lex_caption(prose.markdown, block.line)

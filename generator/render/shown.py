@@ -8,7 +8,7 @@ from markupsafe import Markup
 
 from ..cache import digest
 from ..markdown import plain_text
-from ..model import Figure, Guess, Outcome, Panel, Prose, Question, Table, Value
+from ..model import Figure, Guess, Outcome, Panel, Prose, Question, Shown, Switch, Table, Value, cases_of
 from .environment import Templates
 
 if TYPE_CHECKING:
@@ -52,7 +52,7 @@ class BlockRenderer:
 
     def __init__(self, templates: Templates, outcome: Outcome, typesetter: "Typesetter") -> None:
         counters = {kind: count(1) for kind in _TEMPLATES}
-        self._counted = [[(item, next(counters[type(item)])) for item in block] for block in outcome.shown]
+        self._counted = [[(item, next(counters[type(cases_of(item)[0])])) for item in block] for block in outcome.shown]
         self._templates, self._controls, self._typesetter = templates, outcome.controls, typesetter
 
     def __call__(self, block: int) -> str:
@@ -61,11 +61,21 @@ class BlockRenderer:
     def _render(self, block: int, position: int) -> str:
         item, number = self._counted[block][position]
         numbered = self._typesetter.numbered(block, position)
+        number, name = (numbered.count, numbered.name) if numbered else (number, "")
+        if not isinstance(item, Switch):
+            return self._filled(_TEMPLATES[type(item)], item, number, name)
+        first = item.cases[0]
+        if isinstance(first.item, Figure | Table):
+            return self._filled("switch.html", item, number, name)
+        html = self._filled(_TEMPLATES[type(first.item)], first.item, number, name)
+        return f'<div data-shown="{first.slot}"{"" if first.at_start else " hidden"}>{html}</div>'
+
+    def _filled(self, template: str, item: Shown, number: int, name: str) -> str:
         return self._templates.render(
-            _TEMPLATES[type(item)],
+            template,
             item=item,
-            number=numbered.count if numbered else number,
-            name=numbered.name if numbered else "",
+            number=number,
+            name=name,
             controls=self._controls,
             text=_Text(self._typesetter, withheld=isinstance(item, Guess | Question)),
             fingerprint=_fingerprint,

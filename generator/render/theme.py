@@ -15,7 +15,7 @@ from markupsafe import Markup
 from ..cache import Cache
 from ..figures.vega import VEGA_SCRIPTS, vega_licences
 from ..markdown import math_characters, math_font_licence
-from ..model import Figure, Outcome, Question, Table
+from ..model import Figure, Outcome, Question, Table, cases_of
 from ..settings import Settings
 from ..theme_files import Sources
 from ..words import SCENARIO_PREFIX, fill, site_words
@@ -147,7 +147,7 @@ class Theme:
 
 def _needs(page: Page, navigation: Navigation) -> Needs:
     outcome = page.outcome
-    shown = [item for block in outcome.shown for item in block]
+    shown = [case for block in outcome.shown for item in block for case in cases_of(item)]
     scripts = {"shell", "search"} if navigation.nearby else {"shell"}
     for item in shown:
         if isinstance(item, Figure):
@@ -160,6 +160,7 @@ def _needs(page: Page, navigation: Navigation) -> Needs:
             any(control.play or control.kind in ("seeds", "outcomes", "curve") for control in outcome.controls.values())
             or any(isinstance(item, Table) for item in shown)
             or "data-drag=" in page.body.html
+            or "data-shown=" in page.body.html
         ):
             scripts.add("widgets")
     if "data-preview" in page.body.html or "formula-link" in page.body.html:

@@ -36,7 +36,7 @@ from ..errors import BuildError, Problem
 from .compiling import CompiledScript
 from .execution import Execution, Observer
 from .isolation import isolated
-from .showing import ShownKey, shown_values
+from .showing import ShownKey, ShownValues
 
 History = dict[int, tuple[int, dict[str, Any]]]  # by step: its line, and the nodes or values of its names afterwards
 
@@ -83,7 +83,7 @@ class Comparison:
     chapter: CompiledScript
     tracer: Tracer
     history: History
-    shown: Mapping[ShownKey, Any]  # nodes, or values that follow no control
+    shown: ShownValues
     slots: Mapping[Need, int]
     page: PageModel | None
 
@@ -99,9 +99,10 @@ class Comparison:
         on_page = {
             node: (value, TOLERANCES[precision]) for (node, precision), value in zip(self.slots, row, strict=False)
         }
-        plain = self._plain(state, lambda execution: shown_values(execution, self.tracer.graph.limits, self.shown))
+        shown = self.shown.where(lambda condition: self._traced(condition, state))
+        plain = self._plain(state, lambda execution: ShownValues(execution, self.tracer.graph.limits, shown).where())
         differs = False
-        for label, recorded in self.shown.items():
+        for label, recorded in shown.items():
             if label not in plain:
                 continue
             if isinstance(recorded, Node) and recorded in on_page:

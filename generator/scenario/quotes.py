@@ -5,7 +5,18 @@ from contextlib import contextmanager
 from typing import Any
 
 from ..displays import Quote, Quoted, text_scopes
-from ..engine import call, current_run, install_hooks, is_live, show, snapshot, start_value, text_parts, tracing
+from ..engine import (
+    call,
+    condition,
+    current_run,
+    install_hooks,
+    is_live,
+    show,
+    snapshot,
+    start_value,
+    text_parts,
+    tracing,
+)
 from ..errors import UsageError
 from ..markdown import find_expressions
 from .compiling import CompiledScript
@@ -54,7 +65,7 @@ class Quoter:
         names, line = self._caller()
         install_hooks(names)
         markdown = _as_markdown(markdown, names)
-        quotes = tuple(Quote(source, line) for source in find_expressions(markdown))
+        quotes = tuple(Quote(source, line, condition=condition()) for source in find_expressions(markdown))
         for quote in quotes:
             try:
                 self.evaluate(quote, names)

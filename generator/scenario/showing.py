@@ -1,21 +1,33 @@
 """From what a chapter's blocks ended in to what its page shows, and to the list of values that the page needs."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Generator, Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ..displays import FigureRequest, GuessRequest, TableRequest, table
+from ..displays import FigureRequest, GuessRequest, TableRequest, by_headings, table
 from ..engine import (
+    Display,
     Need,
+    Node,
     Precision,
+    State,
     Tracer,
+    alternatives,
+    are_exclusive,
+    branch_start,
+    condition,
     control_of,
     controls_of,
+    guarded,
     is_live,
+    is_plain_run,
     node_of,
+    require_bound,
     shown_node,
     start_value,
     stored,
@@ -25,13 +37,15 @@ from ..errors import UsageError
 from ..figures.bridge import is_chart
 from ..figures.cells import as_text
 from ..limits import Limits
-from ..model import Figure, Guess, Panel, Prose, Shown, Table, Value
+from ..model import Case, Figure, Guess, Panel, Prose, Shown, Switch, Table, Value
 from ..questions import QuestionRequest
 from .execution import Execution
 from .quotes import Quote, Quoted
 
 if TYPE_CHECKING:
     from ..figures.draft import Draft
+
+_MOST_ALTERNATIVES = 64
 
 
 @dataclass(frozen=True)
@@ -44,12 +58,39 @@ class UndrawnFigure:
     controls: tuple[str, ...]
     caption: Prose | None
     description: Prose | None
+    state: State  # the start, or if the figure is not shown there, a state where it is
 
     def drawn(self, showing: "Showing") -> Figure:
         from ..figures.draw import draw
 
-        drawing = draw(self.draft, showing.read, showing.tracer.store.cache)
+        drawing = draw(self.draft, partial(showing.read, state=self.state), showing.tracer.store.cache)
         return Figure(drawing, self.controls, self.caption, self.request.name, self.description, self.request.width)
+
+
+@dataclass(frozen=True)
+class _Alternative:
+    display: Any  # drawn or not
+    condition: Any
+    slot: int
+    at_start: bool
+
+    @property
+    def is_figure_or_table(self) -> bool:
+        return isinstance(self.display, UndrawnFigure | Figure | Table)
+
+
+@dataclass
+class UndrawnSwitch:
+    line: int
+    alternatives: list[_Alternative]
+    controls: tuple[str, ...] = ()
+
+    def drawn(self, showing: "Showing") -> Switch:
+        cases = (Case(showing.drawn(each.display), each.slot, each.at_start) for each in self.alternatives)
+        return Switch(tuple(cases), self.controls)
+
+
+Undrawn = Shown | UndrawnFigure | UndrawnSwitch
 
 
 class Showing:
@@ -61,10 +102,13 @@ class Showing:
         self.placed: set[str] = set()
 
     def ship(self, value: Any, precision: Precision) -> int:
-        return self.slots.setdefault((shown_node(value), precision), len(self.slots))
+        return self.slots.setdefault((guarded(shown_node(value)), precision), len(self.slots))
 
-    def read(self, slot: int) -> Any:
-        value = stored(self.tracer.interpreter.require(list(self.slots)[slot][0], {}))
+    def drawn(self, display: Undrawn) -> Shown:
+        return display.drawn(self) if isinstance(display, UndrawnFigure | UndrawnSwitch) else display
+
+    def read(self, slot: int, state: State | None = None) -> Any:
+        value = stored(self.tracer.interpreter.require(list(self.slots)[slot][0], state or {}))
         if value is None:
             raise UsageError("a figure cannot show None", "use `np.nan` for a missing number")
         return value if value.ndim else value.item()
@@ -85,23 +129,53 @@ class Showing:
     def prose(self, quoted: Quoted | None) -> Prose | None:
         return Prose(quoted.markdown, tuple(map(self.value, quoted.quotes))) if quoted else None
 
-    def block(self, line: int, result: Any) -> list[Shown | UndrawnFigure]:
-        shown: list[Shown | UndrawnFigure] = []
-        for item in _items(result):
-            if control := control_of(item):
-                earlier = last.controls if shown and isinstance(last := shown[-1], Panel) else ()
-                shown[len(shown) - bool(earlier) :] = [Panel((*earlier, control.name))]
-            elif display := self._display(line, item):
-                shown.append(display)
-        for display in shown:
-            self.placed.update([display.control] if isinstance(display, Guess) else display.controls)
+    def block(self, line: int, result: Any) -> list[Undrawn]:
+        shown: list[Undrawn] = []
+        conditional = sum(_is_shown(item) and condition() is not True for item in _items(result))
+        if conditional > _MOST_ALTERNATIVES:
+            what = f"the controls choose between {conditional} charts or tables, over the limit of {_MOST_ALTERNATIVES}"
+            raise UsageError(what, "make the data conditional instead", "plot.lines(x, first if switch else second)")
+        with closing(_items(result)) as items:  # so that an error leaves the item's branch at once
+            for item in items:
+                control, taken = control_of(item), condition()
+                if control and taken is True:
+                    earlier = last.controls if shown and isinstance(last := shown[-1], Panel) else ()
+                    shown[len(shown) - bool(earlier) :] = [Panel((*earlier, control.name))]
+                elif not (display := Panel((control.name,)) if control else self._display(line, item)):
+                    require_bound(item)
+                elif taken is True:
+                    shown.append(display)
+                else:
+                    self._add_alternative(shown, line, display, taken)
+        self.placed.update(name for display in shown for name in _controls_in(display))
         return shown
+
+    def _add_alternative(self, shown: list[Undrawn], line: int, display: Undrawn, taken: Any) -> None:
+        """A figure or table joins the first switch that is empty whenever it is shown, if that keeps the order."""
+        slot = self.slots.setdefault((node_of(taken), "exact"), len(self.slots))
+        new, switch = _Alternative(display, taken, slot, bool(self.read(slot))), None
+        for earlier in reversed(shown) if new.is_figure_or_table else ():
+            if not isinstance(earlier, UndrawnSwitch):
+                break
+            with self.graph.within(None):
+                if not all(are_exclusive(taken, other.condition) for other in earlier.alternatives):
+                    break
+            switch = earlier if earlier.alternatives[0].is_figure_or_table else switch
+        if switch is None:
+            shown.append(switch := UndrawnSwitch(line, []))
+        switch.alternatives.append(new)
+        if new.is_figure_or_table:
+            switch.controls = tuple(dict.fromkeys([*switch.controls, *_controls_in(display)]))
+        else:  # a control that hides itself needs another place too
+            self.placed.update(set(_controls_in(display)) - set(controls_of(taken)))
 
     def _display(self, line: int, item: Any) -> Shown | UndrawnFigure | None:
         example = start_value(item)
+        if _is_left_empty(item):
+            return None
         if isinstance(item, FigureRequest) or is_chart(example):
             return self._figure(line, item if isinstance(item, FigureRequest) else FigureRequest(item))
-        if isinstance(item, TableRequest) or type(example).__name__ == "DataFrame":
+        if isinstance(item, TableRequest) or _is_frame(item):
             return self._table(item if isinstance(item, TableRequest) else table(item))
         if isinstance(item, GuessRequest):
             name = self._control(item.control, "`guess`", "slider", "choice")
@@ -124,9 +198,8 @@ class Showing:
 
         if is_live(request.chart) and is_chart(start_value(request.chart)):
             raise UsageError(
-                "a control cannot choose between charts, and a precomputed function cannot make one",
-                "make the data conditional instead, outside any such function",
-                "plot.lines(x, first if switch else second)",
+                "this chart comes from a precomputed call, which cannot make one",
+                "return the numbers from that call, and draw them outside it",
             )
         if not is_chart(request.chart):
             kind = type(start_value(request.chart)).__name__
@@ -140,10 +213,14 @@ class Showing:
             controls=self.controls,
             limits=self.graph.limits,
         )
-        controls = self._listed(request.controls, tuple(draft.controls))
-        return UndrawnFigure(
-            line, draft, request, controls, self.prose(request.caption), self.prose(request.description)
-        )
+        draft = replace(draft, controls=self._with_choosers(draft.controls))
+        caption, description = self.prose(request.caption), self.prose(request.description)
+        controls = self._listed(request.controls, draft.controls)
+        return UndrawnFigure(line, draft, request, controls, caption, description, branch_start())
+
+    def _with_choosers(self, names: Collection[str]) -> tuple[str, ...]:
+        """These controls and those that decide whether this is shown, in the order that they were made."""
+        return tuple(filter({*names, *controls_of(condition())}.__contains__, self.controls))
 
     def _table(self, request: TableRequest) -> Table:
         used = {name for cells in request.cells.values() for name in controls_of(cells)}
@@ -152,7 +229,7 @@ class Showing:
             replace(column, cells=tuple(map(str, start)), slot=self.ship(cells, "exact") if used else None)
             for column, cells, start in zip(request.columns, request.cells.values(), starts, strict=True)
         )
-        controls = self._listed(request.controls, tuple(name for name in self.controls if name in used))
+        controls = self._listed(request.controls, self._with_choosers(used))
         return Table(columns, controls, self.prose(request.caption), request.name)
 
     def _listed(self, given: Any, default: tuple[str, ...]) -> tuple[str, ...]:
@@ -169,14 +246,35 @@ class Showing:
         raise UsageError(f"{user} needs a {wanted}, not some other value", f"pass the variable that holds the {wanted}")
 
 
-def _items(result: Any) -> Iterator[Any]:
-    if not is_live(result) and not is_chart(result) and "shown" in dir(result):
-        result = result.shown
-    if isinstance(result, list | tuple):
-        for item in result:
-            yield from _items(item)
-    else:
-        yield result
+def _items(result: Any) -> Generator[Any, None, None]:
+    """All that a value can show. While the caller has an item, the tracer is in the branch that chooses it."""
+    for case in alternatives(result):
+        if not is_live(case) and not is_chart(case) and "shown" in dir(case):
+            yield from _items(case.shown)
+        elif isinstance(case, list | tuple):
+            for item in case:
+                yield from _items(item)
+        elif _is_frame(case):
+            yield from by_headings(case)
+        else:
+            yield case
+
+
+def _is_frame(item: Any) -> bool:
+    return type(start_value(item)).__name__ == "DataFrame"
+
+
+def _is_left_empty(item: Any) -> bool:
+    """`figure(chart if wanted else None)` shows nothing where it has no chart."""
+    return isinstance(item, FigureRequest) and item.chart is None and (is_plain_run() or condition() is not True)
+
+
+def _is_shown(item: Any) -> bool:
+    return (isinstance(item, Display) or is_chart(item) or _is_frame(item)) and not _is_left_empty(item)
+
+
+def _controls_in(display: Undrawn) -> Sequence[str]:
+    return [display.control] if isinstance(display, Guess) else display.controls
 
 
 def _settle_names(tracer: Tracer) -> None:
@@ -204,23 +302,39 @@ class ShownKey:
     place: tuple[Any, ...]
 
 
-def shown_values(
-    execution: Execution, limits: Limits, wanted: Collection[ShownKey] | None = None
-) -> dict[ShownKey, Any]:
+class ShownValues:
     """All that a run shows: nodes in a traced one, and in a plain one the values of what is `wanted`."""
-    quoter, found = execution.quoter, dict[ShownKey, Any]()
-    for quote in quoter.quotes:
-        found[ShownKey(quote.line, "this value", (quote.source,))] = quote.text
-    for name, value in quoter.exposed.items():
-        found[ShownKey(quoter.exposed_at, f"`{name}`", ())] = value
-    for block, (line, result) in enumerate(execution.results):
-        for index, item in enumerate(_items(result)):
-            paths = {label.place[2:] for label in wanted or () if label.place[:2] == (block, index)}
-            for what, place, value in _contents(item, limits, paths if wanted else None):
-                found[ShownKey(line, what, (block, index, *place))] = value
-    return (
-        {label: node_of(value) if is_live(value) else value for label, value in found.items()} if tracing() else found
-    )
+
+    def __init__(self, execution: Execution, limits: Limits, wanted: Collection[ShownKey] | None = None) -> None:
+        quoter = execution.quoter
+        self._texts = [
+            (_held(quote.condition), ShownKey(quote.line, "this value", (quote.source,)), _held(quote.text))
+            for quote in quoter.quotes
+        ]
+        for name, value in quoter.exposed.items():
+            self._texts.append((True, ShownKey(quoter.exposed_at, f"`{name}`", ()), _held(value)))
+        # For each block: its line, and the condition and the contents of each item.
+        self._blocks: list[tuple[int, list[tuple[Any, list[tuple[str, tuple[Any, ...], Any]]]]]] = []
+        for block, (line, result) in enumerate(execution.results):
+            self._blocks.append((line, items := []))
+            for index, item in enumerate(filter(_is_shown, _items(result))):
+                paths = {label.place[2:] for label in wanted or () if label.place[:2] == (block, index)}
+                contents = _contents(item, limits, paths if wanted else None)
+                items.append((_held(condition()), [(what, place, _held(value)) for what, place, value in contents]))
+
+    def where(self, holds: Callable[[Node], Any] = bool) -> dict[ShownKey, Any]:
+        """What is shown at one state, at which `holds` evaluates a condition."""
+        found = {label: value for taken, label, value in self._texts if taken is True or holds(taken)}
+        for block, (line, items) in enumerate(self._blocks):
+            chosen = [contents for taken, contents in items if taken is True or holds(taken)]
+            found[ShownKey(line, "the number of things shown", (block,))] = len(chosen)
+            for index, contents in enumerate(chosen):
+                found |= {ShownKey(line, what, (block, index, *place)): value for what, place, value in contents}
+        return found
+
+
+def _held(value: Any) -> Any:
+    return node_of(value) if is_live(value) and tracing() else value
 
 
 def _contents(item: Any, limits: Limits, wanted: Any) -> Iterator[tuple[str, tuple[Any, ...], Any]]:
@@ -235,7 +349,7 @@ def _contents(item: Any, limits: Limits, wanted: Any) -> Iterator[tuple[str, tup
                 yield from (
                     (f"the column `{name}`", (*path, len(value), number), cells) for name, cells in part.items()
                 )
-    elif isinstance(item, TableRequest) or type(start_value(item)).__name__ == "DataFrame":
+    elif isinstance(item, TableRequest) or _is_frame(item):
         request = item if isinstance(item, TableRequest) else table(item)
         yield from ((f"the column `{name}`", (), cells) for name, cells in request.cells.items())
     elif isinstance(item, GuessRequest):

@@ -43,7 +43,7 @@ from .compiling import CompiledScript
 from .execution import Execution, mishaps
 from .isolation import isolated, library_settings_restored
 from .problems import problem_from, shown_path
-from .showing import Showing, UndrawnFigure, shown_values
+from .showing import Showing, ShownValues, Undrawn
 
 _R = TypeVar("_R")
 
@@ -126,7 +126,7 @@ class _Build:
         """What the page shows, and so what its model must have."""
         self.showing = showing = Showing(self.tracer)
         self.values: list[Value] = []
-        self.blocks: list[list[Shown | UndrawnFigure]] = []
+        self.blocks: list[list[Undrawn]] = []
         for quote in self.execution.in_text:
             with self.collecting(quote.line):
                 self.values.append(showing.value(quote))
@@ -166,7 +166,7 @@ class _Build:
         if not controls:
             return compiled, 1
         with self.reporting():
-            shown = shown_values(self.execution, self.tracer.graph.limits)
+            shown = ShownValues(self.execution, self.tracer.graph.limits)
             page = PageModel(compiled.model) if any(node.controls for node in self.demands.roots) else None
             comparison = Comparison(self.compiled, self.tracer, self.history, shown, self.showing.slots, page)
             random = Random(2)
@@ -196,7 +196,7 @@ class _Build:
         for block, displays in zip(shown, self.blocks, strict=True):
             for display in displays:
                 with self.collecting(getattr(display, "line", 0)), reads.unwatched():
-                    block.append(display.drawn(self.showing) if isinstance(display, UndrawnFigure) else display)
+                    block.append(self.showing.drawn(display))
         self._raise_problems()
         tables = [TableReport(*self._place(t.site), t.call, t.controls, t.entries, t.size) for t in compiled.tables]
         model = compiled.model if self.showing.slots or self.showing.controls else ""
@@ -211,7 +211,7 @@ class _Build:
         notes = {(shown_path(self.compiled, file), line): tuple(said) for (file, line), said in lines.items()}
         return Explanation(notes, graph_text(compiler.program), compiled.model)
 
-    def _place_remaining_controls(self, showing: Showing, blocks: list[list[Shown | UndrawnFigure]]) -> None:
+    def _place_remaining_controls(self, showing: Showing, blocks: list[list[Undrawn]]) -> None:
         """A control that nothing shows stands at the block that made it."""
         remaining: dict[int, list[str]] = {}
         for node in self.tracer.graph.inputs:

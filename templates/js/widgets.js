@@ -6,10 +6,12 @@ import { dragNumber } from "./widgets/drag-number.js";
 import { outcomes } from "./widgets/outcomes.js";
 import { player } from "./widgets/player.js";
 import { seeds } from "./widgets/seeds.js";
+import { shownWhen } from "./widgets/shown.js";
 import { liveTable } from "./widgets/table.js";
 
 /** @param {import("./page.js").Page} page */
 export function startWidgets(page) {
+  for (const element of all("[data-shown]")) shownWhen(page, element);
   const controls = { ".seeds": seeds, ".outcomes": outcomes, ".curve": curve };
   for (const [selector, start] of Object.entries(controls)) {
     for (const element of all(`.control${selector}`)) start(page, element, data(element, "control"));

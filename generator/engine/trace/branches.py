@@ -11,8 +11,8 @@ from .. import python
 from ..errors import Unsupported
 from ..ir.nodes import Node, Region
 from ..tables.effects import Place, parts_of
-from ..values import GENERATORS, SCALARS, SEQUENCES, UNBOUND, UNSET, is_frame
-from .heap import Changes, Reach, Snapshot, Target, without_parts_of_wholes
+from ..values import GENERATORS, SCALARS, SEQUENCES, UNBOUND, UNSET, is_display, is_frame
+from .heap import ATOMS, Changes, Reach, Snapshot, Target, without_parts_of_wholes
 from .live import Cases, Live, Sharing
 from .recorder import Raised, Recorder
 
@@ -53,6 +53,16 @@ def by_cases(tracer: Recorder, live: Live, action: Callable[[Any], Any], *roots:
     return branch(tracer, cases.test, lambda: action(first), lambda: action(second), lambda: (live, *roots))
 
 
+def holds_display(value: Any) -> bool:
+    """Whether it is something to show, or has one among its members or its cases."""
+    if type(value) is Live:
+        return value._cases is not None and any(map(holds_display, value._cases.values))
+    if type(value) in (list, tuple, dict):
+        members = value.values() if type(value) is dict else value
+        return not ATOMS.issuperset(map(type, members)) and any(map(holds_display, members))
+    return is_display(value)
+
+
 def _both_arms(tracer: Recorder, test: Node, arms: tuple[Arm, Arm], snapshot: Snapshot) -> Any:
     traced, errors = [], []
     for outcome, arm in zip((True, False), arms, strict=True):
@@ -77,10 +87,12 @@ class _Join:
         self.merged: dict[tuple[int, int], Any] = {}  # so that two names for one object still are
         self.nodes: list[dict[int, Node]] = [{}, {}]  # of the arrays and live values that each arm ends with
         self.kept: list[Any] = []
+        self.lists_of_displays: set[int] = set()
 
     def merge_all(self) -> Any:
         tracer = self.tracer
         targets = without_parts_of_wholes(target for arm in self.arms for target in arm.changes.targets)
+        self._find_lists_of_displays(targets)
         ends = []
         for arm, nodes in zip(self.arms, self.nodes, strict=True):
             self.snapshot.restore(arm.changes)
@@ -90,18 +102,29 @@ class _Join:
         self.snapshot.restore()
         pairs = list(zip(targets, *ends, strict=True))
         for target, first, second in pairs:
-            if type(target) is not Place:
+            if id(target) in self.lists_of_displays:
+                tracer.heap.promoted[id(target)] = target, self._cases(first, second)
+            elif type(target) is not Place:
                 self._merge_whole(target, first, second)
         for target, first, second in pairs:
             if type(target) is Place:
                 target.set(self.merge(first, second))
         return self.merge(self.arms[0].value, self.arms[1].value)
 
+    def _find_lists_of_displays(self, targets: Sequence[Target]) -> None:
+        """No node can stand for a list of charts, so one that an arm changes becomes a choice between two lists."""
+        lists = [target for target in targets if type(target) is list]
+        for arm in self.arms if lists else ():
+            self.snapshot.restore(arm.changes)
+            self.lists_of_displays.update(id(target) for target in lists if holds_display(self.tracer.see(target)))
+
     def _read(self, target: Target, nodes: dict[int, Node]) -> Any:
         if type(target) is Place:
             self._note_nodes(value := target.get(), nodes)
             return value
         live = self.tracer.see(target)
+        if id(target) in self.lists_of_displays:
+            return live if type(live) is Live else list(live)
         if type(live) is not Live and not isinstance(live, list | np.ndarray) and Reach(self.tracer.heap, live).lives:
             raise self.tracer.unsupported(f"a branch that follows a control changes what a {type(live).__name__} holds")
         if type(live) is Live and live._outdated:
@@ -152,6 +175,8 @@ class _Join:
         heap = self.tracer.heap
         if type(first) is not type(second) or type(first) is Live or heap.data.keys() & {id(first), id(second)}:
             return False
+        if is_display(first):
+            return False
         if isinstance(first, tuple):
             return len(first) == len(second)
         is_new = not any(id(side) in self.snapshot.existing or id(side) in heap.promoted for side in (first, second))
@@ -187,6 +212,10 @@ class _Join:
         is_value = [self._is_value(side) for side in seen]
         if not all(is_value) and not any(side is UNBOUND for side in sides):
             return self._cases(first, second)
+        if any(map(holds_display, seen)):
+            with tracer.checking():
+                unbound = tracer.live(tracer.record(python.unbound, "this variable"))
+            return self._cases(*(unbound if side is UNBOUND else side for side in sides))
         nodes = []
         for side, arm, noted in zip(sides, self.arms, self.nodes, strict=True):
             with tracer.graph.within(arm.region):

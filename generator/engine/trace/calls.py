@@ -24,7 +24,7 @@ from ..tables.frozen import Invocation
 from ..tables.global_state import UNTOUCHED, drawn_from
 from ..values import GENERATORS, GLOBAL_GENERATORS, SCALARS, SEQUENCES, identity, is_frame
 from . import shortcuts
-from .branches import by_cases
+from .branches import by_cases, holds_display
 from .heap import ATOMS, Reach, Snapshot
 from .live import Live, LiveMethod, Sharing
 from .recorder import Recorder
@@ -108,12 +108,28 @@ def _are_numbers(tracer: Recorder, values: Args) -> bool:
 
 
 def _call_direct(tracer: Recorder, function: Any, args: Args, kwargs: Keywords) -> Any:
-    if tracer.graph.region:
+    if region := tracer.graph.region:
         what = f"a control cannot decide whether `{function.__name__}` is called"
-        raise Unsupported(
-            what, "make the data conditional instead", "plot.lines(x, first if switch else second)", tracer.site()
-        )
+        if DIRECT[function]:
+            raise tracer.unsupported(what, "make every control before the branch, and use it inside")
+        if region.loop or tracer.checks:
+            raise tracer.unsupported(what, "compute the data in the loop, and draw it afterwards")
+    if (result := _for_each_display(tracer, function, args, kwargs)) is not NotImplemented:
+        return result
     return tracer.native(function, *args, **kwargs)
+
+
+def _for_each_display(tracer: Recorder, function: Any, args: Args, kwargs: Keywords) -> Any:
+    """Make a call once for each chart that an argument can be. NotImplemented if no control chooses one."""
+    for given in (*args, *kwargs.values()):
+        if type(live := tracer.see(given)) is Live and holds_display(live):
+
+            def with_case(case: Any, given: Any = given) -> Any:
+                keywords = {name: case if value is given else value for name, value in kwargs.items()}
+                return call(tracer, function, [case if value is given else value for value in args], keywords)
+
+            return by_cases(tracer, live, with_case, function, args, kwargs)
+    return NotImplemented
 
 
 def _call_natively(tracer: Recorder, reach: Reach, function: Any, args: Args, kwargs: Keywords) -> Any:
@@ -165,6 +181,9 @@ def _construct(tracer: Recorder, owner: Any, /, *args: Any, **kwargs: Any) -> An
 
 def _call_foreign(tracer: Recorder, reach: Reach, function: Any, owner: Any, args: Args, kwargs: Keywords) -> Any:
     """A call into Python, numpy or another library, with a live value within its reach."""
+    only_holds = _is_among(function, _CONTAINER_FUNCTIONS) or isinstance(owner, list | dict | deque)
+    if not only_holds and (result := _for_each_display(tracer, function, args, kwargs)) is not NotImplemented:
+        return result
     if (result := tracer.intercepted(function, args, kwargs)) is not NotImplemented:
         return result
     if (result := _call_builtin(tracer, function, args, kwargs)) is not NotImplemented:

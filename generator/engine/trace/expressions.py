@@ -16,7 +16,7 @@ from ..tables.effects import Place
 from ..tables.frozen import Invocation
 from ..values import UNBOUND
 from . import operators
-from .branches import branch
+from .branches import branch, by_cases, holds_display
 from .calls import attribute, elements, or_precomputed
 from .heap import Reach
 from .live import Live
@@ -114,9 +114,12 @@ class ExpressionTracer(Recorder):
         for node in nodes:
             is_starred = isinstance(node, ast.Starred)
             value = self.evaluate(node.value if isinstance(node, ast.Starred) else node, frame)
-            items = elements(self, value) if is_starred else [value]
-            values += map(self.row, items) if len(items) > _MOST_PARAMETERS and id(value) in self.heap.data else items
+            values += self._spread(value) if is_starred else [value]
         return values
+
+    def _spread(self, value: Any) -> list[Any]:
+        items = elements(self, value)
+        return list(map(self.row, items)) if len(items) > _MOST_PARAMETERS and id(value) in self.heap.data else items
 
     def _List(self, node: ast.List, frame: Frame) -> Any:
         return self._each(node.elts, frame)
@@ -209,7 +212,23 @@ class ExpressionTracer(Recorder):
             return self.or_precomputed(node, frame, search, "this search")
         if function is zip and len(node.args) == 1 and isinstance(node.args[0], ast.Starred):
             return self._transposed(self.evaluate(node.args[0].value, frame))
-        args, kwargs = self._each(node.args, frame), dict[str, Any]()
+        return self._call_with(node, frame, function, [], node.args)
+
+    def _call_with(self, node: ast.Call, frame: Frame, function: Any, args: list[Any], rest: Sequence[ast.expr]) -> Any:
+        """Evaluate the rest of the arguments, and call. `*charts` is a call for each list that a control can choose."""
+        args, kwargs = list(args), dict[str, Any]()
+        for index, argument in enumerate(rest):
+            is_starred = isinstance(argument, ast.Starred)
+            value = self.evaluate(argument.value if isinstance(argument, ast.Starred) else argument, frame)
+            if is_starred and type(value := self.see(value)) is Live and holds_display(value):
+
+                def spread(case: Any, before: Any = args, later: Any = rest[index + 1 :]) -> Any:
+                    if type(case := self.see(case)) is Live and case._cases:
+                        return by_cases(self, case, spread, *self.roots([node], frame))
+                    return self._call_with(node, frame, function, [*before, *elements(self, case)], later)
+
+                return spread(value)
+            args += self._spread(value) if is_starred else [value]
         for keyword in node.keywords:
             value = self.evaluate(keyword.value, frame)
             kwargs |= {keyword.arg: value} if keyword.arg else self._mapping(value)

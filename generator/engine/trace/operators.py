@@ -13,7 +13,7 @@ from .. import python
 from ..ir.types import NONE
 from ..python import BINARY
 from ..values import SCALARS, SEQUENCES, is_frame, is_series, portable
-from .branches import branch, by_cases
+from .branches import branch, by_cases, holds_display
 from .calls import call, elements, is_traceable_class, known
 from .heap import ATOMS, Reach
 from .live import Live, Sharing
@@ -100,6 +100,14 @@ def item(tracer: Recorder, owner: Any, index: Any) -> Any:
         return operate(tracer, operator.getitem, owner, index, special="getitem")
     if type(owner) is not Live and not tracer.holds_live(index):
         return tracer.native(operator.getitem, owner, index)
+    if type(owner) in (list, tuple, dict) and type(index) is Live and holds_display(owner):
+        # The other keys may come from a private file, so the page must not be asked to compare with them.
+        keys = tracer.domains.all_values(tracer.node(index)) if type(owner) is dict else None
+        owner = {key: owner[key] for key in owner if key in keys} or owner if keys else owner
+        if len(owner) > _MOST_CASES:
+            what = f"a control chooses between {len(owner)} charts or tables, over the limit of {_MOST_CASES}"
+            raise tracer.unsupported(what, "choose the data instead, and draw it once")
+        return _for_key(tracer, owner, index, lambda key: tracer.see(owner[key]), needs_key=True)
     if type(owner) in (list, tuple, dict) and type(index) is Live and _is_chosen_by_cases(tracer, owner):
         return _for_key(tracer, owner, index, lambda key: tracer.see(owner[key]), needs_key=True)
     return call(tracer, operator.getitem, [_by_position(tracer, owner), index], {})

@@ -130,7 +130,7 @@ class StatementTracer(ExpressionTracer):
                 )
             frame.line = statement.lineno
             trace = partial(getattr(self, f"_{type(statement).__name__}", self._natively), statement, frame)
-            if frame.shows and self.graph.region is None and not self.context:
+            if frame.shows and not (self.checks or self.context):
                 trace = partial(self._traced_or_precomputed, statement, frame, trace)
             if isinstance(statement, ast.For | ast.While) or frame.shows:
                 self._without_dead_values(statement, frame, trace)

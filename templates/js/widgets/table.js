@@ -23,6 +23,7 @@ export function liveTable(page, table) {
   }
 
   page.follow(slots, () => {
+    if (table.closest("[data-shown][hidden]")) return;
     const columns = read();
     const rows = [...body.rows];
     for (const spare of rows.slice(columns[0].length)) spare.remove();
