@@ -67,8 +67,8 @@ def test_a_format_goes_by_any_level_of_a_heading():
     assert list(cells(summary, formats={"age": ".1f", "max": ".2f"}).values()) == [["dev"], ["52.0"], ["52.00"]]
 
 
-def test_columns_that_come_and_go_are_refused(tmp_path):
-    code = "import pandas as pd\npd.DataFrame(np.ones((1, slider(1, 2, step=1, value=1))))"
+def test_columns_that_come_and_go_at_many_positions_are_refused(tmp_path):
+    code = "import pandas as pd\npd.DataFrame(np.ones((1, slider(1, 70, step=1, value=1))))"
     with pytest.raises(BuildError, match="columns cannot follow a control"):
         run(tmp_path, code)
 
