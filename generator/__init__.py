@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     import numpy as np
 
     from . import bayes, plot
-    from .controls import choice, curve, outcomes, seeds, slider, toggle
+    from .controls import choice, curve, matrix, outcomes, point, points, seeds, slider, toggle
     from .displays import drag, expose, figure, guess, question, table
     from .figures.columns import columns
 
@@ -24,9 +24,12 @@ __all__ = [
     "expose",
     "figure",
     "guess",
+    "matrix",
     "np",
     "outcomes",
     "plot",
+    "point",
+    "points",
     "question",
     "seeds",
     "slider",
@@ -38,6 +41,7 @@ _MODULES = {"alt": "altair", "np": "numpy", "bayes": ".bayes", "plot": ".plot"}
 _FUNCTIONS = {
     "columns": ".figures.columns",
     **dict.fromkeys(["choice", "curve", "outcomes", "seeds", "slider", "toggle"], ".controls"),
+    **dict.fromkeys(["matrix", "point", "points"], ".controls"),
     **dict.fromkeys(["drag", "expose", "figure", "guess", "question", "table"], ".displays"),
 }
 

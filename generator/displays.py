@@ -65,8 +65,9 @@ class FigureRequest(Display):
     name: str | None = None
     description: Quoted | None = None
     width: Literal["text", "wide"] = "wide"
-    drag: Mapping[str, Any] = field(default_factory=dict)
+    drag: Mapping[str, Any] = field(default_factory=dict)  # a slider by axis
     pin: bool = False
+    handles: tuple[Any, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,7 +95,7 @@ def figure(
     name: str | None = None,
     description: str | None = None,
     width: Literal["text", "wide"] = "wide",
-    drag: Mapping[str, Any] | None = None,
+    drag: Any = None,
     pin: bool = False,
 ) -> Any:
     """A numbered figure, with the controls that it depends on unless told which. Outside a build: the chart."""
@@ -102,7 +103,10 @@ def figure(
         raise UsageError(f"a figure cannot have the width {width!r}", 'use "text" or "wide"')
     if not active():
         return chart
-    return FigureRequest(chart, _quoted(caption), controls, name, _quoted(description), width, drag or {}, pin)
+    dragged = [] if drag is None else list(drag) if isinstance(drag, list | tuple) else [drag]
+    sliders = {axis: slider for item in dragged if isinstance(item, Mapping) for axis, slider in item.items()}
+    handles = tuple(item for item in dragged if not isinstance(item, Mapping))
+    return FigureRequest(chart, _quoted(caption), controls, name, _quoted(description), width, sliders, pin, handles)
 
 
 @direct

@@ -73,6 +73,9 @@ class ControlView:
     width: int = 0  # characters in the longest value
     play: float = 0  # positions a second; 0 for no play button
     bounds: tuple[float, float] = (0, 0)  # outcomes: least and most items; curve: lowest and highest y
+    # For a point, points or a matrix, whose `bounds` are the least and the most along the first axis:
+    shape: tuple[int, ...] = ()
+    ranges: tuple[tuple[float, float, float], ...] = ()  # lowest, highest and step (or 0); the items take them in turn
 
 
 @dataclass(frozen=True)
@@ -124,6 +127,7 @@ class Figure:
     name: str | None = None  # for cross-references
     description: Prose | None = None  # the author's text alternative
     width: Literal["text", "wide"] = "wide"
+    handles: tuple[str, ...] = ()  # the points that are dragged on it
 
 
 @dataclass(frozen=True)

@@ -14,10 +14,13 @@ def made(control: Control) -> Any:
 
 
 def require_fixed(kind: str, *settings: object) -> None:
-    members = [item for setting in settings if type(setting) in (list, tuple) for item in setting]  # type: ignore[attr-defined]
-    if any(map(is_live, (*settings, *members))):
+    if _holds_live(settings):
         raise UsageError(
             f"the settings of `{kind}` cannot follow another control",
             "give it fixed settings, and limit its value afterwards",
             "wanted = slider(0, 100)\nheads = min(wanted, flips)",
         )
+
+
+def _holds_live(value: Any) -> bool:
+    return any(map(_holds_live, value)) if type(value) in (list, tuple) else is_live(value)

@@ -36,6 +36,11 @@ class Control(ABC):
         return self.positions[0], self.positions[-1]
 
     @property
+    def degenerate(self) -> Sequence[Position]:
+        """Positions such as all points in one place. A claim must not be false there, though a call may raise."""
+        return ()
+
+    @property
     def typical_values(self) -> Sequence[Any]:
         """Values that between them have every type and shape that the control can give."""
         return [self.value_at(position) for position in self.ends]

@@ -1,7 +1,7 @@
 """Checks a chart and puts what it draws into the page's model."""
 
 import re
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -15,6 +15,7 @@ from .bridge import referred
 from .columns import Part, Rows, rows_named
 from .draft import DataSource, DataTable, Draft, Slots
 from .fields import check_fields
+from .handles import add_handles
 from .interaction import takes_pointer
 from .labels import readable_cells, with_readable_text
 from .legends import distinguish_series, join_legends
@@ -39,6 +40,7 @@ def prepare(
     pin: bool,
     controls: Mapping[str, ControlView],
     limits: Limits,
+    handles: Sequence[Any] = (),
 ) -> Draft:
     """`ship` puts a value in the model and gives its slot."""
 
@@ -55,6 +57,7 @@ def prepare(
     # 3. Refuse what Vega would draw as nothing, while names are still as the author wrote them.
     check_fields(spec)
     _check_drag(spec, drag)
+    add_handles(spec, handles)
     # 4. Drop the fields that nothing reads. No later pass may read a field that the author did not.
     found = {name: rows for name in _texts(spec, ("name",)) if (rows := rows_named(name))}
     data = prune(spec, found, values_of_param)

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Mapping
+from itertools import cycle
 from urllib.parse import unquote
 
 from ..errors import UsageError, did_you_mean
@@ -31,6 +32,8 @@ def _position(control: ControlView, value: str) -> int | list[float]:
             return _outcomes(control, value)
         case "curve":
             return _curve(control, value)
+        case "point" | "points" | "matrix":
+            return _coordinates(control, value)
         case "toggle" if value.lower() in _TRUTH:
             return control.values.index(_TRUTH[value.lower()])
         case "toggle":
@@ -64,6 +67,24 @@ def _curve(control: ControlView, value: str) -> list[float]:
         fix = f"write {len(control.values)} numbers from {lowest:g} to {highest:g}, with spaces between them"
         raise _refusal(control, value, fix)
     return heights
+
+
+def _coordinates(control: ControlView, value: str) -> list[float]:
+    """The items in order, with any brackets, commas and spaces between them."""
+    items = re.findall(r"[^\s,;()\[\]]+", value.lower())
+    if control.values:  # booleans, which need nothing between them
+        items = [str(int(_TRUTH[item])) if item in _TRUTH else item for item in items]
+        items = list("".join(items))
+    numbers, width = list(map(_number, items)), math.prod(control.shape[1:])
+    least, most = (int(length * width) for length in control.bounds)
+    if not least <= len(numbers) <= most or len(numbers) % width:
+        count = f"{least} numbers" if least == most else f"{least // 2} to {most // 2} pairs of numbers"
+        raise _refusal(control, value, f"write {count}, with spaces between them")
+    for number, (lowest, highest, step) in zip(numbers, cycle(control.ranges), strict=False):
+        if not lowest <= number <= highest or (step and abs(math.remainder(number - lowest, step)) > step * 1e-9):
+            steps = f" in steps of {step:g}" if step else ""
+            raise _refusal(control, value, f"in place of {number:g}, use one from {lowest:g} to {highest:g}{steps}")
+    return numbers
 
 
 def _number(text: str) -> float:

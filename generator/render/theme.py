@@ -156,6 +156,8 @@ def _needs(page: Page, navigation: Navigation) -> Needs:
             scripts |= {"main", "questions"}
     if outcome.model:
         scripts.add("main")
+        if any(control.shape for control in outcome.controls.values()):
+            scripts.add("handles")
         if (
             any(control.play or control.kind in ("seeds", "outcomes", "curve") for control in outcome.controls.values())
             or any(isinstance(item, Table) for item in shown)

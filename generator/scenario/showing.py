@@ -59,12 +59,14 @@ class UndrawnFigure:
     caption: Prose | None
     description: Prose | None
     state: State  # the start, or if the figure is not shown there, a state where it is
+    handles: tuple[str, ...]
 
     def drawn(self, showing: "Showing") -> Figure:
         from ..figures.draw import draw
 
         drawing = draw(self.draft, partial(showing.read, state=self.state), showing.tracer.store.cache)
-        return Figure(drawing, self.controls, self.caption, self.request.name, self.description, self.request.width)
+        name, width = self.request.name, self.request.width
+        return Figure(drawing, self.controls, self.caption, name, self.description, width, self.handles)
 
 
 @dataclass(frozen=True)
@@ -205,10 +207,14 @@ class Showing:
             kind = type(start_value(request.chart)).__name__
             raise UsageError(f"`figure` needs a chart, not a {kind}", "give it an Altair chart, or one from `plot`")
         dragged = {channel: self._control(control, "`drag`", "slider") for channel, control in request.drag.items()}
+        if sliders := [control for control in map(control_of, request.handles) if control and control.kind == "slider"]:
+            raise UsageError("`drag` needs an axis for a slider", f'write `drag={{"x": {sliders[0].name}}}`')
+        handles = {self._control(value, "`drag`", "point", "points"): value for value in request.handles}
         draft = prepare(
             request.chart,
             ship=self.ship,
             drag=dragged,
+            handles=list(handles.values()),
             pin=request.pin,
             controls=self.controls,
             limits=self.graph.limits,
@@ -216,7 +222,7 @@ class Showing:
         draft = replace(draft, controls=self._with_choosers(draft.controls))
         caption, description = self.prose(request.caption), self.prose(request.description)
         controls = self._listed(request.controls, draft.controls)
-        return UndrawnFigure(line, draft, request, controls, caption, description, branch_start())
+        return UndrawnFigure(line, draft, request, controls, caption, description, branch_start(), tuple(handles))
 
     def _with_choosers(self, names: Collection[str]) -> tuple[str, ...]:
         """These controls and those that decide whether this is shown, in the order that they were made."""
@@ -242,7 +248,7 @@ class Showing:
             return given
         if (control := control_of(given)) and (not kinds or control.kind in kinds):
             return control.name
-        wanted = " or ".join(kinds) or "control"
+        wanted = " or ".join(kinds).replace("points", "set of points") or "control"
         raise UsageError(f"{user} needs a {wanted}, not some other value", f"pass the variable that holds the {wanted}")
 
 

@@ -13,11 +13,21 @@ import { samePosition } from "./page.js";
  */
 
 const KEY = /^(?:(figure-\d+)\.)?(.*)/s;
+const LONG = 8; // characters
 
 /** @param {Control} control @param {Position} position */
 function encode(control, position) {
   if (!Array.isArray(position)) return String(control.valueAt(position));
-  return position.join(control.kind === "curve" ? "_" : "");
+  if (!control.ranges) return position.join(control.kind === "curve" ? "_" : "");
+  if (isPainted(control)) return position.join("");
+  // A long number that the reader has left alone is named by its place at the start: s12.
+  const places = position.map((value) => (String(value).length > LONG ? control.start.indexOf(value) : -1));
+  return position.map((value, at) => (places[at] < 0 ? value : `s${places[at]}`)).join("_");
+}
+
+/** @param {Control} control */
+function isPainted(control) {
+  return control.arrayAt(control.start).kind === "b";
 }
 
 /** @param {Control} control @param {string} text @returns {Position | undefined} */
@@ -26,6 +36,10 @@ function decode(control, text) {
   const number = (digits) => (digits.trim() ? Number(digits) : NaN);
   if (control.kind === "outcomes") return control.nearest([...text].map(number));
   if (control.kind === "curve") return control.nearest(text.split("_").map(number));
+  if (control.ranges) {
+    const items = text ? text.split(isPainted(control) ? "" : "_") : [];
+    return control.nearest(items.map((item) => (item[0] === "s" ? control.start[Number(item.slice(1))] : item)));
+  }
   for (let position = 0; position < control.count; position++) {
     if (encode(control, position) === text) return position;
   }

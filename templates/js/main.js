@@ -35,6 +35,7 @@ async function start(page) {
   startControls(page);
   /** @type {any} */ (part("widgets"))?.exports?.startWidgets(page);
   /** @type {any} */ (part("questions"))?.exports?.startQuestions(page);
+  /** @type {any} */ (part("handles"))?.exports?.startHandles(page);
   const restored = keepState(page);
   await afterPaint();
   await Promise.all([restored, startFigures(page)]);

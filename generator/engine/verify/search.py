@@ -3,7 +3,7 @@
 import operator
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
-from itertools import product
+from itertools import islice, product
 from math import prod
 from typing import Any
 
@@ -94,6 +94,10 @@ def broken_claims(domains: Domains, claims: Sequence[Claim], ending: Ending | No
     found = first_failures(
         domains, list(reversed(by_node)), operator.not_, domains.graph.limits.claim_positions, ending
     )
+    for node in by_node.keys() - found.keys():
+        states = ({control: at} for control in in_order(node.controls) for at in control.degenerate)
+        for state in islice((state for state in states if not domains.interpreter.value(node, state)), 1):
+            found[node] = state
     return [_broken(domains, by_node[node], found[node]) for node in reversed(by_node) if node in found]
 
 

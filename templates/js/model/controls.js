@@ -3,10 +3,10 @@
 import { scalar, vector } from "./arrays.js";
 import { format } from "./format.js";
 
-/** @typedef {number | number[]} Position an index, or for outcomes and curves the array itself */
+/** @typedef {number | number[]} Position an index, or for a control that gives an array, its items in a row */
 /** @typedef {object} Control
  * @property {string} name
- * @property {"slider" | "choice" | "toggle" | "seeds" | "outcomes" | "curve"} kind
+ * @property {"slider" | "choice" | "toggle" | "seeds" | "outcomes" | "curve" | "point" | "points" | "matrix"} kind
  * @property {number} count
  * @property {any} start
  * @property {(position: any) => any} valueAt
@@ -14,7 +14,10 @@ import { format } from "./format.js";
  * @property {(value: unknown) => any} nearest the position for a value, or undefined if it makes no sense
  * @property {(position: any) => import("./arrays.js").Value} arrayAt
  * @property {(position: any) => number} indexAt where the position comes in a table
+ * @property {Range[]} [ranges] of a point's coordinates or a matrix's numbers, which take them in turn
+ * @property {number[]} [lengths] the least and the most rows
  */
+/** @typedef {ReturnType<typeof createRange>} Range */
 
 const SWITCH = new Map(Object.entries({ true: 1, false: 0, 1: 1, 0: 0 }));
 
@@ -82,5 +85,49 @@ function arrayControl({ name, kind, start, values, bounds: [least, most] }) {
   };
 }
 
+/** @param {any[]} data */
+function createRange([lo, hi, first, stride, scale, count, isStepped]) {
+  /** @param {number} value */
+  const index = (value) => Math.min(Math.max(Math.round((value * scale - first) / stride), 0), count - 1);
+  /** @param {number} value */
+  const round = (value) => Math.min((first + index(value) * stride) / scale, hi);
+  /** @param {number} value */
+  const nearest = (value) => (isStepped ? round(value) : Math.min(Math.max(value, lo), hi));
+  return { lo, hi, step: stride / scale, count, isStepped, index, round, nearest };
+}
+
+/** A point, points or a matrix. @param {any} data @returns {Control} */
+function coordinateControl({ name, kind, start, type, row, lengths, ranges: described }) {
+  /** @type {Range[]} */
+  const ranges = described.map(createRange);
+  const [width = 1] = row;
+  /** @param {number} at */
+  const rangeAt = (at) => ranges[at % ranges.length];
+  return {
+    name,
+    kind,
+    start,
+    ranges,
+    lengths,
+    count: 0,
+    valueAt(/** @type {number[]} */ position) {
+      const items = type === "b" ? position.map(Boolean) : [...position];
+      return row.length ? items.flatMap((_, at) => (at % width ? [] : [items.slice(at, at + width)])) : items;
+    },
+    textAt: () => "",
+    arrayAt: (position) => ({ ...vector(type, position), shape: [position.length / width, ...row] }),
+    indexAt: (/** @type {number[]} */ position) =>
+      position.reduce((index, value, at) => index * rangeAt(at).count + rangeAt(at).index(value), 0),
+    nearest(value) {
+      if (!Array.isArray(value) || value.some((item) => Array.isArray(item) && item.length !== width)) return undefined;
+      const numbers = value.flat().map((item) => (typeof item === "boolean" ? +item : toNumber(item)));
+      const length = numbers.length / width;
+      const fits = Number.isInteger(length) && lengths[0] <= length && length <= lengths[1];
+      return fits && !numbers.some(Number.isNaN) ? numbers.map((item, at) => rangeAt(at).nearest(item)) : undefined;
+    },
+  };
+}
+
 /** @param {any} data */
-export const createControl = (data) => (data.bounds ? arrayControl(data) : listedControl(data));
+export const createControl = (data) =>
+  (data.ranges ? coordinateControl : data.bounds ? arrayControl : listedControl)(data);

@@ -1,0 +1,83 @@
+"""The handles of `point` and `points`: one more layer of the chart, so that print and exports show them too."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from ..engine import Control, control_of
+from ..errors import UsageError
+from ..palette import LIGHT
+from .columns import stacked
+from .spec import Spec, Unit, panels, selections, units, views
+
+_OF_THE_UNIT = ("mark", "encoding", "data", "transform", "name")
+_CROWD = 40  # points, past which handles are smaller
+
+
+def add_handles(spec: Spec, values: Sequence[Any]) -> None:
+    """`values` are the live arrays of the controls. The spec is in normal form."""
+    if not values:
+        return
+    panel = next((panel for panel in panels(spec) if all(_axis(panel, axis) for axis in "xy")), None)
+    if panel is None:
+        what = "handles need a chart with numbers along both its axes"
+        raise UsageError(what, 'give both `x` and `y` the type "quantitative"')
+    if any("independent" in view.get("resolve", {}).get("scale", {}).values() for view in views(panel)):
+        panel = next((unit.view for unit in units(panel) if all(_axis(unit.view, axis) for axis in "xy")), panel)
+    axes = {axis: _axis(panel, axis) for axis in "xy"}
+    if "mark" in panel:
+        inner = {key: panel.pop(key) for key in _OF_THE_UNIT if key in panel}
+        if chosen := selections(panel):
+            inner["params"], panel["params"] = chosen, [param for param in panel["params"] if param not in chosen]
+        panel["layer"] = [inner]
+    for value in values:
+        control = control_of(value)
+        assert control is not None
+        panel["layer"] += [*_room(control, axes), _handles(value, control, axes)]
+
+
+def _axis(panel: Spec, axis: str) -> list[Spec]:
+    """What the panel's marks place on the axis, if that is continuous."""
+    found = [unit.encoding[axis] for unit in units(panel) if _is_scaled(unit, axis)]
+    return found if all(each.get("type", "quantitative") == "quantitative" for each in found) else []
+
+
+def _is_scaled(unit: Unit, axis: str) -> bool:
+    found = unit.encoding.get(axis, {})
+    return bool(found.keys() & {"field", "datum", "aggregate"}) and found.get("scale", {}) is not None
+
+
+def _encoding(axis: str, others: list[Spec]) -> Spec:
+    """Vega-Lite joins the titles of layers, and an empty one gives way only to one that the author wrote."""
+    first = next((each for each in others if each.keys() & {"field", "aggregate"}), {})
+    title = str(first.get("field", "")).replace("\\", "")
+    if isinstance(aggregate := first.get("aggregate"), str):
+        title = "Count of Records" if aggregate == "count" else f"{aggregate.title()} of {title}"
+    is_titled = any("title" in each or "title" in (each.get("axis") or {}) for each in others)
+    encoding: Spec = {"field": axis, "type": "quantitative", "title": "" if is_titled else title}
+    return encoding | ({"axis": None} if all(each.get("axis", {}) is None for each in others) else {})
+
+
+def _handles(value: Any, control: Control, axes: Mapping[str, list[Spec]]) -> Spec:
+    data = stacked([{"x": value[..., 0], "y": value[..., 1]}], listed=[])
+    is_crowd = control.kind == "points" and control.view().shape[0] > _CROWD
+    return {
+        "name": f"handles_{control.number}",  # js/handles.js finds the panel by this
+        "data": {"name": data.name},
+        "mark": {"type": "point", "size": 90 if is_crowd else 300, "opacity": 1, "tooltip": False}
+        | {"stroke": LIGHT["ink"], "strokeWidth": 0.75 if is_crowd else 1.5, "fill": LIGHT["ink"], "fillOpacity": 0.1},
+        "encoding": {axis: _encoding(axis, others) for axis, others in axes.items()},
+    }
+
+
+def _room(control: Control, axes: Mapping[str, list[Spec]]) -> list[Spec]:
+    """Unseen marks, so that an axis with no ends of the author's takes in every place that a handle can go."""
+    layers = []
+    for (axis, others), (lo, hi, _) in zip(axes.items(), control.view().ranges, strict=True):
+        scales = [each.get("scale") or {} for each in others]
+        if lo <= 0 and any(scale.get("type") == "log" for scale in scales):
+            raise UsageError(f"`{control.name}` can reach {lo:g} on a log axis", f"start its `{axis}` above zero")
+        if not any(scale.keys() & {"domain", "domainMin", "domainMax"} for scale in scales):
+            data = stacked([{axis: [float(lo), float(hi)]}], listed=[])
+            mark = {"type": "point", "opacity": 0, "size": 0, "tooltip": False}
+            layers.append({"data": {"name": data.name}, "mark": mark, "encoding": {axis: _encoding(axis, others)}})
+    return layers
