@@ -36,10 +36,12 @@ from .interface import (
     text_parts,
 )
 from .ir.nodes import Node, upstream
+from .moments import Moment
+from .outputs import Printed, output, outputs_apart, showing_prints
 from .plan.cut import Need
 from .plan.plan import Demands
 from .plan.precision import Precision
-from .run import Run, active, current_run, direct, makes_control, register, registered
+from .run import Output, Run, active, current_run, direct, makes_control, register, registered
 from .tables.global_state import HiddenState, ambient, seeded_ambient
 from .tables.store import Store
 from .trace.live import Live, is_live
@@ -67,12 +69,15 @@ __all__ = [
     "HiddenState",
     "Host",
     "Live",
+    "Moment",
     "Need",
     "Node",
+    "Output",
     "PageError",
     "PageModel",
     "Position",
     "Precision",
+    "Printed",
     "Refusal",
     "Retrace",
     "Run",
@@ -117,6 +122,8 @@ __all__ = [
     "names_in",
     "node_of",
     "ops",
+    "output",
+    "outputs_apart",
     "portable",
     "possible_values",
     "register",
@@ -128,6 +135,7 @@ __all__ = [
     "show",
     "show_each",
     "show_item",
+    "showing_prints",
     "shown_node",
     "snapshot",
     "start_value",

@@ -3,13 +3,24 @@
 import sys
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import dataclass
 from types import FrameType
 from typing import Any, ParamSpec, TypeVar
 
 from .control import Control
+from .errors import Site
 
 _P = ParamSpec("_P")
 _R = TypeVar("_R")
+
+
+@dataclass(frozen=True, eq=False)
+class Output:
+    """An entry in the log of what a run shows."""
+
+    item: Any
+    when: Any = True  # live, if it was made under a branch that follows a control
+    site: Site = ()  # known only while tracing
 
 
 class Run:
@@ -19,6 +30,10 @@ class Run:
         self.values = values or {}  # by the order in which the controls are made; the rest stand at their start
         self.controls_made = 0
         self.registered: list[Any] = []
+        self.outputs: list[Output] = []
+
+    def output(self, item: Any) -> None:
+        self.outputs.append(Output(item))
 
     def control(self, control: Control) -> Any:
         self.controls_made += 1

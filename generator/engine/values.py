@@ -134,7 +134,12 @@ def is_scalar(value: object) -> bool:
 
 
 class Display:
-    """Something that a block can show. Like a chart, it is kept whole where a control chooses between several."""
+    """Something that a block can show. Like a chart, it is kept whole where a control chooses between several.
+
+    Its constructor and its methods take live values as they are.
+    """
+
+    takes_output = False  # whether it is a place that output can be sent to, so that code which uses it may show things
 
 
 def is_display(value: object) -> bool:

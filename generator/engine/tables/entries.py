@@ -9,6 +9,7 @@ from collections import deque
 from collections.abc import Sequence
 from contextlib import ExitStack, redirect_stdout
 from dataclasses import dataclass
+from enum import Enum
 from functools import lru_cache
 from itertools import product
 from types import CodeType, FunctionType, ModuleType
@@ -37,10 +38,17 @@ class Task:
     array_size: float = math.inf
 
 
+class Stream(Enum):
+    """Among what a call changes, this stands for the text that it prints."""
+
+    STDOUT = "stdout"
+
+
 class Effects(NamedTuple):
     changed: frozenset[tuple[int, Any]]  # an index into the watched objects, and a key if only one place has changed
     drawn_from: frozenset[int]  # the global generators
     aliased: frozenset[tuple[int, int]]  # an output, and a watched object or other output that it may share memory with
+    printed: bool
 
 
 class TableEntry(NamedTuple):
@@ -78,11 +86,12 @@ def _run(task: Task, row: Row) -> TableEntry | Failure:
     try:
         if size is not None and np.prod(size, dtype=float) > task.array_size:
             return _too_large(task, float(np.prod(size, dtype=float)))
-        result = _called(task, call)
+        with redirect_stdout(printed := io.StringIO()):
+            result = _called(task, call)
     except (Exception, SystemExit) as error:  # the author's, reported if anything shown needs the value
         set_ambient(UNTOUCHED)
         return Failure.of(error)
-    value = (result, *map(_current, call.kept)) if call.kept else result
+    value = (result, *(_current(item, printed) for item in call.kept)) if call.kept else result
     if drawn := drawn_from(UNTOUCHED):
         set_ambient(UNTOUCHED)
     if isinstance(result, np.ndarray) and result.size > task.array_size:
@@ -95,7 +104,7 @@ def _run(task: Task, row: Row) -> TableEntry | Failure:
         aliased = [
             (i, j) for (i, output), (j, other) in pairs if j - len(call.watched) != i and _may_share(output, other)
         ]
-        return TableEntry(value, Effects(frozenset(changed), frozenset(drawn), frozenset(aliased)))
+        return TableEntry(value, Effects(frozenset(changed), frozenset(drawn), frozenset(aliased), printed.tell() > 0))
     expected = {(id(item.owner), item.key) if type(item) is Place else (id(item), None) for item in call.kept}
     if set(drawn) - set(call.shared) or any((id(watched[i]), key) not in expected for i, key in changed):
         what = "this call changes something outside itself at only some positions of the controls"
@@ -127,7 +136,9 @@ def _changed_keys(saved: Saved) -> list[Any]:
     return [None]
 
 
-def _current(item: Any) -> Any:
+def _current(item: Any, printed: io.StringIO) -> Any:
+    if item is Stream.STDOUT:
+        return printed.getvalue()
     if type(item) is Place:
         return item.get()
     return fresh(item) if any(item is shared for shared in GLOBAL_GENERATORS) else item

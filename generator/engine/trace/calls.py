@@ -4,6 +4,7 @@ import builtins
 import copy
 import functools
 import operator
+import sys
 from collections import deque
 from collections.abc import Callable, ItemsView, Iterator, Sequence, ValuesView
 from functools import partial
@@ -16,13 +17,15 @@ from ... import reads
 from .. import python
 from ..distributions import standard_name
 from ..errors import Unsupported
+from ..formatting import join_text
 from ..ir.nodes import Call, Constant, Node
 from ..ops.registry import Method, Operation, operation_of
 from ..ops.terms import check_arguments
+from ..outputs import Printed, Printer
 from ..run import DIRECT
 from ..tables.frozen import Invocation
 from ..tables.global_state import UNTOUCHED, drawn_from
-from ..values import GENERATORS, GLOBAL_GENERATORS, SCALARS, SEQUENCES, identity, is_frame
+from ..values import GENERATORS, GLOBAL_GENERATORS, SCALARS, SEQUENCES, Display, identity, is_frame
 from . import shortcuts
 from .branches import by_cases, holds_display
 from .heap import ATOMS, Reach, Snapshot
@@ -42,6 +45,7 @@ _INSPECTORS = [len, isinstance, type, hasattr, callable, id, setattr, copy.copy,
 _TYPE_QUESTIONS = [isinstance, type, hasattr, callable, np.isscalar, np.ndim, np.iterable]
 # Used up by any function but those above.
 _HOLDING_LIVES: tuple[type, ...] = (type(iter([])), zip, enumerate, ValuesView, ItemsView)
+_PRINTING = (("sep", " "), ("end", "\n"))
 _DATA = (np.ndarray, dict, set, frozenset, slice, type(...), *SEQUENCES, *SCALARS)
 
 
@@ -68,7 +72,12 @@ def call(tracer: Recorder, function: Any, args: Args, kwargs: Keywords) -> Any:
         return record(tracer, operation, function, args, kwargs)  # most calls are these
     if type(function) is type(call) and function in DIRECT:
         return _call_direct(tracer, function, args, kwargs)
+    if function is print and type(kwargs.get("file") or sys.stdout) is Printer:
+        return _print(tracer, args, kwargs)
     owner = function.__self__ if isinstance(function, MethodType | BuiltinMethodType) else None
+    holds_as_given = isinstance(owner, Display) or (isinstance(function, type) and issubclass(function, Display))
+    if holds_as_given and not _traced_version(tracer, function):  # the author's own subclass is traced
+        return tracer.native(function, *args, **kwargs)
     if type(tracer.see(owner)) is Live:
         return _call_method(tracer, tracer.see(owner), function.__name__, args, kwargs)
 
@@ -107,6 +116,12 @@ def _are_numbers(tracer: Recorder, values: Args) -> bool:
     )
 
 
+def _print(tracer: Recorder, args: Args, kwargs: Keywords) -> None:
+    separator, end = (usual if kwargs.get(name) is None else kwargs[name] for name, usual in _PRINTING)
+    parts = [part for value in args for part in (separator, call(tracer, str, [value], {}))]
+    tracer.log(Printed(call(tracer, join_text, [*parts[1:], end], {})))
+
+
 def _call_direct(tracer: Recorder, function: Any, args: Args, kwargs: Keywords) -> Any:
     if region := tracer.graph.region:
         what = f"a control cannot decide whether `{function.__name__}` is called"
@@ -138,11 +153,12 @@ def _call_natively(tracer: Recorder, reach: Reach, function: Any, args: Args, kw
         return None
     if not tracer.heap.shares_a_live_generator or reach.shows or function is print:
         return tracer.native(function, *args, **kwargs)
-    snapshot = Snapshot(reach)
+    snapshot, logged = Snapshot(reach), len(tracer.outputs)
     result = tracer.native(function, *args, **kwargs)
     if not any(id(GLOBAL_GENERATORS[index]) in tracer.heap.promoted for index in drawn_from(UNTOUCHED)):
         return result
     snapshot.restore()
+    del tracer.outputs[logged:]
     return NotImplemented
 
 

@@ -15,7 +15,7 @@ import numpy as np
 
 from ..run import DIRECT
 from ..tables.effects import Foreign, Namespace, Place, Saved, parts_of
-from ..values import GENERATORS, GLOBAL_GENERATORS, SCALARS, is_frame
+from ..values import GENERATORS, GLOBAL_GENERATORS, SCALARS, Display, is_frame
 from .live import Live, LiveMethod
 from .source import HOOKS, Source, is_library, names_in
 
@@ -74,6 +74,7 @@ class Reach:
         self.has_code = False  # anything that could run the author's code
         self.has_data = False
         self.shows = False
+        self.prints = False
         self.makes_controls = False
         self.seen: dict[int, Any] = {}
         pending = list(reversed(roots))
@@ -138,6 +139,7 @@ class Reach:
             self.makes_controls |= makes_controls
         elif is_authors:
             self.has_code = True
+            self.prints |= "print" in names_in(function.__code__).read
             self.mutables.append(function)
             if assigned := names_in(function.__code__).assigned:
                 yield (namespace := self.heap.namespace(function.__globals__))
@@ -171,6 +173,7 @@ class Reach:
         if isinstance(item, MappingView):
             return gc.get_referents(item)
         if self.heap.is_transparent(item):
+            self.shows |= isinstance(item, Display) and item.takes_output
             self.mutables.append(item)
             return type(item), *parts_of(item).values()
         if isinstance(item, Iterator):

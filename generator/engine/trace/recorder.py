@@ -18,7 +18,7 @@ from ..control import Control, names_of
 from ..errors import Failure, Site, Stop, Unsupported
 from ..ir.nodes import Call, Claim, Constant, Function, Node, Region, target_of, title
 from ..ops.registry import Layout, PureCall, operation_of
-from ..run import Run
+from ..run import Output, Run
 from ..tables.domains import THOROUGH, Domains
 from ..tables.effects import Place, Saved, generator_state, parts_of, set_generator_state
 from ..tables.global_state import UNTOUCHED
@@ -113,6 +113,15 @@ class Recorder(Run, ABC):
 
     def control(self, control: Control) -> Live:
         return self.live(self.graph.input(control, self.site()))
+
+    def output(self, item: Any) -> None:
+        self.overloaded("log", item)
+
+    def log(self, item: Any) -> None:
+        if self.checks:
+            raise self.unsupported("the page cannot print or show anything from inside a loop of its own")
+        when = self.live(self.where_reached(self.graph.constant(True), False)) if self.graph.region else True
+        self.outputs.append(Output(item, when, self.site()))
 
     # Running natively
 
@@ -394,7 +403,8 @@ class Recorder(Run, ABC):
     @contextmanager
     def attempt(self, snapshot: Snapshot) -> Iterator[None]:
         """Leave nothing behind if the tracing is given up."""
-        lists: list[list[Any]] = [self.claims, self.required, self.recorded, self.checks[1] if self.checks else []]
+        lists: list[list[Any]] = [self.claims, self.required, self.recorded, self.outputs]
+        lists += [self.checks[1]] if self.checks else []
         lengths = list(map(len, lists))
         try:
             yield

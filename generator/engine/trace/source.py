@@ -9,7 +9,7 @@ import dis
 import inspect
 import sys
 from collections import Counter
-from collections.abc import Container, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import count
@@ -47,7 +47,8 @@ class CodeUnit:
 
 
 class Source:
-    def __init__(self) -> None:
+    def __init__(self, translate: Callable[[Any], Any] = python.same) -> None:
+        self.translate = translate  # applied to the syntax of each statement first
         self.files: set[str] = set()  # the author's
         self.modules: dict[str, str] = {}  # the author's helper modules, with their text
         self.assignments: Counter[str] = Counter()  # how often each global is assigned
@@ -55,7 +56,7 @@ class Source:
 
     def compile(self, tree: ast.stmt | ast.expr, file: str) -> CodeUnit:
         self.files.add(file)
-        tree = _normalised(tree, file, self._definitions)
+        tree = _normalised(self.translate(tree), file, self._definitions)
         self.assignments.update(bound_names([tree]))
         whole = ast.Expression(tree) if isinstance(tree, ast.expr) else ast.Module([tree], [])
         return CodeUnit(tree, _compiled(whole, file), file)

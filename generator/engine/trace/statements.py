@@ -22,7 +22,7 @@ from ..control import Control
 from ..errors import Unsupported
 from ..ir.nodes import Input
 from ..tables.frozen import Invocation
-from ..values import UNBOUND, UNSET, is_frame
+from ..values import UNBOUND, UNSET, Display, is_frame
 from . import operators
 from .branches import branch, by_cases
 from .calls import attribute, elements, or_precomputed
@@ -37,7 +37,7 @@ RUNNING, LOOPING = "_running_", "_looping_"
 
 _DEEPEST_CALL = 40
 _INDEXERS = ("loc", "iloc", "at", "iat")
-_HARMLESS_CONTEXTS = (np.errstate, warnings.catch_warnings)
+_HARMLESS_CONTEXTS = (np.errstate, warnings.catch_warnings, Display)
 
 _STATEMENTS: dict[type, str] = {
     ast.For: "this loop",

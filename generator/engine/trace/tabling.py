@@ -2,6 +2,7 @@
 
 import decimal
 import operator
+import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
@@ -17,8 +18,9 @@ from ..errors import Failure, Unsupported
 from ..ir.nodes import Call, Loop, Node, controls_of
 from ..ops.lowering import MISSING
 from ..ops.registry import operation_of
+from ..outputs import Printed, Printer
 from ..tables.effects import Foreign, Place, parts_of
-from ..tables.entries import Effects, TableEntry, Task
+from ..tables.entries import Effects, Stream, TableEntry, Task
 from ..tables.frozen import Freezer, Invocation
 from ..tables.precomputed import Precomputed
 from ..values import GENERATORS, GLOBAL_GENERATORS, UNPICKLABLE, Unbound, fresh, identity, portable, weight
@@ -47,6 +49,7 @@ def precompute(
     call = _Freezing(tracer, reach, Invocation(function, args, kwargs), name)
     generators = [item for item in (*reach.mutables, *reach.lives) if isinstance(tracer.example(item), GENERATORS)]
     call.keep([*generators, *reach.places, *_container_changed(tracer, function, args)])
+    call.keep([Stream.STDOUT] if reach.prints and _shows_prints() else [])
     while call.keep(call.changed_in(effects := call.probe())):
         pass
     if call.kept and tracer.checks:
@@ -70,6 +73,8 @@ def precompute(
     for target, output in zip(call.kept, outputs[1:], strict=True):
         if type(target) is Place:
             target.set(value := tracer.result(output))
+        elif target is Stream.STDOUT:
+            tracer.log(Printed(value := tracer.result(output)))
         else:
             value = tracer.become(target, output)
         values.append(value)
@@ -78,6 +83,10 @@ def precompute(
         if type(values[index]) is Live and not isinstance(others[other], type | FunctionType):
             tracer.shares(values[index], Sharing.SAME, others[other])
     return values[0]
+
+
+def _shows_prints() -> bool:
+    return type(sys.stdout) is Printer
 
 
 def _container_changed(tracer: Recorder, function: Any, args: Args) -> list[Any]:
@@ -267,7 +276,7 @@ class _Freezing:
             item = self.watched[index]
             is_place = key is not None or type(item) is CellType
             targets.append(Place(item, key) if is_place else item.item if type(item) is Foreign else item)
-        return targets
+        return targets + [Stream.STDOUT] * (_shows_prints() and any(each.printed for each in effects))
 
     def probe(self) -> list[Effects]:
         """What the call changes, at the first few sample states where it runs."""

@@ -1,0 +1,48 @@
+"""Going back to how a chapter's variables stood at an earlier moment, to call a function as it would have run then."""
+
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+
+from .trace.heap import Heap, Reach, Snapshot
+from .trace.source import Source
+from .trace.tracer import tracing
+
+
+class Moment:
+    """The chapter's variables, all that some functions can reach, and the global random state."""
+
+    def __init__(
+        self, source: Source, names: dict[str, Any], functions: Sequence[Any], is_exempt: Callable[[Any], bool]
+    ) -> None:
+        tracer = tracing()
+        self._heap = tracer.heap if tracer else Heap(source)
+        self._names, self._functions, self._is_exempt = names, functions, is_exempt
+        self._bindings, self._printing, self._snapshot = dict(names), np.get_printoptions(), self._saved()
+
+    def _saved(self) -> Snapshot:
+        reach = Reach(self._heap, *self._functions)
+        names = self._heap.namespace(self._names)
+        reach.mutables = [item for item in reach.mutables if item is not names and not self._is_exempt(item)]
+        return Snapshot(reach)
+
+    @contextmanager
+    def revisited(self) -> Iterator[None]:
+        """Names that came later stay defined. Whatever the functions then change is undone."""
+        bindings, stdout, now = dict(self._names), sys.stdout, self._saved()
+        self._names.update(self._bindings)
+        later = self._saved()
+        self._snapshot.restore()
+        then = self._saved()
+        try:
+            with np.printoptions(**self._printing):
+                yield
+        finally:
+            for snapshot in (then, later, now):
+                snapshot.restore()
+            self._names.clear()
+            self._names.update(bindings)
+            sys.stdout = stdout
