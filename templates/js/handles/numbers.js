@@ -1,6 +1,6 @@
 /** The boxes in which the numbers of a matrix or of points are typed, stepped with the arrow keys, or dragged sideways. */
 
-import { all, make, one, setText } from "../dom.js";
+import { all, one, setText } from "../dom.js";
 import { typedNumber } from "../numbers.js";
 import { addPoint, canGrow, nudged, numbersOf, rangeOf, removePoint, written } from "./values.js";
 
@@ -42,11 +42,9 @@ export function pointList(page, element, name) {
 
   /** @param {number} index */
   function add(index) {
-    const box = make("input", {
-      type: "text",
-      autocomplete: "off",
-      ariaLabel: `${"xy"[index % 2]} ${(index >> 1) + 1}`,
-    });
+    const box = document.createElement("input");
+    box.autocomplete = "off";
+    box.ariaLabel = `${"xy"[index % 2]} ${(index >> 1) + 1}`;
     startBox(page, box, name, index);
     grid.append(box);
   }
