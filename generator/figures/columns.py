@@ -11,6 +11,7 @@ import numpy as np
 
 from ..engine import active, call, direct, is_live, register, registered, rows, start_value
 from ..errors import UsageError
+from .rasters import Raster
 
 Part = Mapping[str, Any]
 Record = dict[str, Any]
@@ -26,6 +27,7 @@ class Rows:
     listed: tuple[Part, ...]  # what the data table and the CSV show
     dates: frozenset[str] = frozenset()
     orders: Mapping[str, Any] = field(default_factory=dict)  # the categories of each ordered column, live or not
+    raster: Raster | None = None  # the picture that an image mark draws between the edges in these rows
 
     @property
     def names(self) -> list[str]:
@@ -64,6 +66,12 @@ def stacked(parts: Sequence[Part], listed: Sequence[Part] | None = None) -> Any:
     kept = tuple(map(rows, parts))
     shown = kept if listed is None else tuple(map(rows, _with_dates_as_text(listed)[0]))
     return _named(Rows(kept, shown, dates, orders))
+
+
+def of_raster(raster: Raster, edges: Part) -> Any:
+    """Data for an image mark: one row, whose `x` and `y` are the outer corner of the first pixel, and `x2` and `y2`
+    that of the last."""
+    return _named(Rows((rows(edges),), (), raster=raster))
 
 
 def of_frame(frame: Any) -> Any:

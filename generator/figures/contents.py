@@ -23,6 +23,8 @@ def contents(chart: Any, limits: Limits, wanted: Any = None) -> dict[tuple[Any, 
         if path[-1:] == ("data",) and isinstance(node, dict):
             if rows := rows_named(node.get("name")):
                 yield (*path, "rows"), [dict(part) for part in rows.parts]
+                if rows.raster:
+                    yield (*path, "pixels", "rows"), [rows.raster.columns]
             elif wanted is not None and isinstance(records := datasets.get(node.get("name")), list) and records:
                 yield (*path, "rows"), [{name: [row.get(name) for row in records] for name in records[0]}]
         elif referent(node) is not node or (wanted is not None and path in wanted):

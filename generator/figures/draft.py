@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from .columns import Record, records, spelt
+from .rasters import RasterSource
 from .spec import ROW, Spec, Unit
 from .syntax import column_of, literal
 
@@ -38,6 +39,7 @@ class Draft:
     depends: dict[int, tuple[str, ...]]  # the controls of each slot
     drag: dict[str, str]  # a control by axis
     pin: bool
+    rasters: list[RasterSource]
 
 
 @dataclass(frozen=True)
@@ -56,7 +58,8 @@ class Start:
                 for name, source in draft.sources.items()
             },
             {name: np.asarray(read(slot)).tolist() for name, slot in draft.scalars.items()}
-            | {f"control_{name}": value for name, value in draft.params.items()},
+            | {f"control_{name}": value for name, value in draft.params.items()}
+            | {raster.name: raster.picture(read) for raster in draft.rasters},
             draft.spec["datasets"],
         )
 

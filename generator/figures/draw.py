@@ -37,6 +37,7 @@ def _draw(draft: Draft, start: Start) -> Drawing:
     shared = {
         "sources": {name: vars(source) for name, source in draft.sources.items()},
         "scalars": draft.scalars,
+        "rasters": list(map(vars, draft.rasters)),
         "controls": draft.controls,
     }
     script = shared | {
@@ -53,13 +54,14 @@ def _draw(draft: Draft, start: Start) -> Drawing:
     return Drawing(
         pictures=pictures,
         script=compact(script).replace("<", "\\u003c"),
-        scripts=(vega, "live", "tools"),
+        scripts=(vega, "live", "tools", *["raster"] * bool(draft.rasters)),
         recipe=compact(shared | {"spec": spec | {"datasets": start.datasets}, "depends": draft.depends}),
         summary=summarise(draft.spec, start),
         off_scale=f"role-{OFF_SCALE}" in pictures[0].svg,
         drag="".join(sorted(draft.drag)),
         pin=draft.pin,
-        has_rows=bool(draft.tables) or any(isinstance(rows, list) and any(rows) for rows in start.datasets.values()),
+        has_rows=bool(draft.tables or draft.rasters)
+        or any(isinstance(rows, list) and any(rows) for rows in start.datasets.values()),
     )
 
 

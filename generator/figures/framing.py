@@ -10,8 +10,21 @@ from copy import deepcopy
 from dataclasses import dataclass
 from typing import Any
 
-from .offscale import hide_unplaceable, mark_edges
-from .spec import ROW, Spec, domain_entries, listed, origin_of, scopes, selections, units, views
+from .offscale import hide_unplaceable, mark_edges, scales_of
+from .spec import (
+    EQUAL,
+    ROW,
+    Spec,
+    domain_entries,
+    has_style,
+    listed,
+    marks_in,
+    origin_of,
+    scopes,
+    selections,
+    units,
+    views,
+)
 from .syntax import member, tokens
 
 _COARSE = "coarse"  # a signal: the page has these rows too roughly to look closer than their whole range
@@ -82,6 +95,7 @@ def frame(vega: Spec, spec: Spec, sources: Collection[str]) -> None:
             if zoom not in (None, _FREE):
                 scale["domainRaw"] = {"signal": zoom}
             framed[scale["name"]] = scale["type"] == "log"
+    _equalise(vega)
     mark_edges(vega, framed)
     hide_unplaceable(vega, framed)
 
@@ -103,6 +117,25 @@ def _frame_axis(scope: Spec, scale: Spec, extents: "_Extents", fixed: str | None
             scale.pop(key, None)
         scale |= {"domain": {"signal": f"{name}_frame"}, "zero": False, "nice": False}
     scope.setdefault("signals", []).extend({"name": key, "update": update} for key, update in signals.items())
+
+
+def _equalise(vega: Spec) -> None:
+    """Of two axes with equal units, the one that is framed more closely is widened about its middle."""
+    scales = {scale["name"]: (scope, scale) for scope in scopes(vega) for scale in scope.get("scales", ())}
+    placed = (scales_of(mark) for mark in marks_in(vega) if has_style(mark, EQUAL))
+    for pair in dict.fromkeys((each["x"], each["y"]) for each in placed if len(each) == 2):
+        steps = (f"abs(span(domain('{name}_own')) / span(range('{name}_own')))" for name in pair)
+        step = f"max({', '.join(steps)})"
+        for name in (name for name in pair if f"{name}_own" not in scales):
+            scope, scale = scales[name]
+            scope["scales"].append(own := deepcopy(scale) | {"name": f"{name}_own"})
+            scales[own["name"]] = scope, own
+            for key in ("domainMin", "domainMax", "domainRaw", "padding"):
+                scale.pop(key, None)
+            ends = f"domain('{name}_own')"
+            spare = f"({step} * abs(span(range('{name}_own'))) * (span({ends}) < 0 ? -1 : 1) - span({ends})) / 2"
+            widened = f"abs({spare}) > 1e-9 * abs(span({ends})) ? [{ends}[0] - {spare}, {ends}[1] + {spare}] : {ends}"
+            scale |= {"domain": {"signal": widened}, "zero": False, "nice": False}
 
 
 def _rounded_to_zero(span: str, kind: str) -> str:

@@ -8,7 +8,21 @@ from dataclasses import dataclass
 from typing import Any
 
 from .fields import fields_made
-from .spec import CONCATS, DISCRETE, Spec, Unit, children, facet_definitions, is_panel, panels, units, views
+from .spec import (
+    CONCATS,
+    DISCRETE,
+    EQUAL,
+    NO_AXES,
+    Spec,
+    Unit,
+    children,
+    facet_definitions,
+    has_style,
+    is_panel,
+    panels,
+    units,
+    views,
+)
 from .style import styled
 
 
@@ -23,6 +37,7 @@ class Layout:
 LAYOUTS = (Layout("wide", 672, 290, 4), Layout("narrow", 328, 220, 1))
 
 GUIDES = 56  # a guess at what an axis adds to a panel's width; drawing corrects it
+_PADDING = 4
 _GAP = 24
 _THIN = 120  # a panel narrower than this is the margin of its neighbour
 _STEP = _FACET_SPACING = 20  # Vega-Lite's own, for each category and between facets
@@ -73,7 +88,7 @@ class _Fitter:
             key = next(key for key in CONCATS if key in view)
             wanted = 1 if key == "vconcat" else view.get("columns") or len(view[key])
             widths = list(map(_fixed_width, view[key]))
-            fitting = int((room + _GAP) // (max(widths) + GUIDES + _GAP)) if all(widths) else 0
+            fitting = int((room + _GAP) // (max(widths) + _guides(view) + _GAP)) if all(widths) else 0
             abreast = _balanced(wanted, max(min(self.layout.abreast, 3), fitting))
             if abreast < wanted:
                 view |= {"concat": view.pop(key), "columns": abreast, "align": "each"}
@@ -102,7 +117,7 @@ class _Fitter:
 
     def _fit_block(self, view: Spec, room: float) -> None:
         """A panel, or panels that must stay in line with each other."""
-        width, natural = max(room - GUIDES, _STEP), _fixed_width(view)
+        width, natural = max(room - _guides(view), _STEP), _fixed_width(view)
         if not natural:
             view["width"] = round(width)
         elif natural > width:
@@ -129,6 +144,11 @@ class _Fitter:
 
     def _marks(self, view: Spec) -> list[Unit]:
         return [self.marks[id(inner)] for inner in views(view) if "mark" in inner]
+
+
+def _guides(view: Spec) -> int:
+    is_bare = all(any(has_style(unit.mark, NO_AXES) for unit in units(panel)) for panel in panels(view))
+    return _PADDING if is_bare else GUIDES
 
 
 def _fixed_width(view: Spec) -> float:
@@ -162,13 +182,14 @@ def _shrink(block: Spec, ratio: float) -> None:
     for view in views(block):
         if isinstance(view.get("height"), int | float):
             has_axis = any(unit.encoding.get("y", {}).get("axis", {}) is not None for unit in units(view))
-            least = _LEAST_HEIGHT if has_axis and is_panel(block) else 0
+            keeps_shape = any(has_style(unit.mark, EQUAL) for unit in units(view))
+            least = _LEAST_HEIGHT if has_axis and is_panel(block) and not keeps_shape else 0
             view["height"] = round(max(view["height"] * ratio, min(view["height"], least)))
         if isinstance(view.get("width"), int | float):
             view["width"] = round(view["width"] * ratio)
         if isinstance(view.get("mark", {}).get("limit"), int | float):
             view["mark"]["limit"] *= ratio
-        if view.get("mark", {}).get("style") == "icon":
+        if has_style(view.get("mark", {}), "icon"):
             size = view["mark"]["size"]
             view["mark"]["size"] = (
                 {"expr": f"{size['expr']} * {ratio**2}"} if isinstance(size, dict) else size * ratio**2

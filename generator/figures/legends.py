@@ -6,7 +6,7 @@ from itertools import cycle, takewhile
 from typing import Any
 
 from ..palette import DASHES, LIGHT, PALETTE, SHAPES, SPARE, USUAL_COLORS
-from .spec import CONCATS, Spec, Unit, children, domain_entries, listed, panels, scopes, units, views
+from .spec import CONCATS, SHADED, Spec, Unit, children, domain_entries, has_style, listed, panels, scopes, units, views
 
 _SOLID = list(DASHES[0])
 _PATCH, _DOT = "M-.9,-.4h1.8v.8h-1.8Z", "M-.35,0a.35,.35 0 1,0 .7,0a.35,.35 0 1,0 -.7,0"  # keys in a legend of lines
@@ -49,6 +49,15 @@ def join_legends(spec: Spec) -> None:
             if len(set(lists)) > 1:
                 for channel in _PLAIN:
                     view.setdefault("resolve", {}).setdefault("scale", {}).setdefault(channel, "independent")
+
+
+def separate_shadings(spec: Spec) -> None:
+    """The colours of an image or of contours are their own, whatever they are layered or joined with."""
+    for channel in ("fill", "stroke"):
+        for view in (view for view in views(spec) if "mark" not in view and "facet" not in view):
+            users = [unit for unit in units(view) if "field" in unit.encoding.get(channel, {})]
+            if len(users) > 1 and any(has_style(unit.mark, SHADED) for unit in users):
+                view.setdefault("resolve", {}).setdefault("scale", {}).setdefault(channel, "independent")
 
 
 def fold_legends(vega: Spec) -> None:

@@ -13,18 +13,20 @@ from ..model import ControlView
 from .accuracy import computes, has_outliers, is_narrow, precision_of
 from .bridge import referred
 from .columns import Part, Rows, rows_named
+from .diagrams import make_diagrams, mirroring, name_scales
 from .draft import DataSource, DataTable, Draft, Slots
 from .fields import check_fields
 from .handles import add_handles
 from .interaction import takes_pointer
 from .labels import readable_cells, with_readable_text
-from .legends import distinguish_series, join_legends
+from .legends import distinguish_series, join_legends, separate_shadings
 from .normalise import normalise
 from .ordering import keep_category_order
 from .patches import LIVE_NAME
 from .pruning import prune
+from .rasters import RasterSource, palette_of
 from .serialise import serialise
-from .spec import BLANK, DISCRETE, EXPRESSION_KEYS, Spec, Unit, texts_under, units
+from .spec import BLANK, DISCRETE, EXPRESSION_KEYS, Spec, Unit, panels, texts_under, units, units_of
 from .summary import headings, share_axis_titles
 from .syntax import column_of
 
@@ -67,10 +69,15 @@ def prepare(
     share_axis_titles(spec)
     distinguish_series(spec)
     join_legends(spec)
+    separate_shadings(spec)
     keep_category_order(spec)
-    # 7. Put columns and scalars in the model, each as precisely as its use demands.
+    # 7. Diagrams lose their guides and get their shape, and marks that measure in pixels learn their scales' names.
+    make_diagrams(spec, data)
+    name_scales(spec)
+    # 8. Put columns and scalars in the model, each as precisely as its use demands.
     shipper = _Shipper(ship, controls)
     sources = {name: _source(spec, name, rows, shipper) for name, rows in data.items()}
+    rasters = _rasters(spec, data, shipper)
     tables = [
         DataTable(
             sources[name].parts if rows.listed is rows.parts else [shipper.part(part, {}) for part in rows.listed],
@@ -90,7 +97,7 @@ def prepare(
     needed = {*named, *drag.values()}.union(*shipper.depends.values())
     used = tuple(name for name in controls if name in needed)
     params = {name: view.values[view.start] for name in used if isinstance((view := controls[name]).start, int)}
-    return Draft(spec, sources, tables, scalars, params, used, shipper.depends, dict(drag), pin)
+    return Draft(spec, sources, tables, scalars, params, used, shipper.depends, dict(drag), pin, rasters)
 
 
 class _Shipper:
@@ -130,6 +137,21 @@ def _source(spec: Spec, name: str, rows: Rows, shipper: _Shipper) -> DataSource:
     changing = {column for part in rows.parts for column, values in part.items() if is_live(values)}
     in_place = not looked_up and all(_keeps_order(unit, changing) for unit in users)
     return DataSource([shipper.part(part, precisions) for part in rows.parts], in_place)
+
+
+def _rasters(spec: Spec, data: Mapping[str, Rows], shipper: _Shipper) -> list[RasterSource]:
+    """Each image mark reads its picture from a param."""
+    found: list[RasterSource] = []
+    for panel, unit in ((each, unit) for each in panels(spec) for unit in units_of(spec, each)):
+        rows = data.get(unit.data.get("name", ""))
+        if rows and (raster := rows.raster) and unit.mark["type"] == "image":
+            name = unit.view["name"] = f"raster_{len(found)}"
+            unit.mark["url"] = {"expr": name}
+            precision: Precision = "exact" if is_narrow([*map(start_value, (raster.low, raster.high))]) else "single"
+            slots = shipper.part(raster.columns, {"values": precision})
+            mirrored = mirroring(panel, {edge: start_value(place) for edge, place in rows.parts[0].items()})
+            found.append(RasterSource(name, slots, palette_of(raster), mirrored, raster.title, raster.categories))
+    return found
 
 
 def _keeps_order(unit: Unit, changing: set[str]) -> bool:

@@ -15,6 +15,13 @@ EXPRESSION_KEYS = ("expr", "filter", "calculate", "test", "labelExpr", "and", "o
 ROW = "_row"  # each row's index in its dataset
 BLANK = "_blank"  # stands for unused columns that decided how many rows there are
 
+# Styles of marks, by which a plot tells the passes what it needs. They survive layering, and Vega-Lite hands them on.
+EQUAL = "equal-aspect"  # a unit is as long on one axis of the panel as on the other
+NO_AXES = "no-axes"  # the panel has none
+CLIPPED = "clipped"  # the mark may leave the frame without a warning
+SHADED = "shaded"  # its `fill` or `stroke` has a scale that no other mark may share
+IN_PIXELS = "in-pixels"  # its expressions call `scale('x', ...)` and `scale('y', ...)` for those of its panel
+
 
 @dataclass(frozen=True)
 class Unit:
@@ -88,6 +95,21 @@ def units(view: Spec, outer: Unit | None = None) -> Iterator[Unit]:
         yield here
     for child in children(view):
         yield from units(child, here)
+
+
+def units_of(spec: Spec, part: Spec) -> list[Unit]:
+    """The marks in a part of a spec, with what they inherit from outside it too."""
+    inside = {id(view) for view in views(part)}
+    return [unit for unit in units(spec) if id(unit.view) in inside]
+
+
+def has_style(mark: Spec, style: str) -> bool:
+    """Of a mark in Vega-Lite or in Vega."""
+    return style in listed(mark.get("style"))
+
+
+def add_style(mark: Spec, style: str) -> None:
+    mark["style"] = list(dict.fromkeys([*listed(mark.get("style")), style]))
 
 
 def facet_definitions(view: Spec) -> dict[str, Spec]:

@@ -17,10 +17,12 @@ from ..model import ControlView, Figure, Outcome
 from .columns import Record, records
 from .draft import Slots
 from .labels import readable
+from .rasters import RasterSource
 from .spec import Spec, listed, units, views
 from .syntax import column_of, literal
 
 _DATE = re.compile(r"\d{4}-\d\d(-\d\d)?")
+_BYTES_A_ROW = 60
 
 
 def standalone_spec(figure: Figure, outcome: Outcome, vary: Sequence[str] | None, limits: Limits) -> Spec:
@@ -45,6 +47,12 @@ def standalone_spec(figure: Figure, outcome: Outcome, vary: Sequence[str] | None
     _dates_as_local(spec)
     params = [param for name, view in used.items() for param in _params(view, varies=name in states.varied)]
     params += ({"name": name, "expr": states.lookup(slot)} for name, slot in recipe["scalars"].items())
+    for raster in (RasterSource(**each) for each in recipe["rasters"]):
+        # A picture counts as the rows that would take as many bytes.
+        total += states.count(raster.slots) * len(states.picture(raster, {})) // _BYTES_A_ROW
+        _check_size(total, states, limits)
+        pictures = [states.picture(raster, state) for state in states.of(raster.slots)]
+        params.append({"name": raster.name, "expr": states.pick(pictures, raster.slots)})
     return spec | {"params": params + spec.get("params", [])}
 
 
@@ -72,8 +80,15 @@ class _States:
     def lookup(self, slot: int) -> str:
         """An expression for a value in the current state."""
         values = [np.asarray(self.page.read(slot, state)).tolist() for state in self.of({"": slot})]
+        return self.pick(values, {"": slot})
+
+    def picture(self, raster: RasterSource, state: Mapping[str, int]) -> str:
+        return raster.picture(lambda slot: self.page.read(slot, state))
+
+    def pick(self, values: list[Any], slots: Slots) -> str:
+        """An expression for the current state's value, of one for each state of these slots."""
         index = "0"
-        for name in self.followed({"": slot}):
+        for name in self.followed(slots):
             index = f"({index}) * {len(self.varied[name].values)} + {_position(name)}"
         return f"{literal(values)}[{index}]"
 

@@ -1,5 +1,6 @@
 """How a chart looks unless its author says otherwise, and how its colours follow the page."""
 
+import colorsys
 import re
 from collections.abc import Iterator
 from typing import Any
@@ -49,6 +50,8 @@ _CONFIG: Spec = {
 }
 
 _NEARLY_BLACK = re.compile("#[0-4]{3}|#(?:[0-4][0-9a-fA-F]){3}")
+_LUMINANCE = (0.2126, 0.7152, 0.0722)
+_DIM = 0.09  # a luminance that has a contrast of about 2.3 with the dark page
 _VARIABLES = (
     {name: name for name in LIGHT}
     | {color: name for name, color in LIGHT.items()}
@@ -115,7 +118,7 @@ def themed(vega: Spec) -> Spec:
         if keys and keys[-1].endswith(("color", "fill", "stroke", "category", "background")):
             if isinstance(node, dict) and "signal" in node and "scale" not in node:
                 live.append(node)
-            return _variable(node)
+            return _lifted(_variable(node))
         if path[-1:] == ("scales",) and isinstance(node, dict) and node["type"] == "ordinal":
             return node | {"range": rewritten(node["range"], lambda color, _: _variable(color))}
         return node
@@ -139,6 +142,18 @@ def _cell_labels(vega: Spec) -> Iterator[Spec]:
         cells = (mark for mark in marks if mark["type"] == "rect" and "rect" in listed(mark.get("style")))
         if any(fill.get("scale") in blended for mark in cells for fill in listed(mark["encode"]["update"].get("fill"))):
             yield from (mark for mark in marks if mark["type"] == "text")
+
+
+def _lifted(color: Any) -> Any:
+    """A dark colour turns lighter on a dark page. Those of a scale stay as they are, to keep their order."""
+    if not isinstance(color, str) or not re.fullmatch("#[0-9a-fA-F]{6}", color):
+        return color
+    parts = [part / 255 for part in bytes.fromhex(color[1:])]
+    if sum(weight * part**2.2 for weight, part in zip(_LUMINANCE, parts, strict=True)) > _DIM:
+        return color
+    hue, _, saturation = colorsys.rgb_to_hls(*parts)
+    lighter = bytes(round(255 * part) for part in colorsys.hls_to_rgb(hue, 0.72, 0.85 * saturation))
+    return f"light-dark({color}, #{lighter.hex()})"
 
 
 def _variable(color: Any) -> Any:

@@ -9,6 +9,9 @@ from .axes import *  # noqa: F403
 from .counts import *  # noqa: F403
 from .curves import *  # noqa: F403
 from .diagrams import *  # noqa: F403
+from .fields import *  # noqa: F403
 from .heatmaps import *  # noqa: F403
+from .images import *  # noqa: F403
 from .points import *  # noqa: F403
+from .shapes import *  # noqa: F403
 from .trees import *  # noqa: F403

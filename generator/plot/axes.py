@@ -1,11 +1,15 @@
 """The keywords that all plots with axes share, and the encodings that they become."""
 
+from collections.abc import Iterator, Sequence
 from typing import Any, Literal, TypedDict
 
 import altair as alt
 
+from ..engine import active, is_live
 from ..errors import UsageError, did_you_mean
 from ..figures.bridge import with_references
+from ..figures.diagrams import size_in_notebook
+from ..figures.spec import EQUAL, NO_AXES, listed
 
 __all__ = ["free"]
 
@@ -25,6 +29,8 @@ class Axes(TypedDict, total=False):
     y_log: bool
     width: int
     height: int
+    aspect: Literal["auto", "equal"]
+    axes: bool
 
 
 def position(axis: Literal["x", "y"], field: str, axes: Axes, **defaults: Any) -> dict[str, Any]:
@@ -35,9 +41,22 @@ def position(axis: Literal["x", "y"], field: str, axes: Axes, **defaults: Any) -
     encoding = {"field": field, "type": "quantitative", "title": options.get(f"{axis}_title") or ""}
     if f"{axis}_format" in options:
         encoding["axis"] = {"format": options[f"{axis}_format"]}
+    if options.get("axes") is False:
+        encoding["axis"] = None
     if scale := scale | _domain(options.get(f"{axis}_domain")):
         encoding["scale"] = scale
     return dict(with_references(encoding))
+
+
+def plane(axes: Axes, x: str = "x", y: str = "y", *, grid: bool = True, **defaults: Any) -> dict[str, Any]:
+    """The encodings of two quantitative axes that need not include zero."""
+    both = {"x": position("x", x, axes, zero=False, **defaults), "y": position("y", y, axes, zero=False, **defaults)}
+    return both if grid else {axis: without_grid(encoding) for axis, encoding in both.items()}
+
+
+def without_grid(encoding: dict[str, Any]) -> Any:
+    axis = encoding.get("axis", {})
+    return encoding | {"axis": None if axis is None else axis | {"grid": False}}
 
 
 def floor(axis: Literal["x", "y"], axes: Axes) -> Any:
@@ -67,7 +86,39 @@ def finish(chart: Any, axes: Axes) -> Any:
     for key in ("title", "width", "height"):
         if key in axes:
             chart[key] = with_references(axes.get(key))
+    aspect, has_axes = axes.get("aspect", "auto"), axes.get("axes", True)
+    require_fixed(aspect=aspect, axes=has_axes)
+    require_one_of("aspect", aspect, ("auto", "equal"))
+    require_one_of("axes", has_axes, (True, False))
+    for unit in _units(chart):
+        styles = [
+            *([] if unit.mark.style is alt.Undefined else listed(unit.mark.style)),
+            *[EQUAL] * (aspect == "equal"),
+            *[NO_AXES] * (not has_axes),
+        ]
+        unit.mark.style = list(dict.fromkeys(styles)) or alt.Undefined
+    if aspect == "equal" and not active():
+        chart = chart.properties(**size_in_notebook(chart.to_dict(validate=False)))
     return chart
+
+
+def _units(chart: Any) -> Iterator[Any]:
+    if isinstance(chart, alt.LayerChart):
+        for layer in chart.layer:
+            yield from _units(layer)
+    elif isinstance(chart, alt.Chart):
+        chart.mark = alt.MarkDef(chart.mark) if isinstance(chart.mark, str) else chart.mark
+        yield chart
+
+
+def require_fixed(**options: Any) -> None:
+    for name in (name for name, value in options.items() if is_live(value)):
+        raise UsageError(f"a plot's `{name}` cannot follow a control", "give it a fixed value")
+
+
+def require_one_of(name: str, given: Any, allowed: Sequence[Any]) -> None:
+    if not isinstance(given, str | bool) or given not in allowed:
+        raise UsageError(f"`{name}` cannot be {given!r}", f"use {' or '.join(map(repr, allowed))}")
 
 
 def channels(**encodings: Any) -> dict[str, Any]:

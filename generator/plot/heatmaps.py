@@ -9,7 +9,8 @@ from ..engine import call, direct, start_value
 from ..errors import UsageError
 from ..figures.bridge import with_references
 from ..figures.columns import stacked
-from .axes import Axes, channels, finish, position
+from ..figures.diagrams import equal_size
+from .axes import Axes, channels, finish, position, without_grid
 from .series import numbers, paint
 
 __all__ = ["heatmap"]
@@ -45,14 +46,16 @@ def heatmap(
     edges = {"left": left[:, None], "right": right[:, None], "bottom": bottom, "top": top}
     frame: dict[str, Any] = {"x_domain": (left[0], right[-1]), "y_domain": (bottom[0], top[-1]), **axes}
     title = Axes(title=frame.pop("title")) if "title" in frame else Axes()
-    framed: Any = {"width": 480, "height": 320} | frame
+    ratio = float(start_value((top[-1] - bottom[0]) / (right[-1] - left[0])))
+    size = equal_size(abs(ratio), frame, 480) if frame.get("aspect") == "equal" else {"width": 480, "height": 320}
+    framed: Any = size | frame
     color = paint(colors)
     grid = alt.Chart(stacked([cells | edges], listed=[cells])).mark_rect(color=color)
     grid = grid.encode(
         **channels(
-            x=_without_grid(position("x", "left", framed)),
+            x=without_grid(position("x", "left", framed)),
             x2="right",
-            y=_without_grid(position("y", "bottom", framed)),
+            y=without_grid(position("y", "bottom", framed)),
             y2="top",
             opacity=alt.Opacity("value:Q", scale=alt.Scale(range=[0, 1], zero=False), legend=None),
             tooltip=[
@@ -80,10 +83,6 @@ def _edges(centres: Any) -> tuple[Any, Any]:
     between = (centres[:-1] + centres[1:]) / 2
     first, last = 2 * centres[:1] - between[:1], 2 * centres[-1:] - between[-1:]
     return np.concatenate([first, between]), np.concatenate([between, last])
-
-
-def _without_grid(encoding: dict[str, Any]) -> Any:
-    return encoding | {"axis": encoding.get("axis", {}) | {"grid": False}}
 
 
 def _marginal(axis: Literal["x", "y"], centres: Any, sums: Any, color: str, title: str, axes: Axes) -> Any:

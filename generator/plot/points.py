@@ -10,6 +10,7 @@ from ..figures.columns import stacked
 from ..palette import SHAPES
 from .axes import Axes, channels, finish, position
 from .series import Colors, by_series, colors_for, name_column, named, paint
+from .shapes import haloed
 
 __all__ = ["interval", "marker", "scatter"]
 
@@ -58,8 +59,7 @@ def marker(x: Any = None, y: Any = None, *, label: Any = None, colors: str = "in
         corner: dict[str, Any] = {axis: alt.value(0) for axis in ("x", "y") if axis not in place}
         beside: dict[str, Any] = {"style": "beside", "align": "left", "dx": 8, "dy": 9 if y is None else -11}
         base = base.encode(**channels(text="label:N", **corner))
-        halo = base.mark_text(color=paint("paper"), stroke=paint("paper"), strokeWidth=4, strokeJoin="round", **beside)
-        chart = alt.layer(chart, halo, base.mark_text(color=color, **beside))
+        chart = alt.layer(chart, *haloed(base, color, **beside))
     return finish(chart, axes)
 
 

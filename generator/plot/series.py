@@ -51,6 +51,14 @@ def numbers(values: Any) -> Any:
     return call(np.array, values)
 
 
+def real_numbers(name: str, values: Any) -> Any:
+    values = numbers(values)
+    if (kind := np.asarray(start_value(values)).dtype.kind) not in "biuf":
+        fix = "draw their `abs`, `real` or `angle`" if kind == "c" else "give an array of numbers"
+        raise UsageError(f"`{name}` does not hold real numbers", fix)
+    return values
+
+
 def name_column(name: str) -> dict[str, str]:
     return {"series": name} if name else {}
 

@@ -10,6 +10,7 @@ import { samePosition } from "../page.js";
  * @property {Record<string, {parts: Slots[], in_place: boolean}>} sources
  * @property {{parts: Slots[], headings: Record<string, string>}[]} tables
  * @property {Slots} scalars
+ * @property {import("./raster.js").Source[]} rasters
  * @property {string[]} controls
  * @property {string[]} params
  * @property {Record<string, string>} drag
@@ -35,6 +36,8 @@ export class Figure {
   printing = false;
   /** @type {import("./live.js").LiveChart | undefined} */
   chart;
+  /** @type {import("./raster.js").Raster[] | undefined} */
+  rasters;
   #stale = true;
   /** @type {string | undefined} */
   #failure;
@@ -50,17 +53,19 @@ export class Figure {
     /** @type {Plan} */
     this.plan = JSON.parse(one("script", element).textContent ?? "");
     const parts = Object.values(this.plan.sources).flatMap((source) => source.parts);
-    this.slots = [...parts, this.plan.scalars].flatMap(Object.values);
+    this.slots = [...parts, this.plan.scalars, ...this.plan.rasters.map(({ slots }) => slots)].flatMap(Object.values);
   }
 
   /** Fetch and unpack all that drawing needs. After this, drawing waits for nothing, as printing requires. */
   async load() {
     const { page } = this;
-    const [vega, live] = await Promise.all([
+    const [vega, live, raster] = await Promise.all([
       page.loadScript(this.plan.vega),
       page.loadScript("live"),
+      this.plan.rasters.length && page.loadScript("raster"),
       page.model.unpack(this.slots),
     ]);
+    this.rasters ??= raster ? raster.rastersOf(this) : [];
     return (this.chart ??= new live.LiveChart(this, vega));
   }
 
@@ -108,6 +113,7 @@ export class Figure {
           await (page.waiting ?? page.model.prepare(slots));
         this.#stale = false;
         await chart.update();
+        this.rasters?.forEach((raster) => raster.paint());
         this.#report();
       } catch (error) {
         this.#stale = false;

@@ -64,7 +64,7 @@ export class LiveChart {
     const style = getComputedStyle(this.figure.stage);
     const layout = style.getPropertyValue("--layout").trim() || this.layout || "wide";
     // SVG follows the theme by itself, in print too. A canvas keeps the colours that it was painted with.
-    const canvas = this.#crowded && !this.figure.printing && !this.figure.plan.selects;
+    const canvas = this.#crowded && !this.figure.printing && !this.figure.plan.selects && !this.figure.rasters?.length;
     return { layout, canvas, look: `${layout} ${canvas && style.color}`, font: style.fontFamily };
   }
 

@@ -46,5 +46,5 @@ export function withColours(text, element) {
   const style = getComputedStyle(element);
   return text
     .replace(/(?<=")var\((--[a-z]+)\)(?=")/g, (_, name) => style.getPropertyValue(name).trim())
-    .replace(/(?<=")light-dark\((\w+), (#\w+)\)(?=")/g, style.colorScheme === "dark" ? "$2" : "$1");
+    .replace(/(?<=")light-dark\((#?\w+), (#\w+)\)(?=")/g, style.colorScheme === "dark" ? "$2" : "$1");
 }

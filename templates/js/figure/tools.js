@@ -59,7 +59,20 @@ export async function png(figure, button) {
 }
 
 /** @param {Figure} figure @returns {Promise<Table[]>} */
-async function tablesOf({ page: { model }, plan }) {
+async function tablesOf(figure) {
+  const { page, plan } = figure;
+  const { model } = page;
+  if (plan.rasters.length) await figure.catchUp();
+  const images = (figure.rasters ?? []).map((raster) => {
+    const { values } = raster.source.slots;
+    const accuracy = { [raster.source.title]: accuracyOf(model, values) };
+    const [rows, columns] = model.evaluate(values).shape;
+    const pixel = (/** @type {unknown} */ _, /** @type {number} */ at) => ({
+      row: raster.describe(Math.floor(at / columns), at % columns),
+      accuracy,
+    });
+    return { headings: {}, entries: Array.from({ length: rows * columns }, pixel) };
+  });
   await model.prepare(plan.tables.flatMap(({ parts }) => parts.flatMap(Object.values)));
   const live = plan.tables.map(({ parts, headings }) => ({
     headings,
@@ -77,7 +90,7 @@ async function tablesOf({ page: { model }, plan }) {
         accuracy: {},
       })),
     }));
-  return [...live, ...fixed].filter(({ entries }) => namesOf(entries).length);
+  return [...images, ...live, ...fixed].filter(({ entries }) => namesOf(entries).length);
 }
 
 /** @param {Entry[]} entries */
@@ -116,7 +129,11 @@ function cell(value) {
 /** The figure as it stands, on the page's background. @param {Figure} figure */
 async function picture(figure) {
   await figure.catchUp();
-  const drawing = await figure.chart?.view.toSVG();
+  let drawing = await figure.chart?.view.toSVG();
+  for (const raster of figure.rasters ?? []) {
+    const address = new RegExp(`( ${raster.source.name}_marks"[^>]*><image[^>]*href=")[^"]*`);
+    drawing = drawing.replace(address, `$1${raster.picture()}`);
+  }
   return withColours(drawing.replace(">", '><rect width="100%" height="100%" fill="var(--paper)"/>'), figure.stage);
 }
 

@@ -22,7 +22,7 @@ export class Tooltip {
     this.#chart = chart;
     this.#element = one(".chart-tip", element);
     const drags = Object.keys(plan.drag).length > 0;
-    const point = (/** @type {PointerEvent} */ event) => chart.figure.dragging || this.#show(this.#nearest(event));
+    const point = (/** @type {PointerEvent} */ event) => chart.figure.dragging || this.#point(event);
     stage.addEventListener("pointermove", point);
     stage.addEventListener("pointerdown", point);
     stage.addEventListener("pointerleave", (event) => event.pointerType === "touch" || this.hide());
@@ -40,6 +40,26 @@ export class Tooltip {
   hide() {
     if (this.#item) this.#element.replaceChildren();
     this.#item = undefined;
+  }
+
+  /** Over an image, another mark must be very near to count before the pixel. @param {PointerEvent} event */
+  #point(event) {
+    const { page, rasters = [] } = this.#chart.figure;
+    const [x, y] = [event.clientX, event.clientY];
+    const raster = rasters.findLast((each) => each.pixelAt(x, y));
+    const nearest = this.#nearest(event, raster ? REACH / 6 : REACH);
+    if (nearest || !raster) return this.#show(nearest);
+    const [row, column] = raster.pixelAt(x, y) ?? [];
+    const accuracy = accuracyOf(page.model, raster.source.slots.values);
+    const entries = Object.entries(raster.describe(row, column));
+    const text = (/** @type {any} */ value, /** @type {number} */ at) =>
+      at < 2 || typeof value === "string" ? String(value) : shown(value, accuracy);
+    this.#item = raster;
+    this.#write(
+      entries.map(([title, value], at) => [title, text(value, at)]),
+      x,
+      y,
+    );
   }
 
   /** The points that have a tooltip and lie within their panel, series by series. @returns {Point[][]} */
@@ -61,12 +81,12 @@ export class Tooltip {
       .filter((points) => points.length);
   }
 
-  /** @param {PointerEvent} event */
-  #nearest(event) {
+  /** @param {PointerEvent} event @param {number} reach */
+  #nearest(event, reach) {
     if (!this.#chart.view) return;
     const { zoom, left, top } = placement(this.#chart.view);
     const [x, y] = [(event.clientX - left) / zoom, (event.clientY - top) / zoom];
-    let [best, least] = [/** @type {Point | undefined} */ (undefined), REACH];
+    let [best, least] = [/** @type {Point | undefined} */ (undefined), reach];
     for (const point of this.#series().flat()) {
       const across = Math.max(Math.abs(x - point.x) - point.halfWidth, 0);
       const down = Math.max(Math.abs(y - point.y) - point.halfHeight, 0);
@@ -94,19 +114,22 @@ export class Tooltip {
     const { item } = point;
     if (item === this.#item) return;
     this.#item = item;
-    const { view, vega, figure } = this.#chart;
+    const { view, vega } = this.#chart;
     await view.runAsync(undefined, () => view.pulse(item.mark.source, vega.changeset().encode(item, "tip")));
     if (item !== this.#item) return;
 
     const { tooltip } = item;
     if (!tooltip && tooltip !== 0) return this.#element.replaceChildren();
-    const list = make("dl");
-    for (const [title, text] of this.#lines(tooltip, this.#chart.plan.marks[item.mark.name].tip ?? {})) {
-      list.append(make("dt", {}, title), make("dd", {}, text));
-    }
     const { zoom, left, top } = placement(view);
-    const box = figure.element.getBoundingClientRect();
-    const [x, y] = [left + point.x * zoom - box.left, top + point.y * zoom - box.top];
+    const lines = this.#lines(tooltip, this.#chart.plan.marks[item.mark.name].tip ?? {});
+    this.#write(lines, left + point.x * zoom, top + point.y * zoom);
+  }
+
+  /** Titles and texts, at a place in the window. @param {string[][]} lines @param {number} left @param {number} top */
+  #write(lines, left, top) {
+    const list = make("dl", {}, ...lines.flatMap(([title, text]) => [make("dt", {}, title), make("dd", {}, text)]));
+    const box = this.#chart.figure.element.getBoundingClientRect();
+    const [x, y] = [left - box.left, top - box.top];
     this.#element.style.translate = `${x}px ${y}px`;
     this.#element.replaceChildren(list);
     list.style.left = `${clamp(-list.offsetWidth / 2, -x, box.width - x - list.offsetWidth)}px`;

@@ -1,0 +1,182 @@
+"""Arrows, polygons, circles and text: the parts of a diagram."""
+
+from collections.abc import Mapping
+from typing import Any, Literal, Unpack
+
+import altair as alt
+import numpy as np
+
+from ..controls import Format
+from ..engine import call, direct, show_each, start_value
+from ..errors import UsageError
+from ..figures.bridge import with_references
+from ..figures.columns import stacked
+from ..figures.spec import IN_PIXELS
+from . import geometry
+from .axes import Axes, channels, finish, plane, require_fixed, require_one_of
+from .series import Colors, by_series, name_column, numbers, paint, real_numbers
+
+__all__ = ["arrow", "circle", "polygon", "text"]
+
+_ACROSS, _DOWN = (f"scale('{axis}', datum.{axis}2) - scale('{axis}', datum.{axis})" for axis in "xy")
+
+
+def arrowheads(length: float = 11, width: float = 2, share: float = 0.6) -> dict[str, Any]:
+    """A Vega-Lite mark for the heads of arrows from the fields `x`, `y` to `x2`, `y2`, to be placed at the latter.
+
+    A head is `length` pixels long, or this `share` of a short arrow. It reaches just far enough past that place to
+    cover the end of a shaft of this `width`.
+    """
+    # Vega scales a path by half the square root of the mark's size, so the head is 2 long here.
+    tip = 2.5 * width / length
+    return {
+        "type": "point",
+        "style": IN_PIXELS,
+        "shape": f"M{tip:.2f},0l-2,.8l.4,-.8l-.4,-.8Z",
+        "angle": {"expr": f"atan2({_DOWN}, {_ACROSS}) * 180 / PI"},
+        "size": {"expr": f"pow(min({length}, {share} * hypot({_ACROSS}, {_DOWN})), 2)"},
+        "filled": True,
+        "opacity": 1,
+        "tooltip": False,
+    }
+
+
+def arrows(data: Any, color: Mapping[str, Any], width: Any, head: dict[str, Any], axes: Axes, *styles: str) -> Any:
+    """Shafts and heads. `color` is an encoding of `color` or of `stroke`."""
+    shafts = alt.Chart(data).mark_rule(strokeWidth=width, style=list(styles), tooltip=not styles)
+    head = head | {"style": [IN_PIXELS, *styles]}
+    heads = alt.Chart(data, mark=alt.MarkDef(**head))
+    inside = {"fill": color["stroke"] | {"legend": None}} if "stroke" in color else {}
+    return alt.layer(
+        shafts.encode(**channels(**plane(axes), x2="x2", y2="y2", **color)),
+        heads.encode(**channels(**plane(axes, "x2", "y2"), **(inside or color))),
+    )
+
+
+@direct
+def arrow(
+    x: Any,
+    y: Any,
+    dx: Any,
+    dy: Any,
+    *,
+    label: str = "",
+    colors: Colors = None,
+    thickness: float = 2,
+    **axes: Unpack[Axes],
+) -> Any:
+    """An arrow from `x`, `y` to `x + dx`, `y + dy`, or one for each element if they are arrays."""
+    require_fixed(thickness=thickness)
+    x, y, dx, dy = (real_numbers(*each) for each in {"x": x, "y": y, "dx": dx, "dy": dy}.items())
+    require_broadcast(x=x, y=y, dx=dx, dy=dy)
+    data = stacked([{**name_column(label), "x": x, "y": y, "x2": x + dx, "y2": y + dy}])
+    head = arrowheads(7 + 3 * thickness, thickness)
+    return finish(arrows(data, by_series([label], colors), thickness, head, axes), axes)
+
+
+@direct
+def polygon(
+    x: Any,
+    y: Any = None,
+    *,
+    label: str = "",
+    colors: Colors = None,
+    opacity: Any = 0.25,
+    thickness: Any = 1.5,
+    **axes: Unpack[Axes],
+) -> Any:
+    """A closed shape, from an n by 2 array of corners or from their `x` and `y`. A leading axis makes several.
+
+    `opacity` is that of the inside, and `thickness` that of the outline in pixels.
+    """
+    x, y = coordinates("a polygon's corners", x) if y is None else (real_numbers("x", x), real_numbers("y", y))
+    if not require_broadcast(x=x, y=y):
+        raise UsageError("a polygon has only one corner", "give an n by 2 array of them, or arrays `x` and `y`")
+    return _outlined(x, y, {"x": x, "y": y}, label, colors, opacity, thickness, axes)
+
+
+@direct
+def circle(
+    xy: Any,
+    radius: Any = 1,
+    *,
+    label: str = "",
+    colors: Colors = None,
+    opacity: Any = 0.25,
+    thickness: Any = 1.5,
+    **axes: Unpack[Axes],
+) -> Any:
+    """A circle round `xy`, or round each row of it, with a `radius` in the units of the axes."""
+    (x, y), radius = coordinates("a circle's centre", xy), real_numbers("radius", radius)
+    require_broadcast(xy=x, radius=radius)
+    corners = call(geometry.circles, x, y, radius)
+    listed = {"x": x, "y": y, "radius": radius}
+    return _outlined(corners[0], corners[1], listed, label, colors, opacity, thickness, {"aspect": "equal", **axes})
+
+
+def _outlined(
+    x: Any, y: Any, listed: dict[str, Any], label: str, colors: Colors, opacity: Any, thickness: Any, axes: Axes
+) -> Any:
+    path = call(geometry.outlines, x, y)
+    data = stacked([{**name_column(label), "x": path[0], "y": path[1]}], listed=[name_column(label) | listed])
+    base = alt.Chart(data).encode(**channels(**plane(axes), **by_series([label], colors)))
+    look: dict[str, Any] = {"order": False, "tooltip": False}
+    inside = base.mark_line(filled=True, fillOpacity=with_references(opacity), strokeWidth=0, **look)
+    return finish(inside + base.mark_line(strokeWidth=with_references(thickness), strokeCap="round", **look), axes)
+
+
+@direct
+def text(
+    x: Any,
+    y: Any,
+    s: Any,
+    *,
+    format: Format = "",
+    colors: str = "ink",
+    size: Any = 13,
+    ha: Literal["left", "center", "right"] = "center",
+    va: Literal["top", "center", "bottom"] = "center",
+    offset: tuple[float, float] = (0, 0),
+    rotation: Any = 0,
+    **axes: Unpack[Axes],
+) -> Any:
+    """The text or number `s` at `x`, `y`, or one for each element. `offset` moves it right and up, in pixels."""
+    require_one_of("ha", ha, ("left", "center", "right"))
+    require_one_of("va", va, ("top", "center", "bottom"))
+    x, y, s = real_numbers("x", x), real_numbers("y", y), texts(s, format)
+    require_broadcast(x=x, y=y, s=s)
+    look = {"align": ha, "baseline": "middle" if va == "center" else va, "fontSize": size, "angle": -rotation % 360}
+    base = alt.Chart(stacked([{"x": x, "y": y, "text": s}])).encode(**channels(**plane(axes), text="text:N"))
+    layers = haloed(base, paint(colors), **with_references(look | {"dx": offset[0], "dy": -offset[1]}))
+    return finish(alt.layer(*layers), axes)
+
+
+def texts(values: Any, format: Format) -> Any:
+    values = numbers(values)
+    if np.asarray(start_value(values)).dtype.kind == "U":
+        return values
+    return call(show_each, values, format) if isinstance(format, str) else call(np.vectorize(format), values)
+
+
+def haloed(base: Any, color: Any, **look: Any) -> Any:
+    """Text with a rim of the page's colour, which keeps it legible over lines and pictures."""
+    paper = paint("paper")
+    halo = base.mark_text(color=paper, stroke=paper, strokeWidth=4, strokeJoin="round", **look)
+    return [halo, base.mark_text(color=color, **look)]
+
+
+def coordinates(what: str, points: Any) -> tuple[Any, Any]:
+    points = real_numbers(what, points)
+    if (shape := np.shape(start_value(points)))[-1:] != (2,):
+        raise UsageError(f"{what} cannot have the shape {shape}", "give (x, y), or an array with such a row for each")
+    return points[..., 0], points[..., 1]
+
+
+def require_broadcast(**arrays: Any) -> tuple[int, ...]:
+    """The shape that they have together, at the starting state."""
+    shapes = {name: np.shape(start_value(array)) for name, array in arrays.items()}
+    try:
+        return np.broadcast_shapes(*shapes.values())
+    except ValueError:
+        found = ", ".join(f"`{name}` has shape {shape}" for name, shape in shapes.items())
+        raise UsageError(f"these arrays do not fit together: {found}", "give them one shape") from None
