@@ -7,6 +7,7 @@ from ..limits import Limits
 from .bridge import referent
 from .columns import rows_named
 from .serialise import serialise
+from .spec import has_style
 
 # Fixed values under these keys are compared too, since a plain run may show them to follow a control after all.
 _SHOWN = ("title", "subtitle", "text", "datum", "value", "domain")
@@ -18,7 +19,7 @@ def contents(chart: Any, limits: Limits, wanted: Any = None) -> dict[tuple[Any, 
     datasets = spec.pop("datasets")
 
     def walk(node: Any, path: tuple[Any, ...]) -> Iterator[tuple[tuple[Any, ...], Any]]:
-        if path[-1:] == ("mark",) and isinstance(node, dict) and node.get("style") == "icon":
+        if path[-1:] == ("mark",) and isinstance(node, dict) and has_style(node, "icon"):
             return  # an icon's size is fitted to the frame of the starting state, which a plain run does not know
         if path[-1:] == ("data",) and isinstance(node, dict):
             if rows := rows_named(node.get("name")):

@@ -75,7 +75,7 @@ def size_in_notebook(spec: Spec) -> Spec:
 
 def _size(panel: Spec, marks: Sequence[Unit], data: Mapping[str, Rows], datasets: Spec) -> Spec:
     across, down = (_span(axis, marks, data, datasets) for axis in "xy")
-    given = {key: view[key] for view in views(panel) for key in ("width", "height") if key in view}
+    given: Spec = {key: view[key] for view in views(panel) for key in ("width", "height") if key in view}
     return equal_size(down / across if across and down else 0.6, given)
 
 

@@ -9,7 +9,7 @@ from ..engine import active, is_live
 from ..errors import UsageError, did_you_mean
 from ..figures.bridge import with_references
 from ..figures.diagrams import size_in_notebook
-from ..figures.spec import EQUAL, NO_AXES, listed
+from ..figures.spec import EQUAL, NO_AXES, add_style
 
 __all__ = ["free"]
 
@@ -90,13 +90,12 @@ def finish(chart: Any, axes: Axes) -> Any:
     require_fixed(aspect=aspect, axes=has_axes)
     require_one_of("aspect", aspect, ("auto", "equal"))
     require_one_of("axes", has_axes, (True, False))
-    for unit in _units(chart):
-        styles = [
-            *([] if unit.mark.style is alt.Undefined else listed(unit.mark.style)),
-            *[EQUAL] * (aspect == "equal"),
-            *[NO_AXES] * (not has_axes),
-        ]
-        unit.mark.style = list(dict.fromkeys(styles)) or alt.Undefined
+    styles = [*[EQUAL] * (aspect == "equal"), *[NO_AXES] * (not has_axes)]
+    for unit in _units(chart) if styles else ():
+        mark = {"type": unit.mark} if isinstance(unit.mark, str) else unit.mark.to_dict(validate=False)
+        for style in styles:
+            add_style(mark, style)
+        unit.mark = alt.MarkDef(**mark)
     if aspect == "equal" and not active():
         chart = chart.properties(**size_in_notebook(chart.to_dict(validate=False)))
     return chart
@@ -107,7 +106,6 @@ def _units(chart: Any) -> Iterator[Any]:
         for layer in chart.layer:
             yield from _units(layer)
     elif isinstance(chart, alt.Chart):
-        chart.mark = alt.MarkDef(chart.mark) if isinstance(chart.mark, str) else chart.mark
         yield chart
 
 
