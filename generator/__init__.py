@@ -11,11 +11,12 @@ if TYPE_CHECKING:
 
     from . import bayes, plot
     from .controls import choice, curve, matrix, outcomes, point, points, seeds, slider, toggle
-    from .displays import drag, expose, figure, guess, question, table
+    from .displays import audio, drag, expose, figure, guess, question, table
     from .figures.columns import columns
 
 __all__ = [
     "alt",
+    "audio",
     "bayes",
     "choice",
     "columns",
@@ -42,7 +43,7 @@ _FUNCTIONS = {
     "columns": ".figures.columns",
     **dict.fromkeys(["choice", "curve", "outcomes", "seeds", "slider", "toggle"], ".controls"),
     **dict.fromkeys(["matrix", "point", "points"], ".controls"),
-    **dict.fromkeys(["drag", "expose", "figure", "guess", "question", "table"], ".displays"),
+    **dict.fromkeys(["audio", "drag", "expose", "figure", "guess", "question", "table"], ".displays"),
 }
 
 

@@ -24,12 +24,14 @@ from .errors import UsageError
 from .figures.cells import as_text, tabulate
 from .model import Column
 from .questions import QuestionRequest, listed_options, number_keys, option_keys
+from .sounds import SoundRequest, channels, check_rate
 
 
 @dataclass(eq=False)
 class Quote:
     source: str
     line: int
+    place: str = "text"
     value: Any = None
     text: Any = None  # a string, live or not; None until every name in it is defined
     dragged: Any = None
@@ -151,6 +153,16 @@ def by_headings(columns: Any) -> Iterator[Any]:
 
 def _headings(columns: Any) -> str:
     return repr(sorted(map(repr, columns.keys())))
+
+
+@direct
+def audio(
+    samples: Any, rate: Any = None, caption: str | None = None, controls: Any = None, *, normalize: bool = False
+) -> Any:
+    """A player for `rate` samples a second, scaled down if they pass -1 or 1. Outside a build: the samples."""
+    check_rate(rate)
+    checked = channels(samples)
+    return SoundRequest(checked, rate, bool(normalize), _quoted(caption), controls) if active() else samples
 
 
 @direct

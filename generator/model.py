@@ -23,6 +23,7 @@ class Expression:
     line: int
     source: str  # all that stands between the braces, format spec included
     blocks_above: int
+    place: Literal["text", "maths", "look"] = "text"  # a look is an attribute such as `fill` or `style`
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,9 @@ class Value:
     slot: int | None = None  # where the page's model holds its text; None if it never changes
     width: int = 0  # characters in the longest text seen, for a number; 0 for wording
     control: str | None = None  # the slider that dragging it moves
+    rows: tuple[tuple[str, ...], ...] | None = (
+        None  # of a matrix in maths, whose slot then holds the text of each entry
+    )
 
 
 @dataclass(frozen=True)
@@ -188,6 +192,19 @@ class Question:
 
 
 @dataclass(frozen=True)
+class Sound:
+    wav: str  # the starting state, in base64. A live sound has it only if it is short, for readers with no scripts
+    outline: str  # the points of a polygon
+    seconds: float
+    controls: tuple[str, ...]
+    caption: Prose | None = None
+    slots: tuple[int, int] | None = (
+        None  # where the page's model holds the samples and the rate; None if they are fixed
+    )
+    normalize: bool = False
+
+
+@dataclass(frozen=True)
 class Case:
     item: "Shown"
     slot: int  # where the page's model holds whether it is shown
@@ -205,7 +222,7 @@ class Switch:
     controls: tuple[str, ...] = ()
 
 
-Shown = Panel | Figure | Table | Guess | Question | Switch
+Shown = Panel | Figure | Table | Guess | Question | Sound | Switch
 
 
 def cases_of(item: Shown) -> list[Shown]:

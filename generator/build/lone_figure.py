@@ -52,7 +52,7 @@ def figure_file(run: BuildRun, chapter: LoneChapter, anchor: str, vary: Sequence
         page = chapter.page(whole)
         html = _element(page.body.html, anchor)
         # A box of the author's may hold live values and scenarios, which need the chapter's model.
-        outcome = whole if re.search(r"data-(?:slot|control|set)=|class=.chart", html) else Outcome()
+        outcome = whole if re.search(r"data-(?:slot|control|set|live|matrix)=|class=.chart", html) else Outcome()
 
     def link(found: re.Match[str]) -> str:
         url = chapter.context.settings.url

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 from .body import Body, Destination, Label, Link, OutlineEntry, Section, fill_gaps, fill_references
 from .font import math_characters, math_font, math_font_licence
 from .front_matter import FrontMatter, front_matter_of
+from .live_attributes import may_load
 from .plain import plain_text
 from .raw_html import links_in_html
 
@@ -39,6 +40,7 @@ __all__ = [
     "math_characters",
     "math_font",
     "math_font_licence",
+    "may_load",
     "plain_text",
     "read_chapter",
 ]

@@ -14,12 +14,14 @@ from .context import RenderContext
 from .emphasis import MARKUP, parse_emphasis, serialize
 from .formulas import formula_html, value_html
 from .lexer import Lexer
+from .live_attributes import with_values
 from .numbering import Equation
 from .plain import plain_text
 from .raw_html import is_loaded, rewrite_addresses
 from .references import quarto_reference
 from .set_links import positions
 from .tokens import (
+    OPEN,
     PLACEHOLDER,
     Autolink,
     Citation,
@@ -116,7 +118,7 @@ class InlineRenderer:
             case RawHtml():
                 loaded = is_loaded(token.tag)
                 tag = rewrite_addresses(token.tag, lambda target: context.address(Link(target, token.line, loaded)))
-                return tag + token.content
+                return (with_values(tag, self._values) if OPEN in tag else tag) + token.content
         assert isinstance(token, LinkTarget), "of what turned out not to be a link"
         return escape(token.typed)
 

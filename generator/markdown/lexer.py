@@ -6,12 +6,15 @@ from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass
 from html import unescape
+from typing import Literal
 
+from ..errors import UsageError
 from ..model import Expression
 from .attributes import ATTRIBUTES, read_attributes
 from .delimiters import display_formula, expression_end, inline_formula, is_bracketed_maths
 from .diagnostics import Diagnostics
 from .foreign import foreign_markup
+from .live_attributes import with_placeholders
 from .raw_html import COMMENT, HIDDEN_HTML, TAG, VERBATIM_TAGS
 from .references import COMMAND, KEY, bracketed_citation, latex_command, myst_role
 from .tokens import (
@@ -110,11 +113,11 @@ class Lexer:
         self.tokens.append(token)
         return placeholder(len(self.tokens) - 1)
 
-    def expression(self, typed: str, source: str, line: int) -> int:
+    def expression(self, typed: str, source: str, line: int, place: Literal["text", "maths", "look"] = "text") -> int:
         self.typed.append(typed)
         if not source.strip():
             self.diagnostics.error(line, "this live value is empty", "put a Python expression between the braces")
-        self.expressions.append(Expression(line, source.replace("\n", " ").strip(), self.blocks_above))
+        self.expressions.append(Expression(line, source.replace("\n", " ").strip(), self.blocks_above, place))
         return len(self.expressions) - 1
 
     def formula(self, tex: str, line: int, display: bool) -> Formula:
@@ -129,7 +132,7 @@ class Lexer:
                 self.diagnostics.error(here, "this `\\val{` is not closed", "end it with `}`")
                 break
             breaks = tex.count("\n", token.start(), end)
-            value = placeholder(self.expression(tex[token.start() : end + 1], tex[position:end], here))
+            value = placeholder(self.expression(tex[token.start() : end + 1], tex[position:end], here, "maths"))
             parts += [tex[done : token.start()], f"{{\\text{{{value}}}}}", "\n" * breaks]
             done = position = end + 1
             here += breaks
@@ -146,11 +149,11 @@ def read_target(text: str, start: int, line: int) -> LinkTarget:
     return LinkTarget(line, found[0], address, title)
 
 
-def find_expressions(markdown: str) -> tuple[str, ...]:
-    """The sources of the live values in a caption, in order."""
+def find_expressions(markdown: str) -> tuple[Expression, ...]:
+    """The live values in a caption, in order."""
     lexer = Lexer()
     lexer.lex_caption(markdown, 1)
-    return tuple(expression.source for expression in lexer.expressions)
+    return tuple(lexer.expressions)
 
 
 def without_comments(markdown: str) -> str:
@@ -299,15 +302,25 @@ class _Scan:
         if not (tag := TAG.match(self.text, start)):
             return end
         name, end = tag[2].lower(), tag.end()
-        if "{{" in tag[0] and self.lexer.live:
-            self._warn(tag[0], "put the live value between the tags, as it is not read in an attribute")
+        written = self._live_tag(self._cell(start, end), name) if "{{" in tag[0] and self.lexer.live else tag[0]
         if name == "a":
             self.in_html_link = not tag[1]
         if not tag[1] and name in f"{VERBATIM_TAGS}|code".split("|") and (closer := self._find(f"</{name}", end)):
             end = closer.start()
         content = self.text[tag.end() : end]
         content = COMMENT.sub("", content) if name in ("pre", "code") else content
-        return self._replace(start, end, RawHtml(self.line, tag[0], content))
+        return self._replace(start, end, RawHtml(self.line, written, content))
+
+    def _live_tag(self, tag: str, element: str) -> str:
+        def lift(typed: str, lines_down: int, is_look: bool) -> str:
+            line = self.line + lines_down
+            return placeholder(self.lexer.expression(typed, typed[2:-2], line, "look" if is_look else "text"))
+
+        try:
+            return with_placeholders(tag, element, lift)
+        except UsageError as error:
+            self.lexer.diagnostics.error(self.line, error.what, error.fix)
+            return tag
 
     def _find(self, closer: str, start: int) -> re.Match[str] | None:
         found = None if closer in self.absent else re.compile(closer, re.IGNORECASE).search(self.text, start)

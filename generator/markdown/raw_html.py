@@ -12,15 +12,17 @@ HIDDEN_HTML = {"<!--": "-->", "<?": "?>", "<![CDATA[": "]]>"}
 COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 
 _NAME = r"[A-Za-z_:@][\w.:-]*+"
-_VALUE = r""""[^"]*+"|'[^']*+'|[^\s"'=<>`]++"""
+_LIVE = r"\{\{(?:[^{}]|\{[^{}]*+\})*+\}\}"  # a live value may hold quotes and spaces of its own
+_VALUE = rf""""(?:{_LIVE}|[^"])*+"|'(?:{_LIVE}|[^'])*+'|(?:{_LIVE}|[^\s"'=<>`])++"""
 TAG = re.compile(rf"<(/?)([A-Za-z][A-Za-z0-9-]*+)(?:\s++{_NAME}(?:\s*+=\s*+(?:{_VALUE}))?+)*+\s*+/?>")
 
-_ATTRIBUTE = re.compile(rf"({_NAME})(?:\s*=\s*({_VALUE}))?")
+ATTRIBUTE = re.compile(rf"({_NAME})(?:\s*=\s*({_VALUE}))?")
 _ADDRESSES = ("href", "xlink:href", "src", "poster", "data")
 _ANCHOR = re.compile(r"""\s(?:id|name)=(?:"([^"<>]*)"|'([^'<>]*)'|([^\s"'<>]+))(?=[^<>]{0,2000}>)""")
 _TAG_OR_SCRIPT = re.compile(r"<!--.*?(?:-->|\Z)|<script\b.*?(?:</script|\Z)|<[a-z]", re.DOTALL | re.IGNORECASE)
 _INTERACTIVE = re.compile(
-    r'<sup class="footnote-mark".*?</sup>|</?(?:a|img)\b[^<>]*>| (?:id|data-drag|data-set)="[^"]*"| class="set-link"'
+    r'<sup class="footnote-mark".*?</sup>|</?(?:a|img)\b[^<>]*>'
+    r'| (?:id|data-drag|data-live|data-set)="[^"]*"| class="set-link"'
 )
 _CANDIDATE = re.compile(r"(^|,\s+)([^\s,]\S*?)(?=,?(?:\s|$))")
 
@@ -37,7 +39,7 @@ def rewrite_addresses(tag: str, rewrite: Callable[[str], str]) -> str:
             value = rewrite(value)
         return f'{found[1]}="{escape(value)}"'
 
-    return _ATTRIBUTE.sub(attribute, tag)
+    return ATTRIBUTE.sub(attribute, tag)
 
 
 def is_loaded(tag: str) -> bool:
@@ -50,7 +52,7 @@ def links_in_html(page: str) -> Iterator[Link]:
     for found in _TAG_OR_SCRIPT.finditer(page):
         line, done = line + page.count("\n", done, found.start()), found.start()
         if tag := TAG.match(page, found.start()):
-            values = (value for name, value in _ATTRIBUTE.findall(tag[0]) if name.lower() in _ADDRESSES)
+            values = (value for name, value in ATTRIBUTE.findall(tag[0]) if name.lower() in _ADDRESSES)
             yield from (Link(unescape(value.strip("\"'")), line, is_loaded(tag[0])) for value in values)
 
 

@@ -51,7 +51,7 @@ class Formula(Token):
 
 @dataclass(frozen=True)
 class RawHtml(Token):
-    tag: str  # empty for a comment
+    tag: str  # empty for a comment; each live value has become a placeholder that holds its expression's place
     content: str = ""  # of a script and the like, up to its closing tag
 
 

@@ -8,7 +8,7 @@ from markupsafe import Markup
 
 from ..cache import digest
 from ..markdown import plain_text
-from ..model import Figure, Guess, Outcome, Panel, Prose, Question, Shown, Switch, Table, Value, cases_of
+from ..model import Figure, Guess, Outcome, Panel, Prose, Question, Shown, Sound, Switch, Table, Value, cases_of
 from .environment import Templates
 
 if TYPE_CHECKING:
@@ -20,6 +20,7 @@ _TEMPLATES = {
     Guess: "guess.html",
     Panel: "panel.html",
     Question: "question.html",
+    Sound: "sound.html",
 }
 
 

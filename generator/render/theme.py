@@ -15,7 +15,7 @@ from markupsafe import Markup
 from ..cache import Cache
 from ..figures.vega import VEGA_SCRIPTS, vega_licences
 from ..markdown import math_characters, math_font_licence
-from ..model import Figure, Outcome, Question, Table, cases_of
+from ..model import Figure, Outcome, Question, Sound, Table, cases_of
 from ..settings import Settings
 from ..theme_files import Sources
 from ..words import SCENARIO_PREFIX, fill, site_words
@@ -152,6 +152,8 @@ def _needs(page: Page, navigation: Navigation) -> Needs:
     for item in shown:
         if isinstance(item, Figure):
             scripts |= {"main", *item.drawing.scripts}
+        if isinstance(item, Sound) and item.slots:
+            scripts.add("sound")
         if isinstance(item, Question):
             scripts |= {"main", "questions"}
     if outcome.model:
@@ -161,8 +163,7 @@ def _needs(page: Page, navigation: Navigation) -> Needs:
         if (
             any(control.play or control.kind in ("seeds", "outcomes", "curve") for control in outcome.controls.values())
             or any(isinstance(item, Table) for item in shown)
-            or "data-drag=" in page.body.html
-            or "data-shown=" in page.body.html
+            or re.search("data-(?:drag|live|matrix|shown)=", page.body.html)
         ):
             scripts.add("widgets")
     if "data-preview" in page.body.html or "formula-link" in page.body.html:

@@ -36,7 +36,7 @@ class Execution:
         self.namespace: dict[str, Any] = {"__name__": "__main__", "__builtins__": builtins, "__file__": compiled.file}
         install_hooks(self.namespace)
         self.quoter = Quoter(compiled, self.namespace)
-        self.in_text = [Quote(expression.source, expression.line) for expression in compiled.script.expressions]
+        self.in_text = [Quote(each.source, each.line, each.place) for each in compiled.script.expressions]
         self.results: list[tuple[int, Any]] = []  # for each block: the line and value of its closing expression
         self.problems: list[Problem] = []
         self.step = 0  # statements and live values are numbered as they run

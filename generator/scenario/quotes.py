@@ -2,7 +2,10 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from math import prod
 from typing import Any
+
+import numpy as np
 
 from ..displays import Quote, Quoted, text_scopes
 from ..engine import (
@@ -12,6 +15,7 @@ from ..engine import (
     install_hooks,
     is_live,
     show,
+    show_each,
     snapshot,
     start_value,
     text_parts,
@@ -52,7 +56,8 @@ class Quoter:
             tracer.outer_site = ((self.compiled.file, quote.line),)
         if callable(start_value(value)) and not isinstance(value, type):
             raise UsageError(f"`{quote.source.strip()}` is a function, not a value", "call it, with `()`")
-        quote.text = call(show, value, spec)
+        is_matrix = quote.place == "maths" and _is_matrix(start_value(value))
+        quote.text = call(show_each if is_matrix else show, value, spec)
         quote.value, quote.dragged = (
             tracer.live(tracer.node(value)) if tracer and is_live(value) else value,
             self.dragged,
@@ -65,7 +70,9 @@ class Quoter:
         names, line = self._caller()
         install_hooks(names)
         markdown = _as_markdown(markdown, names)
-        quotes = tuple(Quote(source, line, condition=condition()) for source in find_expressions(markdown))
+        quotes = tuple(
+            Quote(each.source, line, each.place, condition=condition()) for each in find_expressions(markdown)
+        )
         for quote in quotes:
             try:
                 self.evaluate(quote, names)
@@ -85,6 +92,20 @@ class Quoter:
 
 
 _PART = "_caption_part_"
+_MOST_ENTRIES = 400
+
+
+def _is_matrix(value: Any) -> bool:
+    """Whether it is a 2-D array, or a list of lists of one length."""
+    if type(value) in (list, tuple):
+        shapes = {np.shape(start_value(row)) if type(row) not in (list, tuple) else (len(row),) for row in value}
+        shape = (len(value), *shapes.pop()) if len(shapes) == 1 else ()
+    else:
+        shape = getattr(value, "shape", ())
+    if len(shape) == 2 and prod(shape) > _MOST_ENTRIES:
+        what = f"a matrix of {shape[0]} by {shape[1]} is over the limit of {_MOST_ENTRIES} entries in a formula"
+        raise UsageError(what, "show a part of it, such as `A[:5, :5]`, or draw it")
+    return len(shape) == 2
 
 
 def _as_markdown(caption: Any, names: dict[str, Any]) -> str:

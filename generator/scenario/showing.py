@@ -24,9 +24,11 @@ from ..engine import (
     control_of,
     controls_of,
     guarded,
+    has_few_values,
     is_live,
     is_plain_run,
     node_of,
+    possible_values,
     require_bound,
     shown_node,
     start_value,
@@ -37,8 +39,10 @@ from ..errors import UsageError
 from ..figures.bridge import is_chart
 from ..figures.cells import as_text
 from ..limits import Limits
+from ..markdown import may_load
 from ..model import Case, Figure, Guess, Panel, Prose, Shown, Switch, Table, Value
 from ..questions import QuestionRequest
+from ..sounds import SoundRequest
 from .execution import Execution
 from .quotes import Quote, Quoted
 
@@ -118,7 +122,21 @@ class Showing:
     def value(self, quote: Quote) -> Value:
         dragged = None if quote.dragged is None else self._control(quote.dragged, "`drag`", "slider")
         self.placed.update([dragged] if dragged else [])
+        if np.ndim(start := start_value(quote.text)):
+            rows = tuple(tuple(map(str, row)) for row in start)
+            return Value("", self.ship(quote.text, "exact") if is_live(quote.text) else None, rows=rows)
+        if quote.place == "look":
+            self._check_look(quote)
         return replace(self._text(quote.text, quote.value), control=dragged)
+
+    def _check_look(self, quote: Quote) -> None:
+        texts = [start_value(quote.text)]
+        if is_live(quote.text) and not isinstance(start_value(quote.value), int | float | np.number):
+            few = has_few_values(quote.text) and possible_values(quote.text)
+            texts += sorted(few) if few else self.tracer.interpreter.sampled(node_of(quote.text))
+        for text in filter(may_load, map(str, texts)):
+            what = f"a live attribute cannot hold an address or a backslash, but this value can be `{text[:60]}`"
+            raise UsageError(what, "choose between classes instead, and put the rest in a stylesheet")
 
     def _text(self, text: Any, value: Any) -> Value:
         if not is_live(text):
@@ -188,6 +206,9 @@ class Showing:
                 format = re.sub("d$", ".0f", format)  # the answer need not be whole
             guessed, answer = (self._text(as_text(value, format), value) for value in (item.control, item.answer))
             return Guess(name, guessed, answer, self.prose(item.explanation))
+        if isinstance(item, SoundRequest):
+            followed = tuple(filter({*controls_of(item.samples), *controls_of(item.rate)}.__contains__, self.controls))
+            return item.resolved(self.ship, self.prose(item.caption), self._listed(item.controls, followed))
         if isinstance(item, QuestionRequest):
             followed = tuple(filter(item.followed().__contains__, self.controls))
             return item.resolved(self.prose, self.ship, self._listed(item.controls, followed))
@@ -358,6 +379,8 @@ def _contents(item: Any, limits: Limits, wanted: Any) -> Iterator[tuple[str, tup
     elif isinstance(item, TableRequest) or _is_frame(item):
         request = item if isinstance(item, TableRequest) else table(item)
         yield from ((f"the column `{name}`", (), cells) for name, cells in request.cells.items())
+    elif isinstance(item, SoundRequest):
+        yield from (("the sound", (), item.samples), ("the sound's rate", (), item.rate))
     elif isinstance(item, GuessRequest):
         yield "the answer", (), item.answer
     elif isinstance(item, QuestionRequest):

@@ -36,6 +36,7 @@ async function start(page) {
   /** @type {any} */ (part("widgets"))?.exports?.startWidgets(page);
   /** @type {any} */ (part("questions"))?.exports?.startQuestions(page);
   /** @type {any} */ (part("handles"))?.exports?.startHandles(page);
+  /** @type {any} */ (part("sound"))?.exports?.startSounds(page);
   const restored = keepState(page);
   await afterPaint();
   await Promise.all([restored, startFigures(page)]);

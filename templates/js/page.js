@@ -1,6 +1,7 @@
 /** The one state behind a page's prose, controls and figures. */
 
 import { fill } from "./dom.js";
+import { showInMaths } from "./maths.js";
 import { loadScript } from "./scripts.js";
 
 /**
@@ -33,6 +34,8 @@ export class Page {
   onSettled = () => {};
   /** Where its controls stood when a figure was pinned, by the figure's id. @type {Map<string, Positions>} */
   pins = new Map();
+  /** For other scripts, since one of them must keep every live formula within its column. */
+  showInMaths = showInMaths;
   /** The sliders that are moving by themselves. @type {Set<string>} */
   playing = new Set();
 

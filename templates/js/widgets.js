@@ -1,8 +1,10 @@
 /** The rarer interactions. Only pages that have one load this script. */
 
 import { all, data } from "./dom.js";
+import { liveAttributes } from "./widgets/attributes.js";
 import { curve } from "./widgets/curve.js";
 import { dragNumber } from "./widgets/drag-number.js";
+import { liveMatrix } from "./widgets/matrix.js";
 import { outcomes } from "./widgets/outcomes.js";
 import { player } from "./widgets/player.js";
 import { seeds } from "./widgets/seeds.js";
@@ -21,5 +23,7 @@ export function startWidgets(page) {
     if (elements.length) player(page, elements, name);
   }
   for (const element of all("[data-drag].live")) dragNumber(page, element, data(element, "drag"));
+  for (const element of all("[data-live]")) liveAttributes(page, element);
+  for (const table of all("[data-matrix]")) liveMatrix(page, table);
   for (const table of all(".live-table")) liveTable(page, table);
 }

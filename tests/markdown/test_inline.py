@@ -192,7 +192,7 @@ def test_set_links_are_checked(settings, message):
 
 def test_captions():
     caption = "1. The *mean* is {{ a:.2f }}, `{{ no }}`\n    and $\\val{b}$"
-    assert find_expressions(caption) == ("a:.2f", "b")
+    assert [each.source for each in find_expressions(caption)] == ["a:.2f", "b"]
     assert TYPESETTER.prose(Prose(caption, (Value("1"), Value("2")))) == (
         "1. The <em>mean</em> is 1, <code>{{ no }}</code>\nand <math><mn>2</mn></math>"
     )

@@ -75,7 +75,14 @@ def test_raw_blocks():
     [
         *["[[Another note]]", "{{< video a >}}", "{% include a %}", "{glue}`a`", "`r mean(x)`", "a^[note]", "==a=="],
         *["H~2~O", ":smile:", "\\textbf{a}", "\\begin{itemize}", "\\newpage", "{: .note}", ":::", ":   A definition"],
-        *["*[HTML]: a", '--8<-- "a.md"', "+----+", "% a remark", "[@bayes]", "\\cite{bayes}", 'a <b title="{{ x }}">'],
+        *[
+            "*[HTML]: a",
+            '--8<-- "a.md"',
+            "+----+",
+            "% a remark",
+            "[@bayes]",
+            "\\cite{bayes}",
+        ],
     ],
 )
 def test_what_stays_text_gets_a_warning_at_its_line(markup):

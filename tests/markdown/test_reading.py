@@ -36,7 +36,11 @@ The value is
 def test_scenarios_and_values_are_lifted_with_their_lines():
     script = read(CHAPTER).script
     assert script.blocks == (Block(7, "x = slider(0, 1)\n"), Block(13, "if True:\n    y = 2\n"))
-    assert script.expressions == (Expression(4, "1 + 1", 0), Expression(18, "x:.2f", 2), Expression(19, "y", 2))
+    assert script.expressions == (
+        Expression(4, "1 + 1", 0),
+        Expression(18, "x:.2f", 2),
+        Expression(19, "y", 2, "maths"),
+    )
 
 
 @pytest.mark.parametrize(
