@@ -88,6 +88,13 @@ class GuessRequest(Display):
     explanation: Quoted | None
 
 
+@dataclass(frozen=True, eq=False)
+class OnlyDisplays:
+    """A value of which only the charts, and what `figure`, `table` and their kin make, are meant to be shown."""
+
+    value: Any
+
+
 @direct
 def figure(
     chart: Any,

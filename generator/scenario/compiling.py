@@ -14,6 +14,7 @@ from ..engine import CodeUnit, Source, bound_names
 from ..errors import BuildError, Problem, UsageError
 from ..model import Block, Script
 
+_CLOSING = "_closing_value_"
 _COLONS_TRIED = 50
 _UNREADABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
 
@@ -23,6 +24,7 @@ class Statement:
     line: int
     unit: CodeUnit
     is_shown: bool  # the last of its block, and an expression
+    is_of_a_branch: bool = False  # its value is that of the last line of the arm that was taken
 
     @cached_property
     def names(self) -> frozenset[str]:
@@ -64,13 +66,15 @@ class CompiledScript:
     def _block(self, block: Block) -> list[Statement]:
         source = dedent(block.code)
         statements = []
-        for tree in (module := _parse(source)).body:
-            is_shown = tree is module.body[-1] and isinstance(tree, ast.Expr)
+        body = _parse(source).body
+        if closes_in_a_branch := bool(body) and isinstance(body[-1], ast.If | ast.Match):
+            body[-1:] = _keeping_closing_value(body[-1])
+        for tree in body:
+            is_shown = tree is body[-1] and isinstance(tree, ast.Expr)
             ast.increment_lineno(tree, block.line - 1)
             try:
-                statements.append(
-                    Statement(tree.lineno, self.code.compile(tree.value if is_shown else tree, self.file), is_shown)
-                )
+                unit = self.code.compile(tree.value if is_shown else tree, self.file)
+                statements.append(Statement(tree.lineno, unit, is_shown, closes_in_a_branch))
             except SyntaxError as error:
                 error.lineno = (error.lineno or block.line) - block.line + 1
                 raise
@@ -101,6 +105,28 @@ class CompiledScript:
                     what, "write a value such as {{ mean:.3f }}, or put the braces in a code span"
                 ) from None
         return self._expressions[source, line]
+
+
+def _keeping_closing_value(branch: ast.stmt) -> list[ast.stmt]:
+    """An `if` or a `match`, followed by an expression for the value that its arm ended in, if any ends in one."""
+    first, last = (ast.parse(code).body[0] for code in (f"{_CLOSING} = None", _CLOSING))
+
+    def keep(body: list[ast.stmt]) -> bool:
+        match body[-1] if body else None:
+            case ast.Expr(value=value) as closing:
+                body[-1] = ast.copy_location(ast.Assign([ast.Name(_CLOSING, ast.Store())], value), closing)
+                return True
+            case ast.If(body=taken, orelse=other):
+                return keep(taken) | keep(other)
+            case ast.Match(cases=cases):
+                return bool(sum(keep(case.body) for case in cases))
+        return False
+
+    if not keep([branch]):
+        return [branch]
+    for added in (first, last):
+        ast.increment_lineno(added, branch.lineno - 1)
+    return [first, ast.fix_missing_locations(branch), last]
 
 
 def _parse(source: str, mode: str = "exec") -> Any:

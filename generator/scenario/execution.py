@@ -8,6 +8,7 @@ from importlib import import_module
 from types import CodeType
 from typing import Any
 
+from ..displays import OnlyDisplays
 from ..engine import AuthorError, Retrace, Stop, install_hooks, names_in, tracing
 from ..errors import BuildError, Problem, UsageError
 from .compiling import CompiledScript, Statement
@@ -52,7 +53,8 @@ class Execution:
                 for index, block in enumerate([[], *self.compiled.blocks]):
                     values = [(statement.line, self._run_statement(statement)) for statement in block]
                     if index:
-                        self.results.append(values[-1] if block and block[-1].is_shown else (0, None))
+                        line, value = values[-1] if block and block[-1].is_shown else (0, None)
+                        self.results.append((line, OnlyDisplays(value) if line and block[-1].is_of_a_branch else value))
                     self._quote(after_block[index], is_last=index == len(self.compiled.blocks))
         except _Ended:
             return

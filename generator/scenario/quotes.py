@@ -9,6 +9,7 @@ import numpy as np
 
 from ..displays import Quote, Quoted, text_scopes
 from ..engine import (
+    AuthorError,
     call,
     condition,
     current_run,
@@ -76,7 +77,9 @@ class Quoter:
         for quote in quotes:
             try:
                 self.evaluate(quote, names)
-            except NameError:
+            except (NameError, AuthorError) as error:
+                if not isinstance(getattr(error, "error", error), NameError):
+                    raise
                 self.waiting.append(quote)
         self.quotes += [quote for quote in quotes if not quote.source.strip().startswith(_PART)]
         return Quoted(markdown, quotes)

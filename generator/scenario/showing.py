@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ..displays import FigureRequest, GuessRequest, TableRequest, by_headings, table
+from ..displays import FigureRequest, GuessRequest, OnlyDisplays, TableRequest, by_headings, table
 from ..engine import (
     Display,
     Need,
@@ -270,13 +270,17 @@ class Showing:
         if (control := control_of(given)) and (not kinds or control.kind in kinds):
             return control.name
         wanted = " or ".join(kinds).replace("points", "set of points") or "control"
+        if len(list(alternatives(given))) > 1:
+            raise UsageError(f"a control cannot choose what {user} is given", "let it choose between whole figures")
         raise UsageError(f"{user} needs a {wanted}, not some other value", f"pass the variable that holds the {wanted}")
 
 
 def _items(result: Any) -> Generator[Any, None, None]:
     """All that a value can show. While the caller has an item, the tracer is in the branch that chooses it."""
     for case in alternatives(result):
-        if not is_live(case) and not is_chart(case) and "shown" in dir(case):
+        if isinstance(case, OnlyDisplays):
+            yield from (item for item in _items(case.value) if is_chart(item) or isinstance(item, Display))
+        elif not is_live(case) and not is_chart(case) and "shown" in dir(case):
             yield from _items(case.shown)
         elif isinstance(case, list | tuple):
             for item in case:

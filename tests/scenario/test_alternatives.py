@@ -38,6 +38,7 @@ A, B = "plot.lines(x, x * n, y_title='A')", "plot.scatter(x, x + n, y_title='B')
         f"def draw(wanted):\n    if wanted:\n        return figure({A}, f'{{n}}')\n    return figure({B})\ndraw(on)",
         f"[{B}, {A}][int(on)] + plot.marker(x=n)",
         f"{{True: lambda: {A}, False: lambda: {B}}}[on]()",
+        f"if n > 9:\n    pass\nelif on:\n    {A}\nelse:\n    figure({B})",
         f"{A} if on else None, None if on else {B}",
         f"layers = []\nif on:\n    layers.append({A})\nelse:\n    layers.append({B})\nalt.layer(*layers)",
     ],
@@ -106,6 +107,10 @@ def test_an_alternative_keeps_private_rows_private():
     outcome, (switch,) = shown_by(code, **{"content/rows.txt": "1234\n4321\n"})
     assert cells(outcome, switch.cases[0].item, on=1, n=1) == {"sum": ["5555"]}
     assert not any(step[0] in ("multiply", "reduce") for step in json.loads(outcome.model)["steps"])
+
+
+def test_a_closing_branch_does_not_show_a_bare_data_frame():
+    assert shown_by("import pandas as pd\nif on:\n    pd.DataFrame({'p': [1]})")[1] == []
 
 
 def test_too_many_alternatives_are_refused():
