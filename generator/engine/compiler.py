@@ -20,7 +20,7 @@ from .plan.plan import Demands, Entries, entries_of, plan
 from .plan.sizing import table_bytes
 from .tables.domains import THOROUGH, Domains
 from .tables.store import Store
-from .values import identity, kind_of, portable
+from .values import Form, identity, kind_of, portable
 from .verify.search import Ending, broken_claims, require_values
 from .verify.verifier import Finding, Verifier
 
@@ -188,5 +188,7 @@ def _what(node: Node) -> Any:
         return "cond"
     if not isinstance(function := node.function, PureCall):
         return function.key
+    if isinstance(form := function.target, Form):
+        return repr(form)
     family = standard_name(getattr(function.target, "__self__", function.target))
     return family or identity(function.target), function.name, function.layouts, function.keywords

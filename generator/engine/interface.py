@@ -16,7 +16,7 @@ from .ir.nodes import Call, Cond, Constant, Input, Node
 from .run import current_run
 from .trace.live import Live, is_live
 from .trace.tracer import tracing
-from .values import portable
+from .values import is_frame, portable
 
 _WORK_FOR_ALL_VALUES = 100_000
 _FEW_VALUES = 64
@@ -39,6 +39,9 @@ def shown_node(value: Any) -> Node:
     """Its node as a page shows it. Eigenvalues are held as complex in case they are, but must be real to be shown."""
     tracer, node = tracing(), node_of(value)
     assert tracer is not None
+    kind = tracer.lowering.type_of(node)
+    if kind.form and not kind.form.is_mutable:  # named tuples, which the page holds field by field
+        node = tracer.record(np.array, node)
     kinds = tracer.lowering.type_of(node).kinds
     return tracer.record(python.real, node) if "c" in kinds and len(kinds) > 1 else node
 
@@ -115,6 +118,14 @@ def _held(node: Node) -> Any:
 
 def _made_by(node: Node) -> str | None:
     return node.function.name if isinstance(node, Call) else None
+
+
+def page_column(frame: Any, name: Any) -> Any:
+    """A live DataFrame's column as an array, if the page holds the frame column by column; and otherwise None."""
+    tracer = tracing()
+    if not (tracer and is_live(frame) and is_frame(start_value(frame)) and tracer.lowering.form_of(tracer.node(frame))):
+        return None
+    return call(np.array, frame[name].tolist() if start_value(frame)[name].dtype.kind == "O" else frame[name])
 
 
 def snapshot(value: Any) -> Any:

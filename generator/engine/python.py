@@ -4,6 +4,7 @@ Plain Python differs from Python in three ways: dividing by zero gives what nump
 a random generator must have a seed, and a `while` loop can be stopped.
 """
 
+import copy
 import math
 import operator
 from collections.abc import Callable, Iterator
@@ -125,6 +126,25 @@ def with_item(target: Any, index: Any, value: Any) -> Any:
     return result
 
 
+def with_field(items: Any, index: Any, name: str, value: Any) -> Any:
+    """`items[index].name = value`, or the same for a dictionary, on copies of the list and the item."""
+    item = copy.copy(items[index])
+    (item if type(item) is dict else vars(item))[name] = value
+    return with_item(items, index, item)
+
+
+def picked(items: Any, positions: Any) -> list[Any]:
+    return [items[position] for position in positions]
+
+
+def transposed(rows: Any) -> tuple[Any, ...]:
+    return tuple(zip(*rows, strict=False))
+
+
+def by_position(frame: Any, key: Any) -> Any:
+    return frame.iloc[key]
+
+
 def with_flat_items(target: Any, positions: Any, value: Any) -> Any:
     """`target.flat[positions] = value`, on a copy, with the value broadcast as in an assignment to a slice."""
     result, items = fresh(target), np.empty(np.shape(positions), target.dtype)
@@ -174,6 +194,8 @@ def unbound(name: str) -> Any:
 def output(results: Any, index: int | str | None) -> Any:
     """One of the results of a frozen call, which are its value and then whatever it changes."""
     value = results if index is None else results[index]
+    if type(value) is zip:  # the tracer takes `zip(*rows)` as the list of its columns
+        return list(fresh(value))
     return unbound("this variable") if type(value) is Unbound else value
 
 

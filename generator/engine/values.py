@@ -5,10 +5,12 @@ import hashlib
 import io
 import pickle
 import random
+import uuid
 from collections import deque
 from collections.abc import Hashable
+from dataclasses import dataclass, replace
 from enum import Enum
-from types import FunctionType, ModuleType
+from types import FunctionType, ModuleType, SimpleNamespace
 from typing import Any
 
 import cloudpickle
@@ -24,6 +26,7 @@ GLOBAL_GENERATORS = (np.random.mtrand._rand, random._inst)
 LARGEST_EXACT = 2**53  # the browser holds integers as doubles
 UNPICKLABLE = (pickle.PicklingError, TypeError, AttributeError, ValueError, NotImplementedError, RecursionError)
 
+_MOST_FIELDS = 64
 _KINDS = {"b": "b", "i": "i", "u": "i", "f": "f", "U": "s", "c": "c", "V": "o"}
 NOTHING = np.zeros((), "V1")  # stands for None in a table
 
@@ -127,6 +130,62 @@ class _Itself:
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, _Itself) and other.value is self.value
+
+    def __repr__(self) -> str:
+        """It goes into keys of the cache, which another build must not find."""
+        return uuid.uuid4().hex
+
+
+@dataclass(frozen=True)
+class Form:
+    """The class and the fields of a record: a dictionary, a tuple or a plain object. Calling it makes one."""
+
+    owner: Any
+    names: tuple[Any, ...]
+    holder: type | None = None  # the class of a list of such records, which is made from a column for each field
+
+    @property
+    def single(self) -> "Form":
+        return replace(self, holder=None)
+
+    @property
+    def is_mutable(self) -> bool:
+        return not issubclass(self.owner, tuple)
+
+    @property
+    def __name__(self) -> str:
+        return str((self.holder or self.owner).__name__)
+
+    def __call__(self, *fields: Any) -> Any:
+        if self.holder:
+            return self.holder([self.single(*row) for row in zip(*fields, strict=False)])
+        if issubclass(self.owner, tuple):
+            return tuple.__new__(self.owner, fields)
+        named = dict(zip(self.names, fields, strict=True))
+        if self.owner is dict or self.owner.__name__ == "Series":
+            return self.owner(named)
+        made: Any = self.owner.__new__(self.owner)
+        vars(made).update(named)
+        return made
+
+
+def fields_of(value: Any) -> dict[Any, Any]:
+    if isinstance(value, tuple):
+        return dict(zip(getattr(value, "_fields", range(len(value))), value, strict=True))
+    return dict(value) if type(value) is dict or is_frame(value) else dict(vars(value))
+
+
+def form_of(value: Any) -> Form | None:
+    """The value's form, if its fields are all that it is."""
+    owner: Any = type(value)
+    is_object = owner.__new__ is object.__new__ and owner.__dictoffset__ and not hasattr(owner, "__slots__")
+    is_object = is_object and not hasattr(owner, "__getattr__") and owner.__getattribute__ is object.__getattribute__
+    is_tuple = owner is tuple or (issubclass(owner, tuple) and hasattr(owner, "_fields") and not owner.__dictoffset__)
+    if not (is_tuple or owner is dict or owner is SimpleNamespace or (is_object and not callable(value))):
+        return None
+    names = tuple(fields_of(value))
+    is_named = owner is tuple or all(type(name) is str for name in names)
+    return Form(owner, names) if is_named and 0 < len(names) <= _MOST_FIELDS else None
 
 
 def is_scalar(value: object) -> bool:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from ..controls import Format
-from ..engine import call, is_live, rows, show, show_each, start_value
+from ..engine import call, is_live, page_column, rows, show, show_each, start_value
 from ..errors import UsageError, did_you_mean
 from ..model import Column
 
@@ -25,7 +25,8 @@ def tabulate(given: Any, formats: Mapping[Any, Format]) -> tuple[dict[str, Any],
     labels = list(start.keys())
     found = _index_columns(given) if hasattr(start, "columns") else []
     for place, label in enumerate(labels):
-        values = call(_column, given, labels, place) if is_live(given) else _column(given, labels, place)
+        if (values := page_column(given, label)) is None:
+            values = call(_column, given, labels, place) if is_live(given) else _column(given, labels, place)
         *groups, heading = _levels(label)
         found.append((label, values, Column(heading, groups=tuple(groups))))
 

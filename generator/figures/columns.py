@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from ..engine import active, call, direct, is_live, register, registered, rows, start_value
+from ..engine import active, call, direct, is_live, page_column, register, registered, rows, start_value
 from ..errors import UsageError
 from .rasters import Raster
 
@@ -77,7 +77,7 @@ def of_raster(raster: Raster, edges: Part) -> Any:
 def of_frame(frame: Any) -> Any:
     """Chart data from a live DataFrame."""
     start = start_value(frame)
-    parts, dates = _with_dates_as_text([{str(name): call(_column, frame, name) for name in start.columns}])
+    parts, dates = _with_dates_as_text([{str(name): _cells_of(frame, name) for name in start.columns}])
     orders = {str(name): call(_categories, frame, name) for name in start.columns if _is_ordered(start[name])}
     return _named(Rows(parts, parts, dates, orders))
 
@@ -102,6 +102,10 @@ def rows_named(name: object) -> Rows | None:
         found = registered(int(name.removeprefix(_PREFIX)))
         return found if isinstance(found, Rows) else None
     return None
+
+
+def _cells_of(frame: Any, name: object) -> Any:
+    return call(_column, frame, name) if (cells := page_column(frame, name)) is None else cells
 
 
 def _column(frame: Any, name: object) -> Any:

@@ -32,7 +32,7 @@ class Schedule:
     def __init__(self, lowering: Lowering, loop: Loop, wanted: Iterable[int]) -> None:
         self.lowering, self.loop = lowering, loop
         self.variables, nodes, _ = body_of(loop, wanted, lambda node: lowering.parts(node) or ())
-        self.steps = [node for node in nodes if lowering.stand_in(node) is node and not lowering.is_tuple(node)]
+        self.steps = [node for node in nodes if lowering.stand_in(node) is node and not lowering.is_compound(node)]
         self._position = {node: position for position, node in enumerate(self.steps)}
         self._uses: defaultdict[Node, list[_Use]] = defaultdict(list)
         for node in self.steps:

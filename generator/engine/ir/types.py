@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ..values import GENERATORS, SEQUENCES, identity, is_series, kind_of, portable
+from ..values import GENERATORS, SEQUENCES, Form, identity, is_series, kind_of, portable
 
 Shape = tuple[int | None, ...]  # None for a length that varies
 
@@ -31,6 +31,12 @@ class Type:
     blurred: bool = False  # it has several kinds, and the page holds it as the widest without knowing which it is
     narrow: bool = False  # it has fewer than 64 bits, so it rounds or wraps where the page would not
     labels: Hashable = None  # of a pandas Series: equal only for equal indexes
+    form: Form | None = None  # of a record or a list of them, which the page holds only as its...
+    fields: tuple["Type", ...] = ()
+
+    @classmethod
+    def of_record(cls, form: Form, fields: Iterable["Type"]) -> "Type":
+        return cls(frozenset(OPAQUE), (), frozenset([form.holder or form.owner]), form=form, fields=tuple(fields))
 
     @classmethod
     def of(cls, value: Any) -> "Type":
@@ -80,6 +86,8 @@ class Type:
             return self
         if not self.classes:
             return other
+        if form := self.form or other.form:
+            return self._joined_by_field(other, form)
         kinds, classes = self.kinds | other.kinds, self.classes | other.classes
         # None has no shape, and an empty list has none beyond its length.
         sides = [side for side in (self, other) if side.kinds != {NONE}]
@@ -101,6 +109,16 @@ class Type:
             self.labels if self.labels == other.labels else None,
         )
 
+    def _joined_by_field(self, other: "Type", form: Form) -> "Type":
+        def fields(side: Type) -> list[Type]:
+            is_empty = not side.kinds and side.classes == {form.holder}
+            return [replace(side, classes=frozenset([list]))] * len(form.names) if is_empty else list(side.fields)
+
+        joined = list(map(Type.join, fields(self), fields(other)))
+        if joined and {self.form, other.form} <= {form, None} and all(field.is_portable for field in joined):
+            return Type.of_record(form, joined)
+        return Type(frozenset(OPAQUE), (), self.classes | other.classes)
+
     def admits(self, other: "Type") -> bool:
         """Whether a value of the other type is stored as this type says."""
         joined = self.join(other)
@@ -108,6 +126,9 @@ class Type:
 
     def specimens(self) -> Iterator[Any]:
         """A value of each class and kind, for questions such as `isinstance` that depend on nothing else."""
+        if self.form:
+            yield self.form(*(next(field.specimens()) for field in self.fields))
+            return
         shape = tuple(2 if length is None else min(length, 2) for length in self.shape)
         for owner in sorted(self.classes, key=str):
             make: Any = owner

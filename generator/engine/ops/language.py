@@ -103,12 +103,29 @@ def _mod(left: Any, right: Any) -> Any:
 
 
 def _comparison(ufunc: np.ufunc, left: Any, right: Any) -> Any:
+    if is_a(left, tuple) and is_a(right, tuple):
+        return _in_order(ufunc, _members(left), _members(right))
     if ufunc in (np.equal, np.not_equal) and not _is_list_operation(left, right):
         is_unlike = left is None or right is None or has_kind(left, "s") != has_kind(right, "s")
         if is_unlike and all(side is None or ndim(side) == 0 for side in (left, right)):
             return (left is right) == (ufunc is np.equal)
     require(not _is_list_operation(left, right) and has_kind(left, "s") == has_kind(right, "s"))
     return apply(ufunc, left, right)
+
+
+def _members(value: Any) -> list[Any]:
+    count = len_(value)
+    require(type(count) is int, "the page needs tuples of a fixed length")
+    return [getitem(value, index) for index in range(count)]
+
+
+def _in_order(ufunc: np.ufunc, left: list[Any], right: list[Any]) -> Any:
+    """Two tuples compare as the first members that differ do."""
+    require(all(ndim(member) == 0 for member in (*left, *right)))
+    result: Any = bool(ufunc(len(left), len(right)))
+    for first, second in reversed(list(zip(left, right, strict=False))):
+        result = where(_comparison(np.equal, first, second), result, _comparison(ufunc, first, second))
+    return declared(result, Type.of(True))
 
 
 _OPERATORS: dict[Any, Callable[..., Any]] = {

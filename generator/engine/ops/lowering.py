@@ -13,9 +13,10 @@ from ..errors import Failure, Unsupported, require
 from ..ir.interpreter import Interpreter
 from ..ir.nodes import Call, Cond, Constant, Node, upstream
 from ..ir.types import NEVER, NONE, OPAQUE, Builtin, Type, join, sequence_of
-from ..values import GENERATORS, is_series, portable
-from . import calculus, reductions
+from ..values import GENERATORS, Form, fields_of, is_frame, is_series, portable
+from . import calculus, records, reductions
 from .primitives import Primitive
+from .records import Record
 from .registry import Method, Operation, PureCall, operation_of
 from .terms import (
     Ambiguous,
@@ -24,7 +25,6 @@ from .terms import (
     array,
     as_array,
     call_recipe,
-    checked,
     cond,
     conformed,
     declared,
@@ -32,14 +32,13 @@ from .terms import (
     may_be_a,
     node_of,
     op,
-    select,
     type_of,
 )
 
 MISSING = "the page does not have it"
 
-# A node that the page computes, with the type of the Python value that it stands for; or a tuple of such.
-Lowered = tuple[Node, Type] | list["Lowered"]
+# A node that the page computes, with the type of the Python value that it stands for; or a tuple or record of such.
+Lowered = tuple[Node, Type] | list["Lowered"] | Record
 
 # pandas skips NaN, so a Series is reduced only by these.
 _ON_SERIES = {reductions.sum_: reductions.nansum, reductions.mean: reductions.nanmean}
@@ -73,8 +72,12 @@ class Lowering:
         members = _flatten(lowered)
         return node.inputs if members == [node] else members
 
-    def is_tuple(self, node: Node) -> bool:
-        return type(self._of(node)) is list
+    def is_compound(self, node: Node) -> bool:
+        """Whether the page has only its members."""
+        return isinstance(self._of(node), list | Record)
+
+    def form_of(self, node: Node) -> Form | None:
+        return lowered.form if isinstance(lowered := self._of(node), Record) else None
 
     def stand_in(self, node: Node) -> Node:
         """The node that the page computes in this one's place, or this one."""
@@ -100,10 +103,24 @@ class Lowering:
                 del self._lowered[step]
                 step.type = None
 
-    def for_loop(self, node: Node, kind: Type) -> Node:
-        """The node as a loop's variable of the given type is stored."""
-        builder = Builder(self.graph, node.site)
-        return node_of(builder, conformed(self._operand(builder, node), kind))
+    def carried_type(self, node: Node) -> Type:
+        """The type of a loop's variable that takes this value. A fixed record is as good as a live one."""
+        if isinstance(node, Constant) and not node.private:
+            with Builder(self.graph, node.site).active():
+                return (
+                    found.type if (found := records.many(node.value) or records.one(node.value)) else self.type_of(node)
+                )
+        return self.type_of(node)
+
+    def for_loop(self, node: Node, kind: Type) -> list[Node]:
+        """The node as a loop's variable of the given type is stored: whole, or field by field."""
+        with (builder := Builder(self.graph, node.site)).active():
+            value = self._operand(builder, node)
+            if kind.form is None:
+                return [node_of(builder, conformed(value, kind))]
+            found = records.as_record(value, Record(kind.form, kind.fields))
+            assert found is not None
+            return [node_of(builder, conformed(*pair)) for pair in zip(found.fields, kind.fields, strict=True)]
 
     def _of(self, node: Node) -> Lowered | None:
         if node not in self._lowered:
@@ -131,7 +148,8 @@ class Lowering:
             reached = [arm for arm in arms if not isinstance(arm, Term) or arm.type != NEVER] or arms
             if not isinstance(test, Term) or len(reached) == 1:
                 return _nodes(builder, reached[0] if len(reached) == 1 or test else reached[1])
-            return _nodes(builder, select(test, *arms))
+            with builder.active():
+                return _nodes(builder, records.either(test, *arms))
         if node.equivalent:
             return _nodes(builder, self._operand(builder, node.equivalent))
         if node.reason or not isinstance(node.function, PureCall):
@@ -139,14 +157,14 @@ class Lowering:
         operands = [self._operand(builder, source) for source in node.inputs]
         require(not any(isinstance(item, Term) and item.type == NEVER for item in operands), "it is never reached")
         with builder.active(), np.errstate(all="ignore"):
-            return _nodes(builder, checked(builder, _applied(node.function, operands)))
+            return _nodes(builder, records.with_checks(_applied(node.function, operands)))
 
     def _operand(self, builder: Builder, source: Node) -> Any:
         if isinstance(source, Constant) and not source.private and not isinstance(source.value, GENERATORS):
             return source.value
         lowered = self._of(source)
-        if type(lowered) is list:
-            return _terms(builder, lowered)
+        if isinstance(lowered, list | Record):
+            return _terms(builder, [lowered])[0]
         if lowered and isinstance(lowered[0], Constant) and lowered[1].is_a(Builtin, np.ndarray):
             return _terms(builder, [lowered])[0]
         kind = self.type_of(source)
@@ -170,6 +188,8 @@ def _reconciled(lowered: Lowered, value: Any) -> Lowered:
     if isinstance(lowered, list):
         require(isinstance(value, tuple) and len(value) == len(lowered), "numpy gives something else")
         return [_reconciled(member, item) for member, item in zip(lowered, value, strict=True)]
+    if isinstance(lowered, Record):
+        return _reconciled_record(lowered, value)
     node, ruled = lowered
     real = Type.of(value)
     require(ruled.admits(real), f"Python gives a {real} where the page would have a {ruled}")
@@ -180,12 +200,31 @@ def _reconciled(lowered: Lowered, value: Any) -> Lowered:
     return lowered
 
 
+def _reconciled_record(lowered: Record, value: Any) -> Record:
+    form = lowered.form
+    require(type(value) is (form.holder or form.owner), "Python gives something else")
+    if is_frame(value):
+        require(tuple(value.keys()) == form.names, "pandas gives other columns")
+        for (_, ruled), real in zip(lowered.fields, map(Type.of, fields_of(value).values()), strict=True):
+            require(
+                ruled.admits(real) and not real.narrow, f"pandas gives a {real} where the page would have a {ruled}"
+            )
+    return lowered
+
+
 def _applied(function: PureCall, operands: list[Any]) -> Any:
     """The call's recipe on these operands, once for each kind of an operand where that matters."""
     args, kwargs = function.arguments(operands)
+    if isinstance(function.target, Form):
+        return records.made(function.target, *args)
     operation, args = operation_called(function.target, args)  # type: ignore[assignment]
+    for rule in operation.record_rules if operation else ():
+        if (result := call_recipe(rule, args, kwargs)) is not None:
+            return _classed(operation, [], result) if operation and operation.returns == "python" else result
     if operation is None or operation.recipe is None:
         raise Unsupported(MISSING)
+    if any(isinstance(operand, Record) for operand in operands):
+        return _applied(function, list(map(records.as_numbers, operands)))
 
     def given(index: int, value: Any) -> Any:
         return _applied(function, [*operands[:index], value, *operands[index + 1 :]])
@@ -282,6 +321,8 @@ def _is_narrow(value: Any) -> bool:
 
 
 def _nodes(builder: Builder, result: Any) -> Lowered:
+    if isinstance(result, Record):
+        return result.map(lambda field: (node_of(builder, field if field is None else array(field)), type_of(field)))
     if type(result) is tuple:
         return [_nodes(builder, member) for member in result]
     return node_of(builder, result if result is None else array(result)), type_of(result)
@@ -293,16 +334,30 @@ def _terms(builder: Builder, members: Iterable[Lowered]) -> tuple[Any, ...]:
             return node.value.item() if kind.is_a(Builtin) and type(node.value) is np.ndarray else node.value
         return Term(builder, node, kind, is_declared=True)
 
-    return tuple(_terms(builder, part) if isinstance(part, list) else term(*part) for part in members)
+    def of_record(record: Record) -> Record:
+        return record.map(lambda field: Term(builder, field[0], field[1], True) if field[1].shape else term(*field))
+
+    return tuple(
+        _terms(builder, part)
+        if isinstance(part, list)
+        else of_record(part)
+        if isinstance(part, Record)
+        else term(*part)
+        for part in members
+    )
 
 
 def _flatten(lowered: Lowered) -> list[Node]:
-    return [node for part in lowered for node in _flatten(part)] if isinstance(lowered, list) else [lowered[0]]
+    if isinstance(lowered, tuple):
+        return [lowered[0]]
+    return [node for part in (lowered if isinstance(lowered, list) else lowered.fields) for node in _flatten(part)]
 
 
 def _type_of(lowered: Lowered) -> Type:
     if isinstance(lowered, tuple):
         return lowered[1]
+    if isinstance(lowered, Record):
+        return Type.of_record(lowered.form, map(_type_of, lowered.fields))
     members = list(map(_type_of, lowered))
     return (
         sequence_of(tuple, members, len(members))

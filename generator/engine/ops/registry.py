@@ -33,6 +33,7 @@ class Operation:
     sees_none: bool = False  # whether None is a proper argument
     size: Callable[..., float] | None = None  # the result's number of elements, from the same arguments
     batch: Callable[..., Any] | None = None  # does to each element of arrays what the function does to scalars
+    record_rules: tuple[Recipe, ...] = ()  # recipes that are tried first, and give None unless given records
 
 
 _OPERATIONS: dict[Hashable, Operation] = {}
@@ -61,6 +62,15 @@ def recipe(*functions: Hashable, **traits: Any) -> Callable[[_R], _R]:
     def register(body: _R) -> _R:
         define(*functions, recipe=body, **traits)
         return body
+
+    return register
+
+
+def on_records(*functions: Hashable) -> Callable[[_R], _R]:
+    def register(rule: _R) -> _R:
+        for function in functions:
+            define(function, record_rules=(*_OPERATIONS.get(_key(function), Operation()).record_rules, rule))
+        return rule
 
     return register
 

@@ -173,6 +173,8 @@ def select(test: Term, if_true: Any, if_false: Any) -> Any:
 
 def in_a_loop(kind: Type) -> Type:
     """The type as a loop holds it: a scalar is a bare number, which does not say whether it is whole."""
+    if kind.form:
+        return Type.of_record(kind.form, map(in_a_loop, kind.fields))
     kinds = kind.kinds - {NONE}
     require(kind.is_portable, f"the page cannot hold a {kind}")
     require(not kind.optional_axes, "its number of dimensions changes in the loop")

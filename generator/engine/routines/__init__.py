@@ -4,6 +4,7 @@ Each stands for a function of numpy's or scipy's, which remains the reference: s
 """
 
 from . import (
+    heaps,
     mapping,
     minima,
     multistep,
@@ -18,6 +19,7 @@ from . import (
 )
 
 __all__ = [
+    "heaps",
     "mapping",
     "minima",
     "multistep",

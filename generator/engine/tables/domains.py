@@ -162,7 +162,7 @@ class Domains:
             return _Sees.EACH
         seen = {source: self._sees.get(source, _Sees.COUNTS) for source in sources}
         most, primitive = max(seen.values(), default=_Sees.COUNTS), primitive_of(node)
-        if most != _Sees.EACH or self.lowering.stand_in(node) is not node or self.lowering.is_tuple(node):
+        if most != _Sees.EACH or self.lowering.stand_in(node) is not node or self.lowering.is_compound(node):
             return most
         if primitive and primitive.name in ("reduce", "length", "sort"):
             return _Sees.COUNTS

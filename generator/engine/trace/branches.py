@@ -1,6 +1,7 @@
 """Branches on a live test: each arm is traced once, and whatever either changes is merged at the join."""
 
 import copy
+from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -94,6 +95,7 @@ class _Join:
         targets = without_parts_of_wholes(target for arm in self.arms for target in arm.changes.targets)
         self._find_lists_of_displays(targets)
         ends = []
+        self.outdated = {key for arm in self.arms for key, (_, live) in arm.changes.promoted.items() if live._outdated}
         for arm, nodes in zip(self.arms, self.nodes, strict=True):
             self.snapshot.restore(arm.changes)
             with tracer.graph.within(arm.region):
@@ -125,12 +127,13 @@ class _Join:
         live = self.tracer.see(target)
         if id(target) in self.lists_of_displays:
             return live if type(live) is Live else list(live)
-        if type(live) is not Live and not isinstance(live, list | np.ndarray) and Reach(self.tracer.heap, live).lives:
-            raise self.tracer.unsupported(f"a branch that follows a control changes what a {type(live).__name__} holds")
-        if type(live) is Live and live._outdated:
+        if id(target) in self.outdated or (type(live) is Live and live._outdated):
             return None
+        is_list = isinstance(live, list) or (type(live) is deque and live.maxlen is None)
+        if type(live) not in (Live, np.ndarray) and not is_list and Reach(self.tracer.heap, live).lives:
+            raise self.tracer.unsupported(f"a branch that follows a control changes what a {type(live).__name__} holds")
         held = [alias.other for alias in live._aliases if alias.how is Sharing.HOLDS] if type(live) is Live else []
-        return self.tracer.node(live), list(live) if type(live) is list else held
+        return self.tracer.node(live), list(live) if is_list else held
 
     def _note_nodes(self, value: Any, nodes: dict[int, Node]) -> None:
         """A value made in an arm may be a view of something that the other arm leaves otherwise."""
@@ -151,7 +154,9 @@ class _Join:
         if first is None or second is None:
             return tracer.outdate(target)
         live = tracer.become(target, tracer.cond(self.test, first[0], second[0]), is_shallow=True)
-        known = {id(alias.other) for alias in live._aliases}
+        # What one arm has changed through the list can no longer be changed in any other way.
+        live._aliases = tuple(alias for alias in live._aliases if id(alias.other) not in self.outdated)
+        known = {id(alias.other) for alias in live._aliases} | self.outdated
         tracer.shares(live, Sharing.HOLDS, *(item for item in (*first[1], *second[1]) if id(item) not in known))
         live._version = live._version[0], live._version[1] + 1
         return None

@@ -26,7 +26,7 @@ from ..run import DIRECT
 from ..tables.frozen import Invocation
 from ..tables.global_state import UNTOUCHED, drawn_from
 from ..values import GENERATORS, GLOBAL_GENERATORS, SCALARS, SEQUENCES, Display, identity, is_frame
-from . import shortcuts
+from . import records, shortcuts
 from .branches import by_cases, holds_display
 from .heap import ATOMS, Reach, Snapshot
 from .live import Live, LiveMethod, Sharing
@@ -70,6 +70,8 @@ def call(tracer: Recorder, function: Any, args: Args, kwargs: Keywords) -> Any:
         return tracer.become(args[0], node) if operation.updates else tracer.result(node)
     if operation and operation.recipe and not kwargs and _are_numbers(tracer, args):
         return record(tracer, operation, function, args, kwargs)  # most calls are these
+    if function is super and any(type(tracer.see(arg)) is Live for arg in args):
+        raise tracer.unsupported("the page cannot follow `super()` for an item of a list")
     if type(function) is type(call) and function in DIRECT:
         return _call_direct(tracer, function, args, kwargs)
     if function is print and type(kwargs.get("file") or sys.stdout) is Printer:
@@ -213,6 +215,10 @@ def _call_foreign(tracer: Recorder, reach: Reach, function: Any, owner: Any, arg
             kwargs,
         )
     real = Invocation(function, args, kwargs)
+    if _takes_records(tracer, operation := operation_of(function), reach, [*args, *kwargs.values()]):
+        assert operation is not None
+        records.note_moved(tracer, *args)
+        return record(tracer, operation, function, args, kwargs)
     if type(function) is np.vectorize and not (function.otypes or function.excluded or function.signature or kwargs):
         return _run_routine(tracer, operation_of(np.vectorize.__call__), real, [function.pyfunc, *args])
     takes_live = _is_among(function, (list, tuple, deque, next)) and args and type(tracer.see(args[0])) is Live
@@ -228,7 +234,6 @@ def _call_foreign(tracer: Recorder, reach: Reach, function: Any, owner: Any, arg
         return _call_method(tracer, owner, function.__name__, args, kwargs, function)
     if (result := shortcuts.rescaled(tracer, function, args, kwargs)) is not None:
         return result
-    operation = operation_of(function)
     fills_argument = "out" in kwargs or (isinstance(function, np.ufunc) and len(args) > function.nin)
     fills_argument |= function is np.nan_to_num and kwargs.get("copy") is False
     is_pure = (operation and operation.recipe) or standard_name(function) or function is repr
@@ -261,6 +266,14 @@ def _run_routine(tracer: Recorder, operation: Operation | None, real: Invocation
         except Unsupported as error:
             reason = error
     return precompute(tracer, real.function, real.args, real.kwargs, name, reason)
+
+
+def _takes_records(tracer: Recorder, operation: Operation | None, reach: Reach, values: Args) -> bool:
+    """Whether this is a call with records that the page may be able to repeat."""
+    if not (operation and operation.record_rules) or reach.has_data:
+        return False
+    is_for_records = not operation.recipe or any(records.form_in(tracer, value) for value in values)
+    return is_for_records and records.are_values(tracer, list(values))
 
 
 def _are_data(tracer: Recorder, reach: Reach, values: Args) -> bool:
@@ -397,7 +410,8 @@ def _call_method(tracer: Recorder, owner: Any, name: str, args: Args, kwargs: Ke
     if type(owner) is Live and type(example) is dict and name in ("keys", "values", "items") and not args:
         return getattr({key: owner[key] for key in elements(tracer, owner)}, name)()
     reach = Reach(tracer.heap, owner, *args, *kwargs.values())
-    if bound and isinstance(owner, list | dict | deque | tuple):
+    takes_item = isinstance(owner, list | deque) and any(map(records.viewed_form, args))
+    if bound and isinstance(owner, list | dict | deque | tuple) and not takes_item:
         try:
             with tracer.attempt(Snapshot(Reach(tracer.heap, owner) if name != "append" else Reach(tracer.heap))):
                 return tracer.native(bound, *args, **kwargs)
@@ -405,9 +419,14 @@ def _call_method(tracer: Recorder, owner: Any, name: str, args: Args, kwargs: Ke
             pass  # it has to look at a live value, so it is recorded below
     can_change = isinstance(example, np.ndarray | list) or (isinstance(example, deque) and example.maxlen is None)
     values = [owner, *args, *kwargs.values()]
-    if can_change and operation_of(Method(name, changes=True)) and _are_data(tracer, reach, values):
-        return _change_in_place(tracer, owner, name, args, kwargs)
+    if can_change and (change := operation_of(Method(name, changes=True))):
+        is_of_records = change.record_rules and not reach.has_data and records.are_values(tracer, values)
+        if is_of_records or _are_data(tracer, reach, values):
+            return _change_in_place(tracer, owner, name, args, kwargs)
     operation = operation_of(Method(name))
+    if operation and records.form_in(tracer, owner) and _takes_records(tracer, operation, reach, values):
+        records.note_moved(tracer, owner)
+        return tracer.result(tracer.record(python.call_method, owner, name, *args, **kwargs))
     is_value = isinstance(example, (np.ndarray, list, *SCALARS)) or (is_frame(example) and example.ndim == 1)
     if operation and is_value and "out" not in kwargs and _are_data(tracer, reach, values):
         result = record(tracer, operation, python.call_method, [owner, name, *args], kwargs)
@@ -422,6 +441,7 @@ def _holding_the_same(tracer: Recorder, result: Any, owner: Any) -> Any:
 
 def _change_in_place(tracer: Recorder, owner: Any, name: str, args: Args, kwargs: Keywords) -> Any:
     taken = None
+    records.note_moved(tracer, *args, *([] if name == "append" else [owner]))
     if name in ("pop", "popleft"):
         taken = tracer.result(tracer.record(operator.getitem, owner, args[0] if args else -1 if name == "pop" else 0))
     live = tracer.become(
@@ -457,6 +477,11 @@ def attribute(tracer: Recorder, owner: Any, name: str) -> Any:
         return by_cases(tracer, owner, lambda case: attribute(tracer, case, name))
     if owner._traced and hasattr(owner._traced.value, name):
         return owner._traced.attribute(name)
+    if (form := records.form_in(tracer, owner)) and not form.holder and form.owner is not dict:
+        if name in form.names:
+            return records.field(tracer, owner, name, form)
+        if is_traceable_class(tracer, form.owner) and (found := records.method(tracer, owner, name)) is not None:
+            return found
     example = tracer.example(owner)
     if name in ("ndim", "dtype", "__class__"):
         return ask_type(tracer, getattr, owner, name)

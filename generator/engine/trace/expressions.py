@@ -11,11 +11,12 @@ from typing import Any
 
 import numpy as np
 
+from .. import python
 from ..formatting import join_text
 from ..tables.effects import Place
 from ..tables.frozen import Invocation
 from ..values import UNBOUND
-from . import operators
+from . import operators, records
 from .branches import branch, by_cases, holds_display
 from .calls import attribute, elements, or_precomputed
 from .heap import Reach
@@ -247,7 +248,10 @@ class ExpressionTracer(Recorder):
                 self.call(tuple, column)
                 for column in elements(self, self.call(np.moveaxis, self.call(np.array, rows), 0, 1))
             ]
-        return self.call(zip, *elements(self, rows))
+        if type(rows) is Live and records.listed_form(self, rows):
+            return elements(self, self.live(self.record(python.transposed, rows)))
+        columns = self.call(zip, *elements(self, rows))
+        return elements(self, columns) if self.graph.region else columns  # a branch cannot undo taking from an iterator
 
     # Comprehensions are traced as the loops that they stand for.
 

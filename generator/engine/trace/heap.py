@@ -4,7 +4,7 @@ import gc
 import re
 import sys
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, MappingView
+from collections.abc import Callable, Hashable, Iterable, Iterator, MappingView
 from dataclasses import dataclass
 from enum import Enum
 from functools import _lru_cache_wrapper, cache, partial
@@ -34,6 +34,8 @@ class Heap:
         self.source = source
         self.promoted: dict[int, tuple[Any, Live]] = {}  # by id: plain objects whose contents have become live
         self.data: dict[int, Any] = {}  # by id: objects that come from files which are not public
+        # Forms of records, and their array fields, that the loop being traced changes in place; and any ever moved.
+        self.uses: dict[str, set[Hashable]] = {"changed": set(), "moved": set()}
         self._namespaces: dict[int, Namespace] = {}
 
     def namespace(self, names: dict[str, Any]) -> Namespace:

@@ -17,6 +17,7 @@ from .expressions import YIELDED
 from .heap import Reach, Snapshot
 from .loops import LoopBody, trace_loop
 from .recorder import Frame
+from .records import FEW
 from .sequences import LAZY_FUNCTIONS, Lazy, is_stream, items_of
 from .source import own_nodes
 from .statements import LOOPING, RUNNING, StatementTracer, breaks
@@ -24,7 +25,7 @@ from .tabling import with_equivalent
 
 INDEX, ITERABLE = "_index_", "_iterable_"
 
-_SHORT_LOOP = 12  # turns in all, that are written out rather than run as a loop
+_SHORT_LOOP = FEW  # turns in all, that are written out rather than run as a loop
 _LONGEST_UNROLLED = 64  # where a table of the whole would be small
 
 
@@ -48,7 +49,28 @@ class IterationTracer(StatementTracer):
             items = ast.copy_location(ast.Name(ITERABLE, ast.Load()), node)
             vars(node)["loop"] = ast.copy_location(ast.For(node.target, items, node.body, node.orelse), node)
         loop: ast.For = vars(node)["loop"]
-        self._natively_or(loop, inner, partial(self._trace_for, loop, inner, iterable))
+        self._in_either_way(loop, inner, partial(self._trace_for, loop, inner, iterable))
+
+    def _in_either_way(self, node: ast.stmt, frame: Frame, trace: Callable[[], None]) -> None:
+        """What a loop cannot do with a list of records, it may be able to do with the objects one by one."""
+        reach = Reach(self.heap, *self.roots([node], frame)) if self.holds_records and not self.checks else None
+        lists = [item for item in reach.mutables if isinstance(item, list) and len(item) > FEW] if reach else []
+        if reach is None or reach.iterators or not any(map(self.form_of_items, lists)):
+            return self._natively_or(node, frame, trace)
+        try:
+            with self.attempt(Snapshot(reach)):
+                self._natively_or(node, frame, trace)
+        except Unsupported as error:
+            if max(map(len, lists)) > _LONGEST_UNROLLED:
+                raise
+            self.holds_records = False
+            try:
+                self._natively_or(node, frame, trace)
+            except Unsupported:
+                raise error from None
+            finally:
+                self.holds_records = True
+        return None
 
     def _frame_for_a_loop(self, frame: Frame, iterable: Any = None) -> Frame:
         cells = frame.cells | {ITERABLE: CellType(iterable), INDEX: CellType(0)}
@@ -116,7 +138,7 @@ class IterationTracer(StatementTracer):
             None,
             True,
         )
-        self._natively_or(node, inner, trace)
+        self._in_either_way(node, inner, trace)
 
     def _goes_on(self, frame: Frame, test: Callable[[], Any], syntax: Sequence[ast.expr]) -> Any:
         """Whether there is another turn."""

@@ -1,7 +1,7 @@
 """The stand-in for a value that follows the controls."""
 
 import operator
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass
 from enum import Enum
 from typing import Any, Protocol
@@ -28,6 +28,7 @@ class View:
     function: Callable[..., Any]
     args: tuple[Any, ...]
     original: Any = None  # the numpy view that it stands for, if it was made before its base became live
+    follows: Hashable = None  # for part of a list of records: the form, or form and field, whose changes reach it
 
 
 class Sharing(Enum):

@@ -11,6 +11,7 @@ import copy
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import product
 from math import prod
 from typing import Any
@@ -19,7 +20,7 @@ import numpy as np
 
 from .. import python
 from ..errors import Failure, Unsupported
-from ..ir.nodes import Call, Loop, Node, Parameter, Region, Result, body_of, controls_of
+from ..ir.nodes import Loop, Node, Parameter, Region, Result, body_of, controls_of, target_of
 from ..ir.types import NEVER, Type
 from ..ops.lowering import primitive_of
 from ..ops.terms import in_a_loop
@@ -141,7 +142,7 @@ class _LoopTracer:
                     leaf.initial is not UNBOUND and leaf.initial is not UNSET and not _is_outdated(tracer, leaf.initial)
                 )
                 leaf.start = tracer.node(leaf.initial) if has_value and not leaf.lost else None
-                joined = leaf.type.join(tracer.lowering.type_of(leaf.start)) if leaf.start else leaf.type
+                joined = leaf.type.join(tracer.lowering.carried_type(leaf.start)) if leaf.start else leaf.type
                 is_array = joined.shape and joined.is_a(np.ndarray)
                 is_mixed = is_array and len(joined.kinds - {"o"}) > 1
                 is_mixed = is_mixed or (np.ndarray in joined.classes and bool(joined.classes & {list, tuple}))
@@ -163,9 +164,9 @@ class _LoopTracer:
         self.region = Region(self.graph.region)
         with self.graph.within(self.region), tracer.checking() as self.checks:
             self.going = self._parameter(Type.of(True))
-            self.parameters = {
-                leaf: self._parameter(leaf.type) for leaf in self._leaves() if leaf.type and not leaf.lost
-            }
+            carried = {leaf: leaf.type for leaf in self._leaves() if leaf.type and not leaf.lost}
+            self.fields = {leaf: list(map(self._parameter, kind.fields or [kind])) for leaf, kind in carried.items()}
+            self.parameters = {leaf: self._joined(kind, self.fields[leaf]) for leaf, kind in carried.items()}
             self._set_variables(self.parameters)
             watch = Snapshot(Reach(tracer.heap, *self.body.roots(), *(leaf.entered for leaf in self._leaves())))
             self.versions = {id(leaf.entered): leaf.entered._version[1] for leaf in self.parameters}
@@ -182,6 +183,10 @@ class _LoopTracer:
 
     def _parameter(self, kind: Type) -> Parameter:
         return self.graph.add(Parameter(type=kind, region=self.region, page_only=True, site=self.tracer.site()))
+
+    def _joined(self, kind: Type, fields: Sequence[Node]) -> Node:
+        """A variable that is a record, or a list of them, is carried as its fields."""
+        return self.tracer.record(kind.form, *fields) if kind.form else fields[0]
 
     def _set_variables(self, nodes: dict[_Variable, Any]) -> None:
         tracer = self.tracer
@@ -269,7 +274,7 @@ class _LoopTracer:
         except Unsupported as error:
             return self._lose(variable, error.what)
         if variable.end:
-            variable.type = variable.type.join(tracer.lowering.type_of(variable.end))
+            variable.type = variable.type.join(tracer.lowering.carried_type(variable.end))
         variable.roots, variable.held = _shared_with(tracer, value)
         aliases = root._aliases if type(root := tracer.root(value)) is Live else ()
         lists = [tracer.root(alias.other) for alias in aliases if alias.how is Sharing.ITEM]
@@ -306,18 +311,16 @@ class _LoopTracer:
             )
 
     def _finish(self) -> None:
-        tracer, lowering, carried = self.tracer, self.tracer.lowering, list(self.parameters)
-        nothing = tracer.node(None)
+        tracer, carried = self.tracer, list(self.parameters)
+
+        def stored(leaf: _Variable, node: Node | None) -> list[Node]:
+            assert leaf.type is not None
+            return tracer.lowering.for_loop(node, leaf.type) if node else [tracer.node(None)] * len(self.fields[leaf])
+
         with self.graph.within(self.region):
-            updates = [
-                self.again,
-                *(lowering.for_loop(leaf.end, leaf.type) if leaf.end and leaf.type else nothing for leaf in carried),
-            ]
-        initial = [
-            tracer.node(self.go),
-            *(lowering.for_loop(leaf.start, leaf.type) if leaf.start and leaf.type else nothing for leaf in carried),
-        ]
-        parameters = (self.going, *self.parameters.values())
+            updates = [self.again, *(field for leaf in carried for field in stored(leaf, leaf.end))]
+        initial = [tracer.node(self.go), *(field for leaf in carried for field in stored(leaf, leaf.start))]
+        parameters = (self.going, *(field for leaf in carried for field in self.fields[leaf]))
         loop = Loop(
             body=self.region,
             parameters=parameters,
@@ -335,28 +338,38 @@ class _LoopTracer:
         loop.work = (self.body.turns or self.body.usual_turns or _TURNS_IF_UNKNOWN) * sum(map(_work, nodes))
         loop.is_bounded = self.body.is_bounded and all(node.is_bounded for node in nodes if isinstance(node, Loop))
         tracer.recorded.append(self.graph.add(loop))
-        results = {leaf: self._result(loop, index, leaf) for index, leaf in enumerate(carried, start=1)}
+        results = {leaf: self._result(loop, leaf) for leaf in carried}
         self._set_variables(results)
         self._share_memory_as_the_loop_left_it(carried)
 
     def _parts(self, node: Node) -> Sequence[Node]:
         return self.tracer.lowering.parts(node) or ()
 
-    def _result(self, loop: Loop, index: int, leaf: _Variable) -> Result:
+    def _result(self, loop: Loop, leaf: _Variable) -> Node:
         kind = leaf.type
         assert kind is not None
-        if self.go is True and leaf.end and "c" not in kind.kinds:  # there is at least one turn
+        if self.go is True and leaf.end and "c" not in kind.kinds and not kind.form:  # there is at least one turn
             kind = in_a_loop(self.tracer.lowering.type_of(leaf.end))
-        if self.body.turns is not None and not self.body.stops_early and leaf.start and leaf.end and kind.shape:
-            first, appended, node = self.tracer.lowering.type_of(leaf.start).shape[:1], 0, leaf.end
-            while (
-                isinstance(node, Call)
-                and node.function.target is python.after_method
-                and getattr(node.inputs[1], "value", None) == "append"
-            ):
-                appended, node = appended + 1, node.inputs[0]
-            if node is self.parameters[leaf] and first and first[0] is not None:
-                kind = replace(kind, shape=(first[0] + appended * self.body.turns, *kind.shape[1:]))
+        fields = list(kind.fields or [kind])
+        if (length := self._final_length(leaf)) is not None:
+            fields = [replace(field, shape=(length, *field.shape[1:])) for field in fields]
+        indices = map(loop.parameters.index, self.fields[leaf])
+        return self._joined(kind, list(map(partial(self._field_result, loop), indices, fields)))
+
+    def _final_length(self, leaf: _Variable) -> int | None:
+        """Of a list that gains the same number of items in each of a fixed number of turns."""
+        assert leaf.type is not None
+        is_list = leaf.type.shape or (leaf.type.form and leaf.type.form.holder)
+        if self.body.turns is None or self.body.stops_early or not (leaf.start and leaf.end and is_list):
+            return None
+        start, appended, node = self.tracer.lowering.carried_type(leaf.start), 0, leaf.end
+        while target_of(node) is python.after_method and getattr(node.inputs[1], "value", None) == "append":
+            appended, node = appended + 1, node.inputs[0]
+        first = (start.fields or [start])[0].shape[:1]
+        is_known = node is self.parameters[leaf] and first and first[0] is not None
+        return (first[0] or 0) + appended * self.body.turns if is_known else None
+
+    def _field_result(self, loop: Loop, index: int, kind: Type) -> Result:
         result = self.graph.add(Result(inputs=(loop,), index=index, type=kind, site=loop.site))
         if not loop.region:
             variables, _, outside = body_of(loop, [index], self._parts)

@@ -10,9 +10,11 @@ from typing import Any
 import numpy as np
 
 from .. import python
+from ..ir.nodes import target_of
 from ..ir.types import NONE
 from ..python import BINARY
 from ..values import SCALARS, SEQUENCES, is_frame, is_series, portable
+from . import records
 from .branches import branch, by_cases, holds_display
 from .calls import call, elements, is_traceable_class, known
 from .heap import ATOMS, Reach
@@ -28,8 +30,13 @@ def operate(tracer: Recorder, function: Callable[..., Any], *operands: Any, spec
     if ATOMS.issuperset(map(type, operands)):
         return tracer.native(function, *operands)
     for index, operand in enumerate(operands):
-        if special and is_traceable_class(tracer, type(operand)):
-            method = getattr(operand, f"__{'r' * index}{special}__", None)
+        form = records.form_in(tracer, operand) if special else None
+        owner = form.owner if form and not form.holder else type(operand)
+        if special and is_traceable_class(tracer, owner):
+            name = f"__{'r' * index}{special}__"
+            if form and special in ("eq", "ne") and owner.__eq__ is object.__eq__:
+                return compare(tracer, "Is" if special == "eq" else "IsNot", *operands)
+            method = records.method(tracer, operand, name) if form else getattr(operand, name, None)
             if (
                 method
                 and (result := call(tracer, method, [*operands[:index], *operands[index + 1 :]], {}))
@@ -81,6 +88,8 @@ def _is(tracer: Recorder, value: Any, other: Any) -> Any:
     if value._cases:
         return by_cases(tracer, value, lambda case: compare(tracer, "Is", case, other))
     if not isinstance(tracer.example(other), (type, Enum, *SCALARS)):
+        if tracer.checks and records.form_in(tracer, value):
+            return records.are_one(tracer, value, other)
         if any(tracer.root(other) is tracer.root(alias.other) for alias in value._aliases):
             raise tracer.unsupported("whether these are one object follows a control")
         return False
@@ -98,7 +107,12 @@ def item(tracer: Recorder, owner: Any, index: Any) -> Any:
         return owner._traced.attribute(index, operator.getitem)
     if is_traceable_class(tracer, type(owner)) and not isinstance(owner, tuple | list | dict):
         return operate(tracer, operator.getitem, owner, index, special="getitem")
-    if type(owner) is not Live and not tracer.holds_live(index):
+    is_plain = type(owner) is not Live and not tracer.holds_live(index)
+    # In a loop's first turn the index may be plain, but the item must be a view all the same.
+    form = records.listed_form(tracer, owner) if tracer.checks or not is_plain else None
+    if form and (form.is_mutable or not is_plain):
+        return records.item(tracer, owner, index, form)
+    if is_plain:
         return tracer.native(operator.getitem, owner, index)
     if type(owner) in (list, tuple, dict) and type(index) is Live and holds_display(owner):
         # The other keys may come from a private file, so the page must not be asked to compare with them.
@@ -108,9 +122,17 @@ def item(tracer: Recorder, owner: Any, index: Any) -> Any:
             what = f"a control chooses between {len(owner)} charts or tables, over the limit of {_MOST_CASES}"
             raise tracer.unsupported(what, "choose the data instead, and draw it once")
         return _for_key(tracer, owner, index, lambda key: tracer.see(owner[key]), needs_key=True)
+    if (form := records.viewed_form(owner)) and form.owner is dict and type(index) is str:
+        return records.field(tracer, owner, index, form)
+    if type(owner) is Live and _is_attribute(node := tracer.node(owner), "iloc"):
+        return tracer.result(tracer.record(python.by_position, node.inputs[0], index))
     if type(owner) in (list, tuple, dict) and type(index) is Live and _is_chosen_by_cases(tracer, owner):
         return _for_key(tracer, owner, index, lambda key: tracer.see(owner[key]), needs_key=True)
     return call(tracer, operator.getitem, [_by_position(tracer, owner), index], {})
+
+
+def _is_attribute(node: Any, name: str) -> bool:
+    return target_of(node) is getattr and getattr(node.inputs[1], "value", None) == name
 
 
 def _by_position(tracer: Recorder, owner: Any) -> Any:
@@ -180,11 +202,13 @@ def set_item(tracer: Recorder, owner: Any, index: Any, value: Any) -> None:
     owner, index, value = tracer.see(owner), tracer.see(index), tracer.see(value)
     if type(owner) is Live and owner._cases:
         by_cases(tracer, owner, lambda case: set_item(tracer, case, index, value), value)
+    elif records.set_field(tracer, owner, index, value, is_key=True):
+        pass
     elif is_traceable_class(tracer, type(owner)) and not isinstance(owner, list | dict):
         call(tracer, tracer.native(getattr, owner, "__setitem__"), [index, value], {})
     elif type(owner) is np.flatiter and tracer.holds_live((owner.base, index, value)):
         tracer.write_through(tracer.view(np.ravel, owner.base, ()), index, value)
-    elif not tracer.holds_live(
+    elif not records.viewed_form(value) and not tracer.holds_live(
         (owner if type(owner) is Live else None, index, None if isinstance(owner, list | dict) else value)
     ):
         tracer.native(operator.setitem, owner, index, value)
@@ -202,7 +226,10 @@ def set_item(tracer: Recorder, owner: Any, index: Any, value: Any) -> None:
             tracer.write_through(live, index, value)
         else:
             tracer.become(live, tracer.record(python.with_item, live, index, value))
-    elif isinstance(example, list) and not Reach(tracer.heap, owner, value).has_code:
+    elif isinstance(example, list) and (
+        not Reach(tracer.heap, owner, value).has_code or records.are_values(tracer, [owner, value])
+    ):
+        records.note_moved(tracer, owner)
         tracer.shares(
             tracer.become(owner, tracer.record(python.with_item, owner, index, value), is_shallow=True),
             Sharing.HOLDS,
@@ -218,6 +245,7 @@ def set_inner_item(tracer: Recorder, outer: Any, key: Any, index: Any, value: An
     """`outer[key][index] = value`, which on a list of lists changes the whole."""
     outer = tracer.see(outer)
     is_nested_list = isinstance(tracer.example(outer), list) and Live in (type(outer), type(tracer.see(key)))
+    is_nested_list = is_nested_list and not records.listed_form(tracer, outer)
     if not is_nested_list or (type(outer) is Live and outer._cases) or Reach(tracer.heap, outer).has_code:
         return set_item(tracer, item(tracer, outer, key), index, value)
     live = tracer.promote(outer)
@@ -267,7 +295,7 @@ def unpacked(tracer: Recorder, value: Any, count: int) -> list[Any]:
     node = tracer.node(value)
     if (
         node.page_only
-        or tracer.lowering.is_tuple(node)
+        or tracer.lowering.is_compound(node)
         or not any(getattr(getattr(step, "function", 0), "opaque", 0) for step in [node, *node.inputs])
     ):
         length = known(tracer, tracer.record(len, node))

@@ -3,7 +3,7 @@
 import operator
 from abc import ABC, abstractmethod
 from collections import deque
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -23,7 +23,18 @@ from ..tables.domains import THOROUGH, Domains
 from ..tables.effects import Place, Saved, generator_state, parts_of, set_generator_state
 from ..tables.global_state import UNTOUCHED
 from ..tables.store import Store
-from ..values import GENERATORS, GLOBAL_GENERATORS, SCALARS, fresh, identity, is_frame
+from ..values import (
+    GENERATORS,
+    GLOBAL_GENERATORS,
+    SCALARS,
+    Form,
+    fields_of,
+    form_of,
+    fresh,
+    identity,
+    is_frame,
+    is_series,
+)
 from .heap import ATOMS, Heap, Reach, Snapshot, root_of
 from .live import Alias, Live, Sharing, View
 from .source import Definition, Source
@@ -76,6 +87,7 @@ class Recorder(Run, ABC):
         self._unbound: set[Node] = set()  # variables with no value at some positions, which matters only if read there
         # Inside a loop or a routine, which the page runs whole: the region it began in, and what must hold there.
         self.checks: tuple[Region | None, list[Node]] | None = None
+        self.holds_records = True  # whether a plain list of records is taken as a list for each field
         self.unrolled = 1  # how many times the code being traced is being written out
         self.is_at_a_row = False  # that code has taken a number from data, so any number in it may come from a row
         self.context = ""  # a `with` or `try` being traced, which a call that is precomputed later would not be in
@@ -241,8 +253,10 @@ class Recorder(Run, ABC):
                 with self.graph.within(region):
                     arms.append(self.node(case))
             return self.cond(cases.test, *arms)
-        if value._view and self.node(value._view.base) is not value._view.base_node:
-            return self.record(value._view.function, value._view.base, *value._view.args)
+        view = value._view
+        is_followed = view and (view.follows is None or view.follows in self.heap.uses["changed"])
+        if view and is_followed and self.node(view.base) is not view.base_node:
+            return self.record(view.function, view.base, *view.args)
         assert value._node is not None
         return value._node
 
@@ -264,18 +278,60 @@ class Recorder(Run, ABC):
         if type(value) in ATOMS and id(value) not in self.heap.data:
             return self.graph.constant(value)
         reach = Reach(self.heap, value)
+        if reach.lives and not reach.has_data and (node := self._as_records(value)):
+            return node
         if reach.lives or reach.iterators or (reach.has_code and not isinstance(value, type) and not reach.classes):
             return self.frozen_value(value)
         node = self.graph.constant(value, self.site())
         node.private |= reach.has_data and np.size(value) > 1 if isinstance(value, np.ndarray) else reach.has_data
         return node
 
+    def _as_records(self, value: Any) -> Node | None:
+        if form := self.form_of_one(value):
+            return self.record(form, *fields_of(value).values())
+        if not self.form_of_items(value):
+            return None
+        if not any(self.holds_live(list(fields_of(item).values())) for item in value):
+            return self.graph.constant(value, self.site())  # only its methods name live values
+        listed = self.record(python.same, [self.live(self.node(item)) for item in value])
+        return listed if type(value) is list else self.record(deque, listed)
+
+    def is_field(self, value: Any) -> bool:
+        """Whether the value is a number, a text or an array of them."""
+        if type(value := self.see(value)) is Live:
+            if value._outdated or value._cases:
+                return False
+            value = self.example(value)
+        if type(value) in (list, tuple):
+            return all(map(self.is_field, value))
+        return (
+            isinstance(value, (range, *SCALARS))
+            or is_series(value)
+            or (type(value) is np.ndarray and value.dtype != object)
+        )
+
+    def form_of_one(self, value: Any) -> Form | None:
+        is_own = isinstance(value, tuple | dict) or self.heap.is_transparent(value)
+        form = form_of(value) if is_own and type(self.see(value)) is not Live else None
+        return form if form and all(map(self.is_field, fields_of(value).values())) else None
+
+    def form_of_items(self, items: Any) -> Form | None:
+        """The one form of all the items of a plain list, if no two of them share anything that can change."""
+        if not (type(items) is list or (type(items) is deque and items.maxlen is None)) or not items:
+            return None
+        form = self.form_of_one(items[0])
+        if form is None or form.owner is tuple or any(self.form_of_one(item) != form for item in items):
+            return None
+        parts = [part for item in items for part in (item, *fields_of(item).values())] if form.is_mutable else []
+        owners = [id(self.root(part)) for part in parts if self.is_mutable(part)]
+        return form if len(set(owners)) == len(owners) and not Reach(self.heap, items).has_data else None
+
     def record(self, function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Call:
         """A node for a call with no side effects."""
         inputs: list[Node] = []
 
         def lay_out(value: Any) -> Layout:
-            is_container = type(value) is slice or isinstance(value, list | tuple)
+            is_container = type(value) is slice or (isinstance(value, list | tuple) and not hasattr(value, "_fields"))
             if is_container and id(value) not in self.heap.promoted and self.holds_live(value):
                 parts = (value.start, value.stop, value.step) if type(value) is slice else value
                 parts = list(map(self.row, parts)) if id(value) in self.heap.data else parts
@@ -416,10 +472,32 @@ class Recorder(Run, ABC):
 
     # Changes in place
 
-    def view(self, function: Callable[..., Any], base: Any, args: tuple[Any, ...], original: Any = None) -> Live:
-        result = self.live(self.record(function, base, *args))
-        result._view = View(base, self.node(base), function, args, original)
+    def view(
+        self,
+        function: Callable[..., Any],
+        base: Any,
+        args: tuple[Any, ...],
+        original: Any = None,
+        follows: Hashable = None,
+    ) -> Live:
+        base_node = self.node(base)
+        result = self.live(self.record(function, base_node, *args))
+        result._view = View(base, base_node, function, args, original, follows)
         return result
+
+    def note_use(self, part: Hashable, use: str) -> None:
+        """See records.py."""
+        self.heap.uses[use].add(part)
+        if all(part in parts for parts in self.heap.uses.values()):
+            raise self.unsupported(
+                "the page cannot follow objects that are both changed in place and moved between places"
+            )
+
+    def write_field(self, record: Live, name: str, value: Any) -> None:
+        view = record._view
+        assert view is not None
+        self.note_use(view.follows, "changed")
+        self.become(view.base, self.record(python.with_field, view.base, *view.args, name, value))
 
     def root(self, value: Any) -> Any:
         """What owns the value's memory."""
@@ -458,7 +536,7 @@ class Recorder(Run, ABC):
         root = root_of(item)
         if type(self.heap.handle(root)) is not Live:
             handle = self.live(self.node(root))
-            if isinstance(root, list):
+            if isinstance(root, list | deque):
                 self.shares(handle, Sharing.HOLDS, *(part for part in root if type(part) not in ATOMS))
             self.heap.promoted[id(root)] = root, handle
             for index, generator in enumerate(GLOBAL_GENERATORS):
@@ -471,6 +549,8 @@ class Recorder(Run, ABC):
         """From now on, every name for `target` means this value. A shallow change leaves a list's items alone."""
         live = self._handle_for_writing(target, node)
         if live._view:
+            if not isinstance(self.example(live), np.ndarray):
+                raise self.unsupported("the page cannot follow this change to part of a list")
             return self.write_through(live, ..., node)
         for alias in live._aliases:
             if not (is_shallow and alias.how is Sharing.HOLDS):
@@ -506,13 +586,20 @@ class Recorder(Run, ABC):
             step = array._view if type(array := self.see(array)) is Live else None
             return (
                 self.record(step.function, positions(step.base), *step.args)
-                if step
+                if step and not step.follows
                 else self.record(python.flat_positions, array)
             )
 
-        root = self.promote(self.root(view))
-        chosen = self.record(operator.getitem, positions(view), key)
-        self.become(root, self.record(python.with_flat_items, root, chosen, value))
+        whole: Any = view
+        while type(whole) is Live and whole._view and not whole._view.follows:
+            whole = self.see(whole._view.base)
+        if field := whole._view if type(whole) is Live else None:  # an array in one of a list's records
+            self.note_use(field.follows, "changed")
+            self.note_use(field.base._view.follows, "changed")
+        else:
+            whole = self.promote(self.root(view))
+        changed = self.record(python.with_flat_items, whole, self.record(operator.getitem, positions(view), key), value)
+        self.write_field(field.base, field.args[0], changed) if field else self.become(whole, changed)
         return view
 
     def outdate(self, item: Any, why: str = _SHARED_MEMORY) -> None:

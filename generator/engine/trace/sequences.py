@@ -12,6 +12,7 @@ import numpy as np
 from ..errors import Unsupported
 from ..ir.nodes import Constant, target_of
 from ..values import SCALARS, SEQUENCES, is_series
+from . import records
 from .calls import elements, known
 from .heap import Reach
 from .live import Live
@@ -71,6 +72,8 @@ def items_of(tracer: Recorder, iterable: Any) -> Items:
 
 def _is_uniform(tracer: Recorder, iterable: Any) -> bool:
     if not isinstance(iterable, list | tuple):
+        return True
+    if records.listed_form(tracer, iterable):
         return True
 
     def is_value(member: Any) -> bool:

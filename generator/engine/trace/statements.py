@@ -23,7 +23,7 @@ from ..errors import Unsupported
 from ..ir.nodes import Input
 from ..tables.frozen import Invocation
 from ..values import UNBOUND, UNSET, Display, is_frame
-from . import operators
+from . import operators, records
 from .branches import branch, by_cases
 from .calls import attribute, elements, or_precomputed
 from .expressions import YIELDED, ExpressionTracer
@@ -277,6 +277,8 @@ class StatementTracer(ExpressionTracer):
     def _set_attribute(self, owner: Any, name: str, value: Any) -> None:
         if type(owner := self.see(owner)) is Live and owner._cases:
             by_cases(self, owner, lambda case: self._set_attribute(case, name, value), value)
+        elif records.set_field(self, owner, name, value, is_key=False):
+            pass
         elif type(found := getattr(type(owner), name, None)) is property and self.source.definition(found.fset):
             self.call(found.fset, owner, value)
         elif type(owner) is not Live and not (is_frame(owner) and self.holds_live(value)):

@@ -24,7 +24,7 @@ from ..tables.entries import Effects, Stream, TableEntry, Task
 from ..tables.frozen import Freezer, Invocation
 from ..tables.precomputed import Precomputed
 from ..values import GENERATORS, GLOBAL_GENERATORS, UNPICKLABLE, Unbound, fresh, identity, portable, weight
-from .heap import ATOMS, Reach, Snapshot, Target, globals_read, key_of, root_of, without_parts_of_wholes
+from .heap import ATOMS, CONTAINERS, Reach, Snapshot, Target, globals_read, key_of, root_of, without_parts_of_wholes
 from .live import Live, Sharing
 from .recorder import Recorder
 from .source import ROUTINES, is_routine
@@ -55,7 +55,9 @@ def precompute(
     if call.kept and tracer.checks:
         raise reason or tracer.unsupported(f"`{name}` changes something in a loop, and {MISSING}")
     node = call.node(reason)
-    if isinstance(tracer.interpreter.value(call.output(node, 0), {}), Iterator):  # whatever takes from it is the call
+    results = tracer.interpreter.value(node, {})
+    results = results if call.kept and type(results) is tuple else [results]
+    if isinstance(results[0], Iterator):  # whatever takes from it is the call
         raise reason or tracer.unsupported(f"`{name}` gives an iterator, which cannot be stored")
     # It may have an effect that no probe saw, so it is run everywhere even if nothing uses its result.
     is_for_effect = not call.kept and tracer.interpreter.value(node, {}) is None
@@ -67,8 +69,8 @@ def precompute(
     if gives_numbers and not tracer.lowering.type_of(node).is_portable:
         raise reason or tracer.unsupported(f"`{name}` is in a loop, and {MISSING}")
     outputs = [call.output(node, index) for index in range(len(call.kept) + 1)]
-    if any(isinstance(tracer.interpreter.value(output, {}), GeneratorType) for output in outputs):
-        raise reason or tracer.unsupported(f"`{name}` leaves a generator, which cannot be stored")
+    if any(isinstance(result, GeneratorType | zip) for result in results):
+        raise reason or tracer.unsupported(f"`{name}` leaves an iterator, which cannot be stored")
     values = [tracer.result(outputs[0])]
     for target, output in zip(call.kept, outputs[1:], strict=True):
         if type(target) is Place:
@@ -103,6 +105,7 @@ def with_equivalent(
     """Record a loop or a solver twice: frozen, which is what it means, and as `trace` finds it, which the page runs."""
     if tracer.checks:
         return trace()
+    tracer.heap.uses["changed"].clear()  # no view outlives a loop
     reach = Reach(tracer.heap, invocation.function, *invocation.args, *invocation.kwargs.values())
     snapshot, first, recorded = Snapshot(reach), tracer.graph.size, len(tracer.recorded)
     with tracer.attempt(snapshot):
@@ -228,7 +231,7 @@ class _Freezing:
         self._refuse_what_freezing_would_change()
         self.lives = [live for live in reach.lives if not (live._outdated or live._cases)]
         examples = list(map(tracer.example, self.lives))
-        self.classes = Reach(tracer.heap, *map(type, examples), *reach.classes).classes
+        self.classes = Reach(tracer.heap, *map(_classes_in, examples), *reach.classes).classes
         self.watched: list[Any] = []
         if is_watched:
             self.watched = [item for item in reach.mutables if self.global_generator(item) is None]
@@ -403,6 +406,10 @@ class _Freezing:
 
     def is_helper(self, module: ModuleType) -> bool:
         return self.tracer.source.is_helper(module)
+
+
+def _classes_in(value: Any) -> Any:
+    return value if isinstance(value, (tuple, *CONTAINERS)) else type(value)
 
 
 def _is_elementwise(function: Any) -> bool:
