@@ -17,7 +17,7 @@ import numpy as np
 from . import python
 from .control import State, describe_state, in_order
 from .errors import Failure
-from .ir.nodes import Cond, Node, Region
+from .ir.nodes import Cond, Input, Node, Region
 from .trace.live import is_live
 from .trace.tracer import Tracer, tracing
 from .values import is_frame, stored
@@ -102,8 +102,10 @@ def _sides(tracer: Tracer, value: Any) -> tuple[Node, Any, Any] | None:
         return value._cases.test, *value._cases.values
     if isinstance(node := tracer.node_if_any(value), Cond):
         test, *arms = node.inputs
-        # Two DataFrames are one live value, but so are a DataFrame and None.
-        if len({is_frame(tracer.domains.example(arm)) for arm in arms}) > 1:
+        # The tracer makes one live value of a DataFrame and None, or of a control and None.
+        examples = [tracer.domains.example(arm) for arm in arms]
+        is_optional = any(example is None for example in examples) and any(isinstance(arm, Input) for arm in arms)
+        if is_optional or len(set(map(is_frame, examples))) > 1:
             return test, tracer.live(arms[0]), tracer.live(arms[1])
     return None
 

@@ -161,6 +161,8 @@ class Showing:
                 if control and taken is True:
                     earlier = last.controls if shown and isinstance(last := shown[-1], Panel) else ()
                     shown[len(shown) - bool(earlier) :] = [Panel((*earlier, control.name))]
+                elif control and control.name in controls_of(taken):
+                    continue  # `wanted and chart` is the toggle itself where that is off
                 elif not (display := Panel((control.name,)) if control else self._display(line, item)):
                     require_bound(item)
                 elif taken is True:

@@ -39,6 +39,8 @@ A, B = "plot.lines(x, x * n, y_title='A')", "plot.scatter(x, x + n, y_title='B')
         f"[{B}, {A}][int(on)] + plot.marker(x=n)",
         f"{{True: lambda: {A}, False: lambda: {B}}}[on]()",
         f"if n > 9:\n    pass\nelif on:\n    {A}\nelse:\n    figure({B})",
+        f"{{True: {A}}}.get(on, {B})",
+        f"on and {A}, not on and {B}",
         f"{A} if on else None, None if on else {B}",
         f"layers = []\nif on:\n    layers.append({A})\nelse:\n    layers.append({B})\nalt.layer(*layers)",
     ],
@@ -111,6 +113,15 @@ def test_an_alternative_keeps_private_rows_private():
 
 def test_a_closing_branch_does_not_show_a_bare_data_frame():
     assert shown_by("import pandas as pd\nif on:\n    pd.DataFrame({'p': [1]})")[1] == []
+
+
+def test_a_chart_is_not_changed_in_place_in_a_branch():
+    assert "a.md:6: a control cannot decide" in refusal_of(chapter(START + f"c = {A}\nif on:\n    c.title = 'On'\nc"))
+
+
+def test_a_control_can_come_and_go():
+    outcome, (switch,) = shown_by("n if on else None")
+    assert [visible(outcome, switch, on=at) for at in (0, 1)] == [[], [Panel(("n",))]]
 
 
 def test_too_many_alternatives_are_refused():

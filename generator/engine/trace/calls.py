@@ -346,6 +346,9 @@ def _call_builtin(tracer: Recorder, function: Any, args: Args, kwargs: Keywords)
         return None if tracer.graph.region else builtins.print(*(_at_start(tracer, value) for value in args), **kwargs)
     if function is getattr and len(args) == 2 and type(args[1]) is str:
         return attribute(tracer, *args)
+    is_chosen = function is getattr and len(args) == 2 and holds_display(first)
+    if is_chosen and (names := tracer.domains.all_values(tracer.node(args[1]))):
+        return tracer.overloaded("item", {name: attribute(tracer, first, name) for name in names}, args[1])
     if function is map or function is functools.reduce:
         return _call_back(tracer, function, args)
     if type(first) is not Live:
@@ -410,6 +413,10 @@ def _call_method(tracer: Recorder, owner: Any, name: str, args: Args, kwargs: Ke
     if type(owner) is Live and type(example) is dict and name in ("keys", "values", "items") and not args:
         return getattr({key: owner[key] for key in elements(tracer, owner)}, name)()
     reach = Reach(tracer.heap, owner, *args, *kwargs.values())
+    if name == "get" and type(owner) is dict and args and holds_display(owner):
+        keys = tracer.domains.all_values(tracer.node(args[0])) if type(tracer.see(args[0])) is Live else None
+        if keys:
+            return tracer.overloaded("item", {key: owner.get(key, *args[1:]) for key in keys}, args[0])
     takes_item = isinstance(owner, list | deque) and any(map(records.viewed_form, args))
     if bound and isinstance(owner, list | dict | deque | tuple) and not takes_item:
         try:

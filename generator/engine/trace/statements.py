@@ -17,6 +17,7 @@ from typing import Any, TypeGuard
 
 import numpy as np
 
+from ...errors import UsageError
 from .. import python
 from ..control import Control
 from ..errors import Unsupported
@@ -279,6 +280,9 @@ class StatementTracer(ExpressionTracer):
             by_cases(self, owner, lambda case: self._set_attribute(case, name, value), value)
         elif records.set_field(self, owner, name, value, is_key=False):
             pass
+        elif self.graph.region and type(owner).__module__.startswith("altair."):
+            what = "a control cannot decide whether a chart is changed in place"
+            raise Raised(UsageError(what, "make a new one, as in `chart = chart.properties(title=...)`"), self.site())
         elif type(found := getattr(type(owner), name, None)) is property and self.source.definition(found.fset):
             self.call(found.fset, owner, value)
         elif type(owner) is not Live and not (is_frame(owner) and self.holds_live(value)):
