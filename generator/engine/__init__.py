@@ -13,6 +13,7 @@
 """
 
 from . import ops, routines
+from .catching import catching_errors
 from .compiler import CompiledModel, Compiler, compile_graph
 from .conditional import When, alternatives, are_exclusive, branch_start, condition, guarded, require_bound
 from .control import Control, Position, State, describe_state
@@ -98,6 +99,7 @@ __all__ = [
     "branch_start",
     "browser_spec",
     "call",
+    "catching_errors",
     "close",
     "compile_graph",
     "condition",

@@ -1,7 +1,9 @@
 """How the engine stops, and how it carries an exception that is raised at one position of the controls."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from traceback import walk_tb
+from typing import Any
 
 from ..errors import UsageError
 
@@ -25,6 +27,8 @@ class Unsupported(Stop):
 
 class Refusal(Stop):
     """The chapter cannot be built as it stands."""
+
+    raises_at: Mapping[Any, Any] | None = None  # the state, if the cause is an exception that the author's code raises
 
 
 class Retrace(Stop):
@@ -65,8 +69,10 @@ class Failure:
         message = " ".join(str(error).split()).rstrip(".")
         return cls(f"{type(error).__name__}: {message}" if message else type(error).__name__, None, frames)
 
-    def refusal(self, where: str) -> Refusal:
-        return Refusal(f"{self.what}, at {where}" if where else self.what, self.fix or RAISES_FIX, site=self.site)
+    def refusal(self, where: str, state: Mapping[Any, Any] | None = None) -> Refusal:
+        refusal = Refusal(f"{self.what}, at {where}" if where else self.what, self.fix or RAISES_FIX, site=self.site)
+        refusal.raises_at = None if self.fix else state
+        return refusal
 
 
 NOT_REACHED = Failure("this call stands in a branch that is not taken", None, ())

@@ -15,6 +15,7 @@ from typing import Any
 import numpy as np
 
 from ..errors import UsageError
+from .errors import Failure
 from .values import Unbound, fresh
 
 Binary = Callable[[Any, Any], Any]
@@ -211,6 +212,15 @@ def checked(value: Any, holds: Any) -> Any:
     if not holds:
         raise ValueError("the routine has no answer")
     return value
+
+
+def has_failed(value: Any) -> bool:
+    return type(value) is Failure and value.fix is None
+
+
+def error_text(value: Any) -> str:
+    failure = Failure.of(value) if isinstance(value, BaseException) else value
+    return failure.what if type(failure) is Failure else ""
 
 
 def real(value: Any) -> Any:

@@ -131,6 +131,8 @@ class Comparison:
         return f", at {where}" if where else ""
 
     def _stop(self, state: State, label: ShownKey, traced: Any, plain: Any) -> None:
+        for node in self.tracer.must_not_fail:
+            self.tracer.interpreter.require(node, state)
         first, second = self._history(state), self._history(state)
         file = self.chapter.script.file
         for _, line, name, one, other in _differences(first, second):

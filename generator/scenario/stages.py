@@ -49,6 +49,7 @@ _R = TypeVar("_R")
 
 _CHECK_EFFORT = 10  # how much more than a build `check` tries
 _MOST_PLAIN_RUNS = 2000
+_MOST_ERRORS = 12
 _FEWEST_RUNS, _FEWEST_IN_A_CHECK = 2, 44
 _SHARE_OF_TIME, _LEAST_SECONDS = 0.03, 0.05  # for plain runs, past the fewest
 
@@ -66,10 +67,11 @@ def explain_outcome(script: Script, options: RunOptions) -> Explanation:
 
 
 def _with_retracing(script: Script, options: RunOptions, effort: float, finish: Callable[["_Build"], _R]) -> _R:
-    """A step that turns out to have an effect which the trace missed is taken from plain runs in the next trace."""
+    """The next trace takes a step with an effect that was missed from plain runs, and catches an error that was."""
     reruns: dict[int, Refusal] = {}
+    failing: list[dict[int, Any]] = []
     while True:
-        build = _Build(script, options, effort, reruns)
+        build = _Build(script, options, effort, reruns, failing)
         try:
             with reads.watching(), build.traced():
                 return finish(build)
@@ -78,10 +80,21 @@ def _with_retracing(script: Script, options: RunOptions, effort: float, finish: 
             if missed.step in reruns:
                 raise BuildError(problem_from(build.compiled, refusal, build.first_line())) from None
             reruns[missed.step] = refusal
+        except BuildError:
+            if not (new := [state for state in build.raising if state not in failing]) or len(failing) > _MOST_ERRORS:
+                raise
+            failing += new
 
 
 class _Build:
-    def __init__(self, script: Script, options: RunOptions, effort: float, reruns: Mapping[int, Refusal]) -> None:
+    def __init__(
+        self,
+        script: Script,
+        options: RunOptions,
+        effort: float,
+        reruns: Mapping[int, Refusal],
+        failing: Sequence[Mapping[int, Any]],
+    ) -> None:
         self.script, self.compiled, self.effort, self.started = script, CompiledScript(script), effort, perf_counter()
         salt = f"{environment_digest()} {self.compiled.folders[0].relative_to(script.project).as_posix()}"
         store = Store(options.cache, script.project, salt, options.jobs, options.scheduler, options.progress)
@@ -89,10 +102,11 @@ class _Build:
         code = digest(
             repr([[block.code for block in script.blocks], [(e.blocks_above, e.source) for e in script.expressions]])
         )
-        host = Host(intercept, is_public, partial(left_after, self.compiled), code, reruns)
+        host = Host(intercept, is_public, partial(left_after, self.compiled), code, reruns, failing)
         self.tracer = Tracer(options.limits, self.compiled.code, store, host)
         self.history: History = {}
         self.problems: list[Problem] = []
+        self.raising: list[dict[int, Any]] = []  # states at which code whose errors are caught may have raised
 
     @contextmanager
     def traced(self) -> Iterator[None]:
@@ -251,6 +265,8 @@ class _Build:
             self.problems.append(self._problem(error, line))
 
     def _problem(self, error: BaseException, line: int) -> Problem:
+        if isinstance(error, Refusal) and error.raises_at is not None and self.tracer.catches_errors:
+            self.raising.append({control.number: at for control, at in error.raises_at.items()})
         if isinstance(error, Refusal) and error.fix == RAISES_FIX and not self.tracer.uncaught.isdisjoint(error.site):
             error.fix = "the page cannot catch an error, and a table would be too large; test for this case with `if`"
         return problem_from(self.compiled, error, line)

@@ -150,7 +150,7 @@ class Interpreter:
     def require(self, node: Node, state: State) -> Any:
         value = self.value(node, state)
         if type(value) is Failure:
-            raise value.refusal(describe_state(state, node.controls))
+            raise value.refusal(describe_state(state, node.controls), state)
         return value
 
     def _check_size(self, node: Node, state: State, size: float) -> None:

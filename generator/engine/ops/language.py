@@ -17,9 +17,10 @@ from ..values import SEQUENCES
 from .complex_numbers import as_real
 from .elementwise import broadcast_size, power, round_, where
 from .indexing import getitem
+from .records import Record
 from .reductions import all_, any_, max_, min_, nanmax, nanmin, sort, sum_
 from .reductions import reduce as reduce_array
-from .registry import Method, define, recipe
+from .registry import Method, define, on_records, recipe
 from .shaping import arange, concatenate, expand_dims, full_like, reshape, take, tile
 from .terms import (
     Term,
@@ -175,6 +176,14 @@ recipe(python.real)(lambda value: as_real(array(value)))
 def checked(value: Any, holds: Any) -> Any:
     assume(holds)
     return same(value)
+
+
+@on_records(python.has_failed)
+def has_failed(value: Any) -> Any:
+    """All the members of a tuple or a record fail together."""
+    while isinstance(value, Record | tuple):
+        value = (value.fields if isinstance(value, Record) else value)[0]
+    return op("has_failed", value) if isinstance(value, Term) else False
 
 
 @recipe(python.updated)

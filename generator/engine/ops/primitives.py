@@ -45,6 +45,7 @@ class Definition:
     infix: str = ""  # how generated JavaScript spells it, if not as a call
 
 
+_TAKE_ANYTHING = ("check", "has_failed", "is_kind", "narrow")
 _DTYPES = {"b": np.bool_, "i": np.int64, "f": np.float64, "s": np.str_}
 
 
@@ -184,8 +185,9 @@ PRIMITIVES: dict[str, Definition] = {
     ),
     "format": Definition(_format, lambda style, spec, x: _shaped_like("s", x)),
     "join": Definition(lambda separator, x: separator.join(x.ravel().tolist()), lambda separator, x: _array("s")),
-    # x, which fails unless `holds`; whether x has this kind; and x, which fails unless it has one of these kinds.
+    # x, which fails unless `holds`; whether x fails; whether x has this kind; and x, which fails unless it has one of these kinds.
     "check": Definition(None, _unchanged, can_fail=True),
+    "has_failed": Definition(None, lambda x: _array("b")),
     "is_kind": Definition(None, lambda kind, x: _array("b")),
     "narrow": Definition(
         None, lambda kinds, x: Type(frozenset(kinds), x.shape, optional_axes=x.optional_axes), can_fail=True
@@ -263,7 +265,7 @@ class Primitive(Function):
 
     def type_given(self, operands: Iterable[Operand]) -> Type:
         operands = list(operands)
-        takes_any_rank = self.definition.elementwise or self.name in ("format", "join", "reshape", "check", "narrow")
+        takes_any_rank = self.definition.elementwise or self.name in ("format", "join", "reshape", *_TAKE_ANYTHING)
         require(takes_any_rank or not any(x.optional_axes for x in operands), "its number of dimensions varies")
-        require(self.name in ("is_kind", "narrow", "check") or all(NONE not in x.kinds for x in operands))
+        require(self.name in _TAKE_ANYTHING or all(NONE not in x.kinds for x in operands))
         return self.definition.rule(*self.options, *operands)

@@ -42,7 +42,11 @@ def plan(domains: Domains, demands: Demands, numpys: Mapping[Node, Unsupported])
     needed = upstream([*roots, *demands.required])
     traced = {node.inputs[0] for node in needed if isinstance(node, Call) and node.function.name == "output"}
     for node in needed:  # every table that is sure to be needed is sized before any is computed
-        if isinstance(node, Call) and node.function.opaque and not (node in traced and not node.reason):
+        if (
+            isinstance(node, Call)
+            and node.function.opaque
+            and (node.reason or not (node in traced or node.function.cost))
+        ):
             grid_or_refusal(domains, node, node.reason)
     secret = secret_nodes(roots, demands.variables.values())
     offered = {

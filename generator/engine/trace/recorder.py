@@ -83,6 +83,9 @@ class Recorder(Run, ABC):
         self.claims: list[Claim] = []
         self.required: list[Node] = []  # must have a value at every position, shown or not
         self.recorded: list[Node] = []
+        self.reached: list[tuple[Node, Region | None]] | None = None  # while errors are caught; see catching.py
+        self.catches_errors = False
+        self.must_not_fail: list[Node] = []  # in code whose errors are caught, but for the errors that are known
         self.conventions: dict[Any, Any] = {}  # functions of numpy's, and what stands for them in this chapter
         self._unbound: set[Node] = set()  # variables with no value at some positions, which matters only if read there
         # Inside a loop or a routine, which the page runs whole: the region it began in, and what must hold there.
@@ -367,10 +370,17 @@ class Recorder(Run, ABC):
         if node.page_only:
             if self.lowering.parts(node) is None:
                 raise self.unsupported(f"{title(node)} is in a loop, and {self.lowering.reasons[node].what}")
-        elif self.graph.region is None and self.checks is None:
+        elif self.checks is None:
+            self.note_reached(node)
+        return node
+
+    def note_reached(self, node: Node) -> None:
+        """Python computes this wherever the branch being traced is taken."""
+        if self.reached is not None:
+            self.reached.append((node, self.graph.region))
+        elif self.graph.region is None:
             node.guarded = False
             self.interpreter.require(node, {})
-        return node
 
     def result(self, node: Node) -> Any:
         """A live value, or a plain one if no control can change it."""
@@ -460,7 +470,7 @@ class Recorder(Run, ABC):
     def attempt(self, snapshot: Snapshot) -> Iterator[None]:
         """Leave nothing behind if the tracing is given up."""
         lists: list[list[Any]] = [self.claims, self.required, self.recorded, self.outputs]
-        lists += [self.checks[1]] if self.checks else []
+        lists += [self.checks[1] if self.checks else [], self.reached if self.reached is not None else []]
         lengths = list(map(len, lists))
         try:
             yield

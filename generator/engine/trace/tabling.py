@@ -129,8 +129,6 @@ def with_equivalent(
                 pairing.paired_in_place(target, call.output(node, index))
         if any(loop.checks for loop in loops) and tracer.source.definition(invocation.function) is None:
             tracer.required.append(tracer.where_reached(node, None))
-        if tracer.graph.region is None:
-            tracer.interpreter.require(node, {})
         return pairing.paired(result, partial(call.output, node, 0))
 
 
@@ -202,6 +200,8 @@ class _Pairing:
             for holds in self.checks:
                 traced = self.tracer.record(python.checked, traced, holds)
         real.equivalent, real.tolerance = traced, self.tolerance
+        if self.tracer.reached is not None:
+            self.tracer.reached.append((real, self.tracer.graph.region))
         return real
 
     def _unpaired(self, real: Node, reason: str) -> Node:

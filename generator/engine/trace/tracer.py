@@ -56,6 +56,7 @@ class Host:
     run_plain: PlainRun
     digest: str  # of the chapter's code
     reruns: Mapping[int, Refusal]  # the steps that an earlier trace found to have effects that it missed
+    failing: Sequence[Mapping[int, Any]] = ()  # states, by control number, at which an earlier trace met an error
 
 
 class Tracer(IterationTracer):

@@ -104,9 +104,11 @@ def broken_claims(domains: Domains, claims: Sequence[Claim], ending: Ending | No
 def _broken(domains: Domains, claim: Claim, state: State) -> Refusal:
     interpreter, where = domains.interpreter, describe_state(state, claim.holds.controls)
     if type(failure := interpreter.value(claim.holds, state)) is Failure:
-        return failure.refusal(where)
+        return failure.refusal(where, state)
     error = interpreter.value(claim.error, state)
     if type(error) not in (AssertionError, Failure):
-        return replace(Failure.of(error), site=claim.site).refusal(where)
+        return replace(Failure.of(error), site=claim.site).refusal(where, state)
     said = f" “{error}”" if type(error) is AssertionError and error.args else ""
-    return Refusal(f"the claim{said} fails at {where}", "correct the claim, or narrow the controls", site=claim.site)
+    refusal = Refusal(f"the claim{said} fails at {where}", "correct the claim, or narrow the controls", site=claim.site)
+    refusal.raises_at = state
+    return refusal
