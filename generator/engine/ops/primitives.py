@@ -185,7 +185,7 @@ PRIMITIVES: dict[str, Definition] = {
     ),
     "format": Definition(_format, lambda style, spec, x: _shaped_like("s", x)),
     "join": Definition(lambda separator, x: separator.join(x.ravel().tolist()), lambda separator, x: _array("s")),
-    # x, which fails unless `holds`; whether x fails; whether x has this kind; and x, which fails unless it has one of these kinds.
+    # x, which fails unless `holds`; whether x fails; whether it has this kind; and x, which must have one of these.
     "check": Definition(None, _unchanged, can_fail=True),
     "has_failed": Definition(None, lambda x: _array("b")),
     "is_kind": Definition(None, lambda kind, x: _array("b")),

@@ -11,9 +11,9 @@ import numpy as np
 from .. import formatting
 from ..errors import require
 from ..formatting import browser_spec
-from ..ir.types import Builtin
+from ..ir.types import Builtin, Type
 from .registry import Method, recipe
-from .terms import Term, assume, cast, has_kind, is_a, ndim, op, type_of
+from .terms import Term, assume, cast, has_kind, is_a, is_symbolic, length, ndim, op, type_of
 
 
 def _format(style: str, value: Any, spec: Any = "") -> Any:
@@ -29,11 +29,44 @@ def _format(style: str, value: Any, spec: Any = "") -> Any:
 
 @recipe(format, returns="python", sees_none=True)
 def format_(value: Any, spec: Any = "") -> Any:
+    if is_symbolic(value) and is_a(value, list, tuple) and type(spec) is str and not spec:
+        return repr_(value)
     if not isinstance(value, Term):
         require(type(spec) is str and type(value) not in (list, tuple))
         return format(value, spec)
     require(ndim(value) == 0)
     return _format("python", value, spec)
+
+
+@recipe(repr, returns="python")
+def repr_(value: Any) -> Any:
+    """Of a number, or of a list or tuple of them."""
+    kind = type_of(value)
+    if not is_a(value, list, tuple):
+        require(ndim(value) == 0 and len(kind.classes) == 1)
+        return join_text(*_around(kind, _format("python", value)))
+    require(len(kind.classes) == 1 and kind.classes <= {list, tuple})
+    if isinstance(value, Term):
+        item = kind.item or kind
+        require(ndim(value) == 1 and len(item.classes) == 1 and (is_a(value, list) or kind.shape[0]))
+        assume(length(value) > 0)
+        before, after = _around(item, "")[::2]
+        inner = join_text(before, op("join", _format("python", value), options=(f"{after}, {before}",)), after)
+    else:
+        members = [repr_(item) if is_symbolic(item) else repr(item) for item in value]
+        inner = join_text(*[part for member in members for part in (", ", member)][1:])
+    is_single = (kind.shape[0] if isinstance(value, Term) else len(value)) == 1
+    return join_text("[", inner, "]") if is_a(value, list) else join_text("(", inner, ",)" if is_single else ")")
+
+
+def _around(kind: Type, text: Any) -> tuple[str, Any, str]:
+    """numpy names the type of a scalar."""
+    require(kind.kinds <= set("bif") and not kind.narrow and np.get_printoptions()["legacy"] is False)
+    if kind.is_a(Builtin):
+        return "", text, ""
+    require(len(kind.kinds) == 1 and not kind.is_series)
+    before, after = {"b": ("np.", "_"), "i": ("np.int64(", ")"), "f": ("np.float64(", ")")}[min(kind.kinds)]
+    return before, text, after
 
 
 recipe(str, returns="python", sees_none=True)(lambda value: format_(value))

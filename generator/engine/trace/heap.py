@@ -36,6 +36,7 @@ class Heap:
         self.data: dict[int, Any] = {}  # by id: objects that come from files which are not public
         # Forms of records, and their array fields, that the loop being traced changes in place; and any ever moved.
         self.uses: dict[str, set[Hashable]] = {"changed": set(), "moved": set()}
+        self.printed = CellType("")  # by the loop being traced
         self._namespaces: dict[int, Namespace] = {}
 
     def namespace(self, names: dict[str, Any]) -> Namespace:
@@ -261,7 +262,7 @@ class Snapshot:
 
     def __init__(self, reach: Reach) -> None:
         self.heap = heap = reach.heap
-        shared = [*GLOBAL_GENERATORS, *map(heap.handle, GLOBAL_GENERATORS)]
+        shared = [heap.printed, *GLOBAL_GENERATORS, *map(heap.handle, GLOBAL_GENERATORS)]
         items = {id(item): item for item in (*reach.mutables, *reach.lives, *shared)}
         self.saved = list(map(Saved, items.values()))
         self.existing = reach.seen | items

@@ -18,6 +18,7 @@ from ..control import Control, names_of
 from ..errors import Failure, Site, Stop, Unsupported
 from ..ir.nodes import Call, Claim, Constant, Function, Node, Region, target_of, title
 from ..ops.registry import Layout, PureCall, operation_of
+from ..outputs import Printed
 from ..run import Output, Run
 from ..tables.domains import THOROUGH, Domains
 from ..tables.effects import Place, Saved, generator_state, parts_of, set_generator_state
@@ -133,10 +134,13 @@ class Recorder(Run, ABC):
         self.overloaded("log", item)
 
     def log(self, item: Any) -> None:
-        if self.checks:
-            raise self.unsupported("the page cannot print or show anything from inside a loop of its own")
-        when = self.live(self.where_reached(self.graph.constant(True), False)) if self.graph.region else True
-        self.outputs.append(Output(item, when, self.site()))
+        if not self.checks:
+            when = self.live(self.where_reached(self.graph.constant(True), False)) if self.graph.region else True
+            self.outputs.append(Output(item, when, self.site()))
+        elif type(item) is Printed:  # the text so far is one more variable of the loop
+            self.heap.printed.cell_contents = self.call(operator.add, self.heap.printed.cell_contents, item.text)
+        else:
+            raise self.unsupported("the page cannot show anything but text from inside a loop of its own")
 
     # Running natively
 

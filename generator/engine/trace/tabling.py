@@ -118,13 +118,16 @@ def with_equivalent(
         loops = [node for node in tracer.recorded[recorded:] if isinstance(node, Loop)]
         snapshot.restore()
         call = _Freezing(tracer, reach, invocation, name, is_watched=False)
-        call.keep(targets)
+        call.keep([Stream.STDOUT if key_of(t)[0] == id(tracer.heap.printed) else t for t in targets])
         node = call.node(None, cost=50 + sum(loop.work for loop in loops if not loop.region) / 50)
         snapshot.restore(changes)
         pairing = _Pairing(tracer, first, checks, tolerance, [t for t in targets if type(t) is not Place])
         for index, target in enumerate(call.kept, start=1):
             if type(target) is Place:
                 target.set(pairing.paired(target.get(), partial(call.output, node, index)))
+            elif target is Stream.STDOUT:
+                text, tracer.heap.printed.cell_contents = tracer.heap.printed.cell_contents, ""
+                tracer.log(Printed(pairing.paired(text, partial(call.output, node, index))))
             else:
                 pairing.paired_in_place(target, call.output(node, index))
         if any(loop.checks for loop in loops) and tracer.source.definition(invocation.function) is None:

@@ -109,8 +109,7 @@ export function createModel(data, { unzip = inflate, patience = PATIENCE } = {})
     const [operation, , options = []] = steps[step];
     // A loop may never use the input that failed.
     if (operation === "loop") return runLoop(step, inputs, deadline);
-    if (operation === "has_failed" && !inputs[0].cause) return scalar("b", inputs[0] instanceof Error);
-    for (const input of inputs) if (input instanceof Error) return input;
+    for (const input of inputs) if (input instanceof Error && (operation !== "has_failed" || input.cause)) return input;
     if (operation === "select") return inputs[1];
     if (operation === "result") return inputs[0].data[options[0]];
     if (operation === "table") {

@@ -76,6 +76,7 @@ export const OPERATIONS = {
     if (!item(holds)) throw new Error("Python would raise an error here");
     return x;
   },
+  has_failed: (x) => scalar("b", x instanceof Error),
   is_kind: (kind, x) => scalar("b", x.kind === kind),
   narrow: (kinds, x) => OPERATIONS.check(x, scalar("b", kinds.includes(x.kind))),
   round_decimal: (x, digits) => map(x.kind === "f" ? "f" : "i", roundDecimal, [x, digits]),
