@@ -15,7 +15,16 @@
 from . import ops, routines
 from .catching import catching_errors
 from .compiler import CompiledModel, Compiler, compile_graph
-from .conditional import When, alternatives, are_exclusive, branch_start, condition, guarded, require_bound
+from .conditional import (
+    When,
+    alternatives,
+    are_exclusive,
+    branch_start,
+    condition,
+    for_each_value,
+    guarded,
+    require_bound,
+)
 from .control import Control, Position, State, describe_state
 from .errors import RAISES_FIX, AuthorError, Failure, Refusal, Retrace, Site, Stop, Unsupported
 from .explain import explain_lines, graph_text
@@ -24,6 +33,7 @@ from .interface import (
     call,
     control_of,
     controls_of,
+    entries,
     formatted,
     has_few_values,
     is_operator,
@@ -108,7 +118,9 @@ __all__ = [
     "current_run",
     "describe_state",
     "direct",
+    "entries",
     "explain_lines",
+    "for_each_value",
     "formatted",
     "fresh",
     "graph_text",

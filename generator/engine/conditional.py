@@ -6,7 +6,7 @@ apart, and visits each case inside its own branch. There, whatever is recorded m
 """
 
 import operator
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
@@ -14,16 +14,19 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from ..errors import UsageError
 from . import python
 from .control import State, describe_state, in_order
 from .errors import Failure
 from .ir.nodes import Cond, Input, Node, Region
+from .trace.branches import branch
 from .trace.live import is_live
 from .trace.tracer import Tracer, tracing
 from .values import is_frame, stored
 from .verify.search import first_failures
 
 _MOST_STATES = 100_000
+_MOST_VALUES = 16
 
 _witnesses: WeakKeyDictionary[Node, State | None] = WeakKeyDictionary()
 
@@ -74,6 +77,24 @@ def alternatives(value: Any) -> Iterator[Any]:
         with _branch(tracer, test, outcome) as is_possible:
             if is_possible:
                 yield from alternatives(side)
+
+
+def for_each_value(value: Any, name: str, make: Callable[[Any], Any]) -> Any:
+    """What `make` gives for each of the few values that a live scalar can have, as a live value with cases."""
+    tracer = tracing()
+    assert tracer is not None
+    values = tracer.domains.all_values(tracer.node(value), _MOST_STATES)
+    if values is None or len(values) > _MOST_VALUES or any(np.ndim(each) for each in values):
+        what = f"`{name}` can follow a control only through {_MOST_VALUES} values or fewer"
+        raise UsageError(what, "take it from a `toggle` or a `choice`")
+
+    def cases(first: Any, *rest: Any) -> Any:
+        first = np.asarray(first).item()
+        if not rest:
+            return make(first)
+        return branch(tracer, tracer.test(value == first), lambda: make(first), lambda: cases(*rest), lambda: (value,))
+
+    return cases(*values)
 
 
 def require_bound(value: Any) -> None:

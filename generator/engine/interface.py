@@ -13,6 +13,7 @@ from .conditional import branch_start
 from .control import Control, in_order
 from .errors import Failure
 from .ir.nodes import Call, Cond, Constant, Input, Node
+from .ops.registry import PureCall
 from .run import current_run
 from .trace.live import Live, is_live
 from .trace.tracer import tracing
@@ -108,6 +109,19 @@ def formatted(text: Live) -> tuple[Any, Any] | None:
     """The value and the format spec, each live or not, of a field of an f-string. None for any other text."""
     node = node_of(text)
     return (_held(node.inputs[0]), _held(node.inputs[1])) if _made_by(node) == "format" else None
+
+
+def entries(mapping: Live) -> list[tuple[Any, Any]] | None:
+    """The keys and values, each live or not, of a dictionary that was written out. None for any other."""
+    node = node_of(mapping)
+    if (
+        not isinstance(node, Call)
+        or not isinstance(made := node.function, PureCall)
+        or made.target is not python.dictionary
+    ):
+        return None
+    parts, _ = made.arguments(list(map(_held, node.inputs)))
+    return list(zip(parts[::2], parts[1::2], strict=True))
 
 
 def _held(node: Node) -> Any:

@@ -200,6 +200,10 @@ def output(results: Any, index: int | str | None) -> Any:
     return unbound("this variable") if type(value) is Unbound else value
 
 
+def dictionary(*keys_and_values: Any) -> dict[Any, Any]:
+    return dict(zip(keys_and_values[::2], keys_and_values[1::2], strict=True))
+
+
 def mapped(function: Any, *iterables: Any) -> list[Any]:
     return list(map(function, *iterables))
 

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from ..engine import call, is_live, is_operator, register, registered, start_value
+from ..engine import call, for_each_value, is_live, is_operator, register, registered, start_value
 from ..errors import UsageError
 from .columns import of_frame
 from .patches import LIVE_NAME, patch_altair
@@ -29,6 +29,8 @@ def intercept(function: Callable[..., Any], args: Sequence[Any], kwargs: Mapping
         return NotImplemented
     from jsonschema import ValidationError
 
+    if is_live(kind := kwargs.get("type")) and getattr(function, "__name__", "").lower() == "scale":
+        return for_each_value(kind, "type", lambda each: intercept(function, args, {**kwargs, "type": each}))
     try:
         return function(*map(_argument, args), **{name: _argument(value) for name, value in kwargs.items()})
     except ValidationError as error:

@@ -28,6 +28,7 @@ class Rows:
     dates: frozenset[str] = frozenset()
     orders: Mapping[str, Any] = field(default_factory=dict)  # the categories of each ordered column, live or not
     raster: Raster | None = None  # the picture that an image mark draws between the edges in these rows
+    turned_by: Mapping[str, Any] = field(default_factory=dict)  # the slider that a drag along each axis turns
 
     @property
     def names(self) -> list[str]:
@@ -55,7 +56,7 @@ def columns(**arrays: Any) -> Any:
     return stacked([arrays])
 
 
-def stacked(parts: Sequence[Part], listed: Sequence[Part] | None = None) -> Any:
+def stacked(parts: Sequence[Part], listed: Sequence[Part] | None = None, turned_by: Part | None = None) -> Any:
     """Chart data from several sets of columns. `listed` stands for them in the data table."""
     import altair as alt
 
@@ -65,7 +66,7 @@ def stacked(parts: Sequence[Part], listed: Sequence[Part] | None = None) -> Any:
         return alt.InlineData(values=records(parts, unreal=lambda _: None))
     kept = tuple(map(rows, parts))
     shown = kept if listed is None else tuple(map(rows, _with_dates_as_text(listed)[0]))
-    return _named(Rows(kept, shown, dates, orders))
+    return _named(Rows(kept, shown, dates, orders, turned_by=turned_by or {}))
 
 
 def of_raster(raster: Raster, edges: Part) -> Any:

@@ -40,6 +40,7 @@ class Draft:
     drag: dict[str, str]  # a control by axis
     pin: bool
     rasters: list[RasterSource]
+    turns: bool  # whether a drag turns the sliders by how far it goes, instead of setting them to where it is
 
 
 @dataclass(frozen=True)
@@ -65,7 +66,9 @@ class Start:
 
     def categories(self, unit: Unit, definition: Spec) -> list[str]:
         if isinstance(domain := (definition.get("scale") or {}).get("domain"), list):
-            return [str(name) for name in domain]
+            return [
+                str(self.signals.get(name.get("expr", ""), "") if isinstance(name, dict) else name) for name in domain
+            ]
         name, column = str(unit.data.get("name")), column_of(definition.get("field", ""))
         rows = self.rows.get(name) or self.datasets.get(name, ())
         return list(dict.fromkeys(str(row[column]) for row in rows if isinstance(row, dict) and column in row))

@@ -1,12 +1,30 @@
 """Series that differ by more than colour, under one legend to a panel."""
 
-import json
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from copy import deepcopy
 from itertools import cycle, takewhile
 from typing import Any
 
 from ..palette import DASHES, LIGHT, PALETTE, SHAPES, SPARE, USUAL_COLORS
-from .spec import CONCATS, SHADED, Spec, Unit, children, domain_entries, has_style, listed, panels, scopes, units, views
+from .bridge import TOKEN, is_reference
+from .spec import (
+    CONCATS,
+    SHADED,
+    Spec,
+    Unit,
+    children,
+    compact,
+    domain_entries,
+    has_style,
+    listed,
+    panels,
+    rewritten,
+    scopes,
+    units,
+    views,
+)
 
 _SOLID = list(DASHES[0])
 _PATCH, _DOT = "M-.9,-.4h1.8v.8h-1.8Z", "M-.35,0a.35,.35 0 1,0 .7,0a.35,.35 0 1,0 -.7,0"  # keys in a legend of lines
@@ -37,18 +55,36 @@ def join_legends(spec: Spec) -> None:
         marks = list(units(panel))
         if any("independent" in view.get("resolve", {}).get("scale", {}).values() for view in views(panel)):
             continue
-        _draw_line_keys(marks)
-        if _looks_conflict(marks):
-            panel.setdefault("resolve", {}).setdefault("scale", {}).update(dict.fromkeys(_PLAIN, "independent"))
-        else:
-            _join(marks)
-            _admit_other_series(marks)
+        with _live_names_as_text(marks):
+            _draw_line_keys(marks)
+            if _looks_conflict(marks):
+                panel.setdefault("resolve", {}).setdefault("scale", {}).update(dict.fromkeys(_PLAIN, "independent"))
+            else:
+                _join(marks)
+                _admit_other_series(marks)
     for view in views(spec):
         if any(key in view for key in CONCATS):
             lists = [str([found["scale"] for _, found in _listing(list(units(panel)))]) for panel in children(view)]
             if len(set(lists)) > 1:
                 for channel in _PLAIN:
                     view.setdefault("resolve", {}).setdefault("scale", {}).setdefault(channel, "independent")
+
+
+@contextmanager
+def _live_names_as_text(marks: list[Unit]) -> Iterator[None]:
+    """Series are matched by name, so for a while one whose name is live goes by the token of its reference."""
+    for found in (found for unit in marks for found in unit.encoding.values() if isinstance(found, dict)):
+        if _is_from_plot(found) and isinstance(names := found["scale"].get("domain"), list):
+            found["scale"]["domain"] = [f"⟦{name['expr']}⟧" if is_reference(name) else name for name in names]
+    yield
+
+    def restored(node: Any, path: tuple[str, ...]) -> Any:
+        if isinstance(node, str) and path[-1] == "expr":
+            return re.sub(f'"{TOKEN.pattern}"', r"\1", node)
+        return {"expr": token[1]} if isinstance(node, str) and (token := TOKEN.fullmatch(node)) else node
+
+    for unit in marks:
+        unit.encoding.update(rewritten(unit.encoding, restored))
 
 
 def separate_shadings(spec: Spec) -> None:
@@ -108,7 +144,7 @@ def _draw_line_keys(marks: list[Unit]) -> None:
     key: Spec = {"symbolType": "stroke", "symbolSize": 520, "clipHeight": 14, "symbolStrokeWidth": 2.25}
     areas = [unit for unit in marks if unit.mark["type"] in ("area", "rect", "bar")]
     if filled := [name for name in _names(_listing(areas)) if name not in _names(_listing(lines))]:
-        is_filled = f"indexof({json.dumps(filled)}, datum.value) >= 0"
+        is_filled = f"indexof({compact(filled)}, datum.value) >= 0"
         key["symbolType"] = {"expr": f"{is_filled} ? '{_PATCH}' : 'stroke'"}
         key["symbolOpacity"] = {"expr": f"{is_filled} ? 0.45 : 1"}
     others = [unit.mark["type"] for unit in marks if not _is_from_plot(unit.encoding["color"])]
@@ -116,7 +152,7 @@ def _draw_line_keys(marks: list[Unit]) -> None:
         shape = _DOT if others[0] in ("point", "circle", "square") else _PATCH
         usual = key["symbolType"]["expr"] if filled else "'stroke'"
         key["symbolType"] = {
-            "expr": f"indexof({json.dumps(_names(_listing(marks)))}, datum.value) < 0 ? '{shape}' : {usual}"
+            "expr": f"indexof({compact(_names(_listing(marks)))}, datum.value) < 0 ? '{shape}' : {usual}"
         }
     for found in (found for unit in marks for channel, found in unit.encoding.items() if channel in _PLAIN):
         if "field" in found and found.get("legend", {}) is not None:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ..engine import Precision, call, controls_of, is_live, possible_values, start_value
+from ..engine import Precision, call, control_of, controls_of, is_live, possible_values, start_value
 from ..errors import UsageError, did_you_mean
 from ..limits import Limits
 from ..model import ControlView
@@ -63,6 +63,9 @@ def prepare(
     # 4. Drop the fields that nothing reads. No later pass may read a field that the author did not.
     found = {name: rows for name in _texts(spec, ("name",)) if (rows := rows_named(name))}
     data = prune(spec, found, values_of_param)
+    turned = {axis: control_of(angle) for rows in data.values() for axis, angle in rows.turned_by.items()}
+    turns = bool(turned) and not drag
+    drag = drag or {axis: control.name for axis, control in turned.items() if control}
     # 5. Maths in text becomes Unicode, before series are matched by name.
     spec = with_readable_text(spec)
     # 6. Layers agree on the titles of axes, the looks of series and the order of categories.
@@ -97,7 +100,7 @@ def prepare(
     needed = {*named, *drag.values()}.union(*shipper.depends.values())
     used = tuple(name for name in controls if name in needed)
     params = {name: view.values[view.start] for name in used if isinstance((view := controls[name]).start, int)}
-    return Draft(spec, sources, tables, scalars, params, used, shipper.depends, dict(drag), pin, rasters)
+    return Draft(spec, sources, tables, scalars, params, used, shipper.depends, dict(drag), pin, rasters, turns)
 
 
 class _Shipper:

@@ -56,21 +56,21 @@ class RasterSource:
 
 
 def palette_of(raster: Raster) -> str:
-    return "" if raster.colors is None else _palette(json.dumps(raster.colors), raster.shades)
-
-
-@cache
-def _palette(colors: str, count: int) -> str:
-    return b64encode(sampled(json.loads(colors), count).tobytes()).decode()
+    return "" if raster.colors is None else b64encode(sampled(raster.colors, raster.shades).tobytes()).decode()
 
 
 def sampled(colors: Any, count: int) -> Bytes:
     """RGBA at even steps along the range of a scale. Vega gives them, so they are those of its colour bar."""
+    return _sampled(json.dumps(colors), count)
+
+
+@cache
+def _sampled(colors: str, count: int) -> Bytes:
     import vl_convert
 
     spec = {
         "data": [{"name": "steps", "values": np.linspace(0, 1, count).tolist()}],
-        "scales": [{"name": "color", "domain": [0, 1], "range": colors, "interpolate": "rgb"}],
+        "scales": [{"name": "color", "domain": [0, 1], "range": json.loads(colors), "interpolate": "rgb"}],
         "marks": [
             {
                 "type": "rect",

@@ -5,7 +5,7 @@ from collections.abc import Collection
 
 from ..model import Summary
 from .draft import Start
-from .spec import DISCRETE, Spec, Unit, listed, panels, units, views
+from .spec import DISCRETE, NO_AXES, Spec, Unit, has_style, listed, panels, units, views
 from .syntax import column_of
 
 _ENDS = ("x2", "y2")
@@ -24,9 +24,12 @@ def summarise(spec: Spec, start: Start) -> Summary:
         name for unit, color in colors if color.get("legend", {}) is not None for name in start.categories(unit, color)
     ]
     heading = spec.get("title", {}).get("text")
-    return Summary(
-        heading if isinstance(heading, str) else "", title("x"), title("y"), tuple(dict.fromkeys(series))[:12]
-    )
+    texts = [(unit, found) for unit in marks if "field" in (found := unit.encoding.get("text", {}))]
+    is_diagram = any(has_style(unit.mark, NO_AXES) for unit in marks)
+    words = [text for unit, found in texts if is_diagram for text in start.categories(unit, found) if text]
+    phrases = [heading, *(unit.mark.get("description") for unit in marks), ", ".join(list(dict.fromkeys(words))[:12])]
+    described = ". ".join(dict.fromkeys(phrase for phrase in phrases if phrase and isinstance(phrase, str)))
+    return Summary(described, title("x"), title("y"), tuple(dict.fromkeys(series))[:12])
 
 
 def share_axis_titles(spec: Spec) -> None:

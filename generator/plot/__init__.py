@@ -10,8 +10,10 @@ from .counts import *  # noqa: F403
 from .curves import *  # noqa: F403
 from .diagrams import *  # noqa: F403
 from .fields import *  # noqa: F403
+from .graphs import *  # noqa: F403
 from .heatmaps import *  # noqa: F403
 from .images import *  # noqa: F403
 from .points import *  # noqa: F403
 from .shapes import *  # noqa: F403
+from .surfaces import *  # noqa: F403
 from .trees import *  # noqa: F403

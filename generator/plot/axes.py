@@ -1,17 +1,22 @@
 """The keywords that all plots with axes share, and the encodings that they become."""
 
-from collections.abc import Iterator, Sequence
-from typing import Any, Literal, TypedDict
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial, wraps
+from inspect import signature
+from typing import Any, Literal, ParamSpec, TypedDict
 
 import altair as alt
 
-from ..engine import active, is_live
+from ..engine import active, direct, for_each_value, is_live
 from ..errors import UsageError, did_you_mean
 from ..figures.bridge import with_references
 from ..figures.diagrams import size_in_notebook
 from ..figures.spec import EQUAL, NO_AXES, add_style
 
 __all__ = ["free"]
+
+_P = ParamSpec("_P")
+_STRUCTURAL = ("x_log", "y_log", "aspect", "axes")
 
 # A scale that follows its data at every move, instead of holding still during a drag.
 free = alt.Scale(domainRaw=alt.ExprRef("null"))
@@ -31,6 +36,31 @@ class Axes(TypedDict, total=False):
     height: int
     aspect: Literal["auto", "equal"]
     axes: bool
+
+
+def plotted(*structural: str) -> Callable[[Callable[_P, Any]], Callable[_P, Any]]:
+    """Mark a plot with axes. Some options decide what kind of chart it is: those of its axes, and these.
+
+    Where one of them is live, the plot is made for each value, and the controls choose between the charts.
+    """
+
+    def decorate(function: Callable[_P, Any]) -> Callable[_P, Any]:
+        parameters = signature(function).parameters.values()
+        positional = [each.name for each in parameters if each.kind is each.POSITIONAL_OR_KEYWORD]
+
+        @wraps(function)
+        def plot(*args: Any, **options: Any) -> Any:
+            given = options | dict(zip(positional, args, strict=False))
+            for name in (name for name in (*_STRUCTURAL, *structural) if is_live(given.get(name))):
+                return for_each_value(given[name], name, partial(with_value, args[len(positional) :], given, name))
+            return function(*args, **options)
+
+        def with_value(rest: tuple[Any, ...], given: dict[str, Any], name: str, value: Any) -> Any:
+            return plot(*rest, **given | {name: value})
+
+        return direct(plot)
+
+    return decorate
 
 
 def position(axis: Literal["x", "y"], field: str, axes: Axes, **defaults: Any) -> dict[str, Any]:
@@ -87,7 +117,6 @@ def finish(chart: Any, axes: Axes) -> Any:
         if key in axes:
             chart[key] = with_references(axes.get(key))
     aspect, has_axes = axes.get("aspect", "auto"), axes.get("axes", True)
-    require_fixed(aspect=aspect, axes=has_axes)
     require_one_of("aspect", aspect, ("auto", "equal"))
     require_one_of("axes", has_axes, (True, False))
     styles = [*[EQUAL] * (aspect == "equal"), *[NO_AXES] * (not has_axes)]

@@ -5,10 +5,10 @@ from typing import Any, Literal, Unpack
 import altair as alt
 import numpy as np
 
-from ..engine import call, direct, start_value
+from ..engine import call, start_value
 from ..figures.bridge import with_references
 from ..figures.columns import stacked
-from .axes import Axes, channels, finish, floor, position
+from .axes import Axes, channels, finish, floor, plotted, position
 from .series import Colors, by_series, name_column, named, numbers, paint
 
 __all__ = ["bars", "histogram"]
@@ -17,7 +17,7 @@ __all__ = ["bars", "histogram"]
 _OUTLINES = ([1, 0], [5, 3], [1.5, 2.5], [8, 3, 2, 3])
 
 
-@direct
+@plotted("horizontal", "stack")
 def bars(
     categories: Any,
     series: Any,
@@ -45,7 +45,7 @@ def bars(
     base: Any = alt.Chart(stacked(placed, listed=parts))
     if is_numeric and not stack and _evenly_spaced(start_value(places)):
         start = position(along, "from", axes, zero=False, nice=False)
-        if start_value(places).dtype.kind != "f":
+        if start_value(places).dtype.kind != "f" and axes.get("axes", True):
             start["axis"] = {"tickMinStep": 1} | start.get("axis", {})
         tooltip = [
             {"field": name, "type": "nominal"}
@@ -95,7 +95,8 @@ def _bands(axis: str, axes: Axes, *, is_numeric: bool) -> dict[str, Any]:
     if is_numeric:
         guide |= {"format": options.get(f"{axis}_format", ".6~g"), "formatType": "number"}
     title = with_references(options.get(f"{axis}_title") or "")
-    return {"field": "category", "type": "nominal", "sort": None, "title": title, "axis": guide}
+    encoding = {"field": "category", "type": "nominal", "sort": None, "title": title}
+    return encoding | {"axis": guide if axes.get("axes", True) else None}
 
 
 def _labels(base: Any, length: dict[str, Any], axis: str, spec: str, *, inside: bool) -> Any:
@@ -109,7 +110,7 @@ def _labels(base: Any, length: dict[str, Any], axis: str, spec: str, *, inside: 
     return base.mark_text(tooltip=False, **place).encode(**channels(text=text))
 
 
-@direct
+@plotted("density")
 def histogram(
     samples: Any,
     *,

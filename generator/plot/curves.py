@@ -5,22 +5,24 @@ from typing import Any, Unpack
 import altair as alt
 import numpy as np
 
-from ..engine import call, direct, is_live, start_value
+from ..engine import call, is_live, start_value
 from ..figures.columns import stacked
-from .axes import Axes, channels, finish, position
-from .series import Colors, by_series, dashes_for, name_column, named, numbers
+from .axes import Axes, channels, finish, plotted, position
+from .series import Colors, by_series, dashes_for, name_column, named, numbers, series_name
 
 __all__ = ["area", "band", "lines"]
 
 
-@direct
-def lines(x: Any, series: Any, *, colors: Colors = None, points: bool = False, **axes: Unpack[Axes]) -> Any:
-    """A line for each of `series`: a dict of arrays by name, or one array. `points` also marks each value.
+@plotted("points")
+def lines(
+    x: Any, series: Any, *, label: Any = "", colors: Colors = None, points: bool = False, **axes: Unpack[Axes]
+) -> Any:
+    """A line for each of `series`: a dict of arrays by name, or one array with its `label`.
 
-    Points are joined in the order given. A series may be a number, for a level line, or an `(x, y)` tuple of arrays
-    that brings its own x. One with two dimensions is a thin line for each of its rows.
+    Points are joined in the order given, and `points` marks each. A series may be a number, for a level line, or an
+    `(x, y)` tuple of arrays that brings its own x. One with two dimensions is a thin line for each of its rows.
     """
-    curves = {name: y if _is_pair(y) else (x, y) for name, y in named(series).items()}
+    curves = {name: y if _is_pair(y) else (x, y) for name, y in named(series, label).items()}
     parts = [{**name_column(name), "x": own_x, "y": y} for name, (own_x, y) in curves.items()]
     encoding = by_series(list(curves), colors, strokeDash=dashes_for(list(curves)))
     for part in parts:
@@ -32,17 +34,18 @@ def lines(x: Any, series: Any, *, colors: Colors = None, points: bool = False, *
     return finish(chart.encode(**channels(**_plane(parts[0]["x"], axes), **encoding)), axes)
 
 
-@direct
+@plotted()
 def area(
     x: Any,
     y: Any,
     *,
     between: tuple[Any, Any] | None = None,
-    label: str = "",
+    label: Any = "",
     colors: Colors = None,
     **axes: Unpack[Axes],
 ) -> Any:
     """Shade under the curve `y`: all of it, or only `between` two values of x, either of which may be None."""
+    label = series_name(label)
     if between is not None:
         low, high = between
         x, y = _ascending(numbers(x), y)
@@ -56,9 +59,10 @@ def area(
     )
 
 
-@direct
-def band(x: Any, low: Any, high: Any, *, label: str = "", colors: Colors = None, **axes: Unpack[Axes]) -> Any:
+@plotted()
+def band(x: Any, low: Any, high: Any, *, label: Any = "", colors: Colors = None, **axes: Unpack[Axes]) -> Any:
     """Shade between the curves `low` and `high`, such as an interval that narrows over time."""
+    label = series_name(label)
     data = stacked([{**name_column(label), "x": x, "low": low, "high": high}])
     chart = alt.Chart(data).mark_area(opacity=0.25)
     return finish(chart.encode(**channels(**_plane(x, axes, "low"), y2="high", **by_series([label], colors))), axes)

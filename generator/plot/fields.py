@@ -5,23 +5,24 @@ from typing import Any, Literal, Unpack
 import altair as alt
 import numpy as np
 
-from ..engine import call, direct, is_live, is_plain_run, start_value
+from ..engine import call, direct, is_plain_run, start_value
 from ..errors import UsageError
 from ..figures.bridge import with_references
 from ..figures.columns import stacked
 from ..figures.spec import CLIPPED, SHADED
+from ..words import word
 from . import geometry, isolines
-from .axes import Axes, channels, finish, plane, require_fixed, require_one_of
+from .axes import Axes, channels, finish, plane, plotted, require_fixed, require_one_of
 from .series import paint, real_numbers
 from .shading import STROKES, color_limits, color_range, finite_range, shaded
-from .shapes import arrowheads, arrows, require_broadcast
+from .shapes import arrowheads, arrows, require_broadcast, unseen_frame
 
 __all__ = ["contour", "contourf", "quiver"]
 
 _PIVOTS = {"tail": 0, "middle": 0.5, "mid": 0.5, "tip": 1}
 
 
-@direct
+@plotted("filled", "cmap", "colorbar")
 def contour(
     *arrays: Any,
     levels: Any = 7,
@@ -42,7 +43,6 @@ def contour(
     `levels` is a list of rising values, or about how many round ones to choose. Lines are shaded by `cmap`, unless
     `colors` gives one colour for all.
     """
-    require_fixed(filled=filled, colorbar=colorbar)
     if len(arrays) in (2, 4):
         *given, levels = arrays
         arrays = tuple(given)
@@ -69,8 +69,9 @@ def contour(
     else:
         look["strokeWidth"] = with_references(thickness)
         encoding["tooltip"] = [alt.Tooltip("level:Q", title=title)]
-    lines = alt.Chart(data).mark_line(**look).encode(**channels(**encoding))
-    return finish(_frame(x, y, {"level": levels}, axes) + lines, axes)
+    lines = alt.Chart(data).mark_line(description=word("contours"), **look).encode(**channels(**encoding))
+    frame = unseen_frame((np.min(x), np.max(x)), (np.min(y), np.max(y)), [{"level": levels}], axes)
+    return finish(frame + lines, axes)
 
 
 @direct
@@ -95,11 +96,6 @@ def grid(usage: str, arrays: tuple[Any, ...]) -> tuple[Any, Any, Any]:
     if not (len(across) == len(down) == 2 and require_broadcast(x=x, y=y, z=z) == shape):
         fix = "give `z[row, column]` for `x[column]` and `y[row]`, as `np.meshgrid` does; `z.T` swaps the two"
         raise UsageError(f"`z` has shape {shape}, but `x` has {across} and `y` has {down}", fix)
-    if not is_live(x) and not is_live(y) and across == down == shape:
-        if np.all(x == x[:1]) and np.all(y == y[:, :1]):
-            return x[0], y[:, 0], z
-        if np.all(x == x[:, :1]) and np.all(y == y[:1]):
-            return x[:, 0], y[0], z.T
     return x, y, z
 
 
@@ -113,14 +109,7 @@ def _levels(z: Any, levels: Any) -> Any:
     return np.sort(real_numbers("levels", levels) * 1.0)
 
 
-def _frame(x: Any, y: Any, listed: dict[str, Any], axes: Axes) -> Any:
-    """An unseen mark that keeps the axes round the whole grid, wherever the contours are."""
-    corners = {"x": np.min(x), "y": np.min(y), "x2": np.max(x), "y2": np.max(y)}
-    chart = alt.Chart(stacked([corners], listed=[listed])).mark_rule(opacity=0, tooltip=False, style=CLIPPED)
-    return chart.encode(**channels(**plane(axes, nice=False, grid=False), x2="x2", y2="y2"))
-
-
-@direct
+@plotted("normalize", "pivot", "cmap", "colorbar")
 def quiver(
     *arrays: Any,
     scale: Any = None,
@@ -138,7 +127,7 @@ def quiver(
     Each is its vector divided by `scale`, in the units of the axes. By default the longest just fits the grid, and with
     `normalize` they all do. `pivot` is the part of an arrow that stands on its point.
     """
-    require_fixed(normalize=normalize, pivot=pivot, colorbar=colorbar, thickness=thickness)
+    require_fixed(thickness=thickness)
     require_one_of("pivot", pivot, list(_PIVOTS))
     if not 2 <= len(arrays) <= 5:
         raise UsageError(f"this plot cannot take {len(arrays)} arrays", "write `plot.quiver([x, y,] u, v, [c])`")
@@ -154,7 +143,7 @@ def quiver(
     u, v, behind = u / scale, v / scale, _PIVOTS[pivot]
     tails = {"x": x - behind * u, "y": y - behind * v} if behind else {"x": x, "y": y}
     ends = tails | {"x2": tails["x"] + u, "y2": tails["y"] + v}
-    head = arrowheads(5 + 2 * thickness, thickness, 0.45)
+    head = arrowheads(5 + 2 * thickness, thickness, 0.45) | {"description": word("field")}
     if "c" not in given:
         data = stacked([ends], listed=[given])
         return finish(arrows(data, {"color": {"value": paint(colors)}}, thickness, head, axes, CLIPPED), axes)

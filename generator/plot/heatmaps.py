@@ -5,12 +5,12 @@ from typing import Any, Literal, Unpack
 import altair as alt
 import numpy as np
 
-from ..engine import call, direct, start_value
+from ..engine import call, start_value
 from ..errors import UsageError
 from ..figures.bridge import with_references
 from ..figures.columns import stacked
 from ..figures.diagrams import equal_size
-from .axes import Axes, channels, finish, position, without_grid
+from .axes import Axes, channels, finish, plotted, position, without_grid
 from .series import numbers, paint
 
 __all__ = ["heatmap"]
@@ -18,7 +18,7 @@ __all__ = ["heatmap"]
 _MARGIN = 56
 
 
-@direct
+@plotted("marginals")
 def heatmap(
     x: Any,
     y: Any,

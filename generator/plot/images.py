@@ -6,7 +6,7 @@ from typing import Any, Literal, Unpack
 import altair as alt
 import numpy as np
 
-from ..engine import active, call, direct, is_live, is_plain_run, snapshot, start_value
+from ..engine import active, call, is_live, is_plain_run, snapshot, start_value
 from ..errors import UsageError
 from ..figures.bridge import with_references
 from ..figures.columns import of_raster, stacked
@@ -14,7 +14,8 @@ from ..figures.labels import readable
 from ..figures.rasters import BLANK_PICTURE, SHADES, Raster, palette_of, png_uri
 from ..figures.spec import CLIPPED, SHADED
 from ..palette import LIGHT
-from .axes import Axes, channels, finish, position, require_fixed, require_one_of, without_grid
+from ..words import word
+from .axes import Axes, channels, finish, plotted, position, require_fixed, require_one_of, without_grid
 from .series import Colors, colors_for, numbers, real_numbers
 from .shading import color_limits, color_range, constant_color, shaded
 
@@ -23,7 +24,7 @@ __all__ = ["image"]
 _MOST_OVERSHOOT = 16  # floats above this were meant to run to 255
 
 
-@direct
+@plotted("cmap", "origin", "colorbar")
 def image(
     z: Any,
     cmap: Any = None,
@@ -37,7 +38,7 @@ def image(
     colors: Colors = None,
     colorbar: bool = True,
     z_title: Any = None,
-    opacity: float = 1,
+    opacity: Any = 1,
     **axes: Unpack[Axes],
 ) -> Any:
     """A pixel for each `z[row, column]`, as matplotlib's `imshow` draws it. NaN is blank.
@@ -46,7 +47,7 @@ def image(
     RGB or RGBA. `categories` names the values 0, 1, 2 ..., or is a dict of names by value; strings name themselves.
     `extent` is (left, right, bottom, top), and `origin` says whether the first row is at the top or the bottom.
     """
-    require_fixed(origin=origin, categories=categories, colorbar=colorbar, opacity=opacity)
+    require_fixed(categories=categories)
     require_one_of("origin", origin, ("upper", "lower"))
     z = snapshot(call(np.ma.filled, z * 1.0, np.nan) if np.ma.isMaskedArray(start_value(z)) else numbers(z))
     start = np.asarray(start_value(z))
@@ -84,10 +85,10 @@ def _names(z: Any, categories: Any, colors: Colors) -> dict[Any, str]:
         return {value: str(name) for value, name in categories.items()}
     if start.dtype.kind != "U":
         return dict(enumerate(map(str, (False, True) if categories is None else categories)))
-    if categories is None and not isinstance(colors, Mapping) and is_live(z):
+    names = list(colors) if categories is None and isinstance(colors, Mapping) else categories
+    if names is None and is_live(z):
         raise UsageError("an image of live strings needs its categories", "list them, in `categories=[...]`")
-    names = categories or (list(colors) if isinstance(colors, Mapping) and is_live(z) else np.unique(start).tolist())
-    return {name: name for name in names}
+    return {name: name for name in (np.unique(start).tolist() if names is None else names)}
 
 
 def _categorical(z: Any, names: dict[Any, str], colors: Colors, title: str) -> Raster:
@@ -127,7 +128,7 @@ def _edges(z: Any, extent: Sequence[Any] | None, origin: str) -> dict[str, Any]:
     return {"x": left, "x2": right, "y": first, "y2": last}
 
 
-def _drawn(raster: Raster, edges: dict[str, Any], origin: str, key: Any, opacity: float, axes: Axes) -> Any:
+def _drawn(raster: Raster, edges: dict[str, Any], origin: str, key: Any, opacity: Any, axes: Axes) -> Any:
     rises = {axis: bool(start_value(edges[axis] < edges[f"{axis}2"])) for axis in "xy"}
     reverse = {"x": not rises["x"], "y": rises["y"] == (origin == "upper")}
     encoding: dict[str, Any] = {"x2": "x2", "y2": "y2"} | ({"fill": key} if key else {})
@@ -142,5 +143,6 @@ def _drawn(raster: Raster, edges: dict[str, Any], origin: str, key: Any, opacity
     else:
         data = stacked([edges])
         url = png_uri(**raster.columns, palette=palette_of(raster), mirrored=(False, origin == "lower"))
-    look: dict[str, Any] = {"aspect": False, "smooth": False, "tooltip": False, "opacity": opacity}
+    look: dict[str, Any] = {"aspect": False, "smooth": False, "tooltip": False, "opacity": with_references(opacity)}
+    look["description"] = word("image")
     return alt.Chart(data).mark_image(url=url, style=[SHADED, CLIPPED], **look).encode(**channels(**encoding))

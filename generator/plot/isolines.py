@@ -9,25 +9,23 @@ from typing import Any
 
 import numpy as np
 
+from .geometry import NUDGE, full_grid
+
 _STEPS = np.array([1, 1.5, 2, 2.5, 3, 4, 5, 6, 8, 10])
-# A level counts as this share of the values' range higher. Values often equal a round level but for their last bit,
-# and that bit must not decide which side of it they are on.
-_NUDGE = 1.2345e-10
 
 
 def round_levels(low: Any, high: Any, count: Any) -> Any:
     """About `count` round levels between `low` and `high`, and one at or beyond each, as matplotlib chooses them."""
-    rough = np.where(high > low, high - low, 1.0) / (count + 1) * (1 - _NUDGE)
+    rough = np.where(high > low, high - low, 1.0) / (count + 1) * (1 - NUDGE)
     power = 10.0 ** np.floor(np.log10(rough))
     step = power * _STEPS[np.searchsorted(_STEPS, rough / power)]
-    first, last = np.floor(low / step + _NUDGE), np.ceil(high / step - _NUDGE)
+    first, last = np.floor(low / step + NUDGE), np.ceil(high / step - NUDGE)
     return (first + np.arange(int(np.maximum(last - first, 1)) + 1)) * step
 
 
 def contour_lines(x: Any, y: Any, z: Any, levels: Any) -> tuple[Any, Any, Any]:
     """The x and y of a path, with NaN between its pieces, and for each point the index of its level."""
-    across, down, level, rim = _loops(x, y, z, levels, 0.0)
-    is_gap = rim != 0
+    across, down, level, is_gap = _loops(x, y, z, levels, 0.0)
     kept = np.flatnonzero(~(is_gap & np.roll(is_gap, 1)))
     return np.where(is_gap, np.nan, across)[kept], np.where(is_gap, np.nan, down)[kept], level[kept]
 
@@ -35,27 +33,31 @@ def contour_lines(x: Any, y: Any, z: Any, levels: Any) -> tuple[Any, Any, Any]:
 def contour_bands(x: Any, y: Any, z: Any, levels: Any) -> tuple[Any, Any, Any]:
     """The same for outlines to fill by the non-zero rule. Band `k` lies between `levels[k]` and `levels[k + 1]`."""
     across, down, level, rim = _loops(x, y, z, levels, -2.0)
-    is_needed = rim == rim
-    if np.ndim(x) == 1:  # the grid's sides are straight, and need only their ends
-        before, after = np.roll(rim, 1), np.roll(rim, -1)
-        is_needed = (rim <= 0) | (before <= 0) | (after <= 0) | (rim - before != after - rim) | (rim == after)
+    side_x, side_y = np.where(rim, across, np.nan), np.where(rim, down, np.nan)
+    is_needed = ~(_is_between(side_x, side_y) | _is_between(side_y, side_x))
     floors = np.flatnonzero(is_needed & (level < len(levels) - 1))
     ceilings = np.flatnonzero(is_needed & (level > 0))[::-1]
-    # Backwards, a loop's gap comes before it, so the last of the ceilings has none after it and the first has two.
     kept = np.concatenate([floors, ceilings])
     return across[kept], down[kept], np.concatenate([level[floors], level[ceilings] - 1])
 
 
+def _is_between(constant: Any, changing: Any) -> Any:
+    """Whether a point is in the middle of a straight run, as along the side of the grid."""
+    is_level = (constant == np.roll(constant, 1)) & (constant == np.roll(constant, -1))
+    return is_level & ((changing - np.roll(changing, 1)) * (np.roll(changing, -1) - changing) > 0)
+
+
 def _loops(x: Any, y: Any, z: Any, levels: Any, lowering: float) -> tuple[Any, Any, Any, Any]:
-    """The x, y and level of each point, loop after loop. The last array is 0 where a point is on a true contour, -1 in
-    the gap after a loop, and otherwise the index of the vertex, beside a missing one, at which it stands.
+    """The x, y and level of each point, loop after loop. The last array is true where a point is not on a true
+    contour: in the gap after a loop, or at a vertex beside a missing one.
 
     `lowering` moves the first level by so many nudges.
     """
     width = np.shape(z)[1] + 2
-    xs, ys, zs = _bordered(x + np.zeros(np.shape(z))), _bordered(_column(y) + np.zeros(np.shape(z))), _bordered(z)
+    x, y = full_grid(x, y, z)
+    xs, ys, zs = _bordered(x), _bordered(y), _bordered(z)
     is_known = np.isfinite(zs)
-    nudge = _NUDGE * (
+    nudge = NUDGE * (
         np.max(np.abs(np.where(np.isfinite(levels), levels, 0))) + np.mean(np.where(is_known, np.abs(zs), 0))
     )
     heights = levels + (nudge + 1e-300) * np.where(np.arange(len(levels)) == 0, 1 + lowering, 1)
@@ -85,12 +87,8 @@ def _loops(x: Any, y: Any, z: Any, levels: Any, lowering: float) -> tuple[Any, A
     low = np.where(is_known[low], low, high)
     drop = np.where(low == high, 1.0, zs[high] - zs[low])
     share = np.where(order < 0, np.nan, np.clip((zs[high] - levels[level]) / drop, 0, 1))
-    rim = np.where(order < 0, -1, np.where(low == high, high, 0))
+    rim = (order < 0) | (low == high)
     return xs[high] + share * (xs[low] - xs[high]), ys[high] + share * (ys[low] - ys[high]), level, rim
-
-
-def _column(y: Any) -> Any:
-    return y[:, None] if np.ndim(y) == 1 else y
 
 
 def _bordered(grid: Any) -> Any:

@@ -4,22 +4,22 @@ from typing import Any, Literal, Unpack
 
 import altair as alt
 
-from ..engine import direct
 from ..errors import UsageError
 from ..figures.columns import stacked
 from ..palette import SHAPES
-from .axes import Axes, channels, finish, position
-from .series import Colors, by_series, colors_for, name_column, named, paint
+from .axes import Axes, channels, finish, plotted, position
+from .series import Colors, by_series, colors_for, name_column, named, paint, series_name
 from .shapes import haloed
 
 __all__ = ["interval", "marker", "scatter"]
 
 
-@direct
+@plotted("connect")
 def scatter(
     x: Any,
     y: Any = None,
     *,
+    label: Any = "",
     colors: Colors = None,
     size: float = 30,
     opacity: float = 0.7,
@@ -30,7 +30,7 @@ def scatter(
 
     `connect` joins the points in order, as the steps of a walk.
     """
-    groups = named(x if y is None else (x, y))
+    groups = named(x if y is None else (x, y), label)
     data = stacked([{**name_column(name), "x": pair[0], "y": pair[1]} for name, pair in groups.items()])
     plane: dict[str, Any] = {axis: position(axis, axis, axes, zero=False) for axis in ("x", "y")}
     base = alt.Chart(data).encode(**channels(**plane))
@@ -42,7 +42,7 @@ def scatter(
     return finish(chart, axes)
 
 
-@direct
+@plotted()
 def marker(x: Any = None, y: Any = None, *, label: Any = None, colors: str = "ink", **axes: Unpack[Axes]) -> Any:
     """A dashed line at `x` or at `y`; or, given both, a dot. The `label` beside it may be live."""
     place = {axis: value for axis, value in (("x", x), ("y", y)) if value is not None}
@@ -63,11 +63,12 @@ def marker(x: Any = None, y: Any = None, *, label: Any = None, colors: str = "in
     return finish(chart, axes)
 
 
-@direct
+@plotted()
 def interval(
-    low: Any, high: Any, *, axis: Literal["x", "y"] = "x", label: str = "", colors: Colors = None, **axes: Unpack[Axes]
+    low: Any, high: Any, *, axis: Literal["x", "y"] = "x", label: Any = "", colors: Colors = None, **axes: Unpack[Axes]
 ) -> Any:
     """Shade the stretch of an axis from `low` to `high`, across the whole plot."""
+    label = series_name(label)
     data = stacked([{**name_column(label), "low": low, "high": high}], listed=[])
     encoding: dict[str, Any] = {axis: position(axis, "low", axes), f"{axis}2": "high"}
     color = by_series([label], colors_for([label], colors or "grey"))

@@ -8,9 +8,9 @@ from typing import Any
 import altair as alt
 import numpy as np
 
-from ..engine import call, is_live, start_value
+from ..engine import call, entries, is_live, possible_values, start_value
 from ..errors import UsageError, did_you_mean
-from ..figures.bridge import with_references
+from ..figures.bridge import reference, referent, with_references
 from ..figures.labels import readable
 from ..palette import DASHES, LIGHT, PALETTE, SPARE, USUAL_COLORS
 from ..words import word
@@ -32,16 +32,37 @@ def paint(color: Any) -> Any:
     return LIGHT.get("grey" if color == "gray" else color, color)
 
 
-def named(series: Any) -> dict[str, Any]:
-    """Series by name, from a dict or a DataFrame. A lone array is one series without a name."""
+def named(series: Any, label: Any = "") -> dict[str, Any]:
+    """Series by name, from a dict or a DataFrame. A lone array is one series, named by the `label`."""
     start = start_value(series)
-    if hasattr(start, "columns") or (is_live(series) and isinstance(start, Mapping)):
+    if is_live(series) and isinstance(start, Mapping):
+        pairs = entries(series) or [(call(_key, series, at), call(_item, series, at)) for at in range(len(start))]
+        return {series_name(name): values for name, values in pairs}
+    if hasattr(start, "columns"):
         series = {name: series[name] for name in start}
     if not isinstance(series, Mapping):
-        return {"": series}
+        return {series_name(label): series}
     if not series:
         raise UsageError("there is nothing to plot", "give at least one series")
-    return {readable(str(name)): values for name, values in series.items()}
+    return {series_name(name): values for name, values in series.items()}
+
+
+def _key(series: Mapping[Any, Any], index: int) -> Any:
+    return list(series)[index]
+
+
+def _item(series: Mapping[Any, Any], index: int) -> Any:
+    return list(series.values())[index]
+
+
+def series_name(name: Any) -> str:
+    """A name that follows a control goes by its reference, which only the page turns into text."""
+    if is_live(name):
+        text = call(str, name)
+        text = call(readable, text) if readable(start_value(text)) != start_value(text) else text
+        texts = possible_values(text) if is_live(text) else {text}
+        return str(reference(text)) if texts is None or len(texts) > 1 else readable(texts.pop())
+    return readable(str(name))
 
 
 def numbers(values: Any) -> Any:
@@ -59,8 +80,8 @@ def real_numbers(name: str, values: Any) -> Any:
     return values
 
 
-def name_column(name: str) -> dict[str, str]:
-    return {"series": name} if name else {}
+def name_column(name: str) -> dict[str, Any]:
+    return {"series": referent(name)} if name else {}
 
 
 def colors_for(names: Sequence[str], colors: Colors) -> list[str]:
@@ -91,7 +112,7 @@ def _usual(names: Sequence[str], looks: Mapping[str, Any]) -> dict[str, Any]:
     found: dict[str, Any] = {}
     for key, look in looks.items():
         start = re.compile(rf"(?:{key}|{re.escape(word(key))})\b", re.IGNORECASE)
-        found |= dict.fromkeys(list(filter(start.match, names))[:1], look)
+        found |= dict.fromkeys([name for name in names if start.match(start_value(referent(name)))][:1], look)
     return found
 
 

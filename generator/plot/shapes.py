@@ -7,28 +7,28 @@ import altair as alt
 import numpy as np
 
 from ..controls import Format
-from ..engine import call, direct, show_each, start_value
+from ..engine import call, show_each, start_value
 from ..errors import UsageError
 from ..figures.bridge import with_references
 from ..figures.columns import stacked
-from ..figures.spec import IN_PIXELS
+from ..figures.spec import CLIPPED, IN_PIXELS
 from . import geometry
-from .axes import Axes, channels, finish, plane, require_fixed, require_one_of
-from .series import Colors, by_series, name_column, numbers, paint, real_numbers
+from .axes import Axes, channels, finish, plane, plotted, require_fixed, require_one_of
+from .series import Colors, by_series, name_column, numbers, paint, real_numbers, series_name
 
 __all__ = ["arrow", "circle", "polygon", "text"]
 
 _ACROSS, _DOWN = (f"scale('{axis}', datum.{axis}2) - scale('{axis}', datum.{axis})" for axis in "xy")
 
 
-def arrowheads(length: float = 11, width: float = 2, share: float = 0.6) -> dict[str, Any]:
+def arrowheads(length: float | str = 11, width: float = 2, share: float = 0.6) -> dict[str, Any]:
     """A Vega-Lite mark for the heads of arrows from the fields `x`, `y` to `x2`, `y2`, to be placed at the latter.
 
-    A head is `length` pixels long, or this `share` of a short arrow. It reaches just far enough past that place to
-    cover the end of a shaft of this `width`.
+    A head is `length` pixels long (a number or an expression), or this `share` of a short arrow. It reaches just
+    far enough past that place to cover the end of a shaft of this `width`.
     """
     # Vega scales a path by half the square root of the mark's size, so the head is 2 long here.
-    tip = 2.5 * width / length
+    tip = 0 if isinstance(length, str) else 2.5 * width / length
     return {
         "type": "point",
         "style": IN_PIXELS,
@@ -53,20 +53,21 @@ def arrows(data: Any, color: Mapping[str, Any], width: Any, head: dict[str, Any]
     )
 
 
-@direct
+@plotted()
 def arrow(
     x: Any,
     y: Any,
     dx: Any,
     dy: Any,
     *,
-    label: str = "",
+    label: Any = "",
     colors: Colors = None,
     thickness: float = 2,
     **axes: Unpack[Axes],
 ) -> Any:
     """An arrow from `x`, `y` to `x + dx`, `y + dy`, or one for each element if they are arrays."""
     require_fixed(thickness=thickness)
+    label = series_name(label)
     x, y, dx, dy = (real_numbers(*each) for each in {"x": x, "y": y, "dx": dx, "dy": dy}.items())
     require_broadcast(x=x, y=y, dx=dx, dy=dy)
     data = stacked([{**name_column(label), "x": x, "y": y, "x2": x + dx, "y2": y + dy}])
@@ -74,12 +75,12 @@ def arrow(
     return finish(arrows(data, by_series([label], colors), thickness, head, axes), axes)
 
 
-@direct
+@plotted()
 def polygon(
     x: Any,
     y: Any = None,
     *,
-    label: str = "",
+    label: Any = "",
     colors: Colors = None,
     opacity: Any = 0.25,
     thickness: Any = 1.5,
@@ -95,12 +96,12 @@ def polygon(
     return _outlined(x, y, {"x": x, "y": y}, label, colors, opacity, thickness, axes)
 
 
-@direct
+@plotted()
 def circle(
     xy: Any,
     radius: Any = 1,
     *,
-    label: str = "",
+    label: Any = "",
     colors: Colors = None,
     opacity: Any = 0.25,
     thickness: Any = 1.5,
@@ -111,13 +112,15 @@ def circle(
     require_broadcast(xy=x, radius=radius)
     corners = call(geometry.circles, x, y, radius)
     listed = {"x": x, "y": y, "radius": radius}
-    return _outlined(corners[0], corners[1], listed, label, colors, opacity, thickness, {"aspect": "equal", **axes})
+    return _outlined(
+        corners[0][:, :-1], corners[1][:, :-1], listed, label, colors, opacity, thickness, {"aspect": "equal", **axes}
+    )
 
 
 def _outlined(
     x: Any, y: Any, listed: dict[str, Any], label: str, colors: Colors, opacity: Any, thickness: Any, axes: Axes
 ) -> Any:
-    path = call(geometry.outlines, x, y)
+    path, label = call(geometry.outlines, x, y), series_name(label)
     data = stacked([{**name_column(label), "x": path[0], "y": path[1]}], listed=[name_column(label) | listed])
     base = alt.Chart(data).encode(**channels(**plane(axes), **by_series([label], colors)))
     look: dict[str, Any] = {"order": False, "tooltip": False}
@@ -125,7 +128,7 @@ def _outlined(
     return finish(inside + base.mark_line(strokeWidth=with_references(thickness), strokeCap="round", **look), axes)
 
 
-@direct
+@plotted()
 def text(
     x: Any,
     y: Any,
@@ -163,6 +166,13 @@ def haloed(base: Any, color: Any, **look: Any) -> Any:
     paper = paint("paper")
     halo = base.mark_text(color=paper, stroke=paper, strokeWidth=4, strokeJoin="round", **look)
     return [halo, base.mark_text(color=color, **look)]
+
+
+def unseen_frame(x: tuple[Any, Any], y: tuple[Any, Any], listed: list[dict[str, Any]], axes: Axes) -> Any:
+    """A mark that keeps the axes round these ranges, wherever the other marks are."""
+    corners = stacked([{"x": x[0], "y": y[0], "x2": x[1], "y2": y[1]}], listed=listed)
+    chart = alt.Chart(corners).mark_rule(opacity=0, tooltip=False, style=CLIPPED)
+    return chart.encode(**channels(**plane(axes, nice=False, grid=False), x2="x2", y2="y2"))
 
 
 def coordinates(what: str, points: Any) -> tuple[Any, Any]:

@@ -132,14 +132,25 @@ class ExpressionTracer(Recorder):
         return self.call(set, self._each(node.elts, frame))
 
     def _Dict(self, node: ast.Dict, frame: Frame) -> Any:
-        result: dict[Any, Any] = {}
+        pairs: list[tuple[Any, Any]] = []
         for key, value in zip(node.keys, node.values, strict=True):
             if key is None:
-                result |= self._mapping(self.evaluate(value, frame))
+                pairs += self._mapping(self.evaluate(value, frame)).items()
             else:
-                name = self.plain(self.evaluate(key, frame), "a dictionary key")
-                self.native(result.__setitem__, name, self.evaluate(value, frame))
+                pairs.append((self.see(self.evaluate(key, frame)), self.evaluate(value, frame)))
+        if self._has_live_names(pairs):
+            return self.result(self.record(python.dictionary, *(part for pair in pairs for part in pair)))
+        result: dict[Any, Any] = {}
+        for name, item in pairs:
+            self.native(result.__setitem__, self.plain(name, "a dictionary key"), item)
         return result
+
+    def _has_live_names(self, pairs: list[tuple[Any, Any]]) -> bool:
+        """Whether these are data under names that follow a control, which a plot can take apart again."""
+        names = [key for key, _ in pairs if type(key) is Live and isinstance(self.example(key), str)]
+        if self.checks or all(self.settled(self.node(name)) for name in names):
+            return False
+        return not Reach(self.heap, pairs).has_code and not any(holds_display(item) for _, item in pairs)
 
     def _mapping(self, value: Any) -> dict[Any, Any]:
         mapping: dict[Any, Any] = self.native(dict, self.call(attribute(self, value, "items")))

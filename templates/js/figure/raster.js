@@ -96,7 +96,7 @@ export class Raster {
     const clip = /** @type {SVGRectElement | undefined} */ (clipId && svg.getElementById(clipId)?.firstElementChild);
     const frame = clip ? [...originOf(group), clip.width.baseVal.value, clip.height.baseVal.value] : box;
     const { width, height } = svg.viewBox.baseVal;
-    const style = String([width, height, frame, box]);
+    const style = String([width, height, frame, box, mark.getAttribute("opacity")]);
     if (style === layer.style) return layer;
     layer.style = style;
     // The frame is the size of the picture, in which the SVG is centred at the largest scale that fits.

@@ -1,0 +1,175 @@
+"""A surface in three dimensions, which the reader turns.
+
+Vega does the projection, from two params. So an exported spec needs no rows for each angle of view.
+"""
+
+from collections.abc import Mapping
+from typing import Any
+
+import altair as alt
+import numpy as np
+
+from ..controls import slider
+from ..engine import call, control_of, is_live, makes_control, start_value
+from ..errors import UsageError
+from ..figures.bridge import reference
+from ..figures.columns import stacked
+from ..figures.rasters import sampled
+from ..words import word
+from . import geometry
+from .axes import Axes, channels, finish, require_fixed
+from .diagrams import bare
+from .fields import grid
+from .series import paint, real_numbers
+from .shading import color_range, finite_range
+from .shapes import haloed, require_broadcast, texts
+
+__all__ = ["surface"]
+
+Limits = Mapping[str, Any]  # the two ends of each axis
+
+# The surface is fitted into a box round the origin, which reaches this far along each axis.
+_BOX = {"x": 1, "y": 1, "z": 0.65}
+_VIEW = {"x": 1.9, "y": 1.62}  # takes in the box at any angle, with its labels
+_SHADES = 64
+_MOST_CELLS = 60
+
+
+@makes_control
+def surface(
+    *arrays: Any,
+    cmap: Any = None,
+    azim: Any = -60,
+    elev: Any = 30,
+    path: Any = None,
+    cells: int = 24,
+    z_domain: Any = None,
+    x_title: Any = "x",
+    y_title: Any = "y",
+    z_title: Any = "z",
+    title: Any = None,
+    width: int = 500,
+) -> Any:
+    """`surface([x, y,] z)`: the heights `z[row, column]`, as matplotlib's `plot_surface` draws them.
+
+    Two new sliders turn it, from the angles `azim` and `elev` in degrees. The grid is thinned to `cells` along each
+    side. `path` is the `(x, y, z)` of a line to draw in front.
+    """
+    require_fixed(cells=cells, azim=azim, elev=elev, width=width)
+    if not isinstance(cells, int) or not 1 <= cells <= _MOST_CELLS:
+        raise UsageError(f"a surface cannot have {cells!r} cells along a side", f"give from 1 to {_MOST_CELLS}")
+    if z_domain is not None and np.shape(start_value(real_numbers("z_domain", z_domain))) != (2,):
+        raise UsageError("`z_domain` is not a pair", "write (low, high)")
+    thinned = call(geometry.thinned, *grid("surface([x, y,] z)", arrays), cells)
+    points = {"x": thinned[0], "y": thinned[1], "z": thinned[2]}
+    limits = {axis: finite_range(values) for axis, values in points.items()}
+    limits |= {} if z_domain is None else {"z": z_domain}
+    view = _View(_angle("turn", azim, 180), _angle("tilt", elev, 90))
+    layers = [_floor(view), _faces(view, points, limits, cmap), *_path(view, path, limits)]
+    layers += _labels(view, limits, {"x": x_title, "y": y_title, "z": z_title})
+    size = Axes(width=width, height=round(width * _VIEW["y"] / _VIEW["x"]), aspect="equal", axes=False)
+    return finish(alt.layer(*layers), size if title is None else size | Axes(title=title))
+
+
+def _angle(name: str, start: Any, most: int) -> Any:
+    if not isinstance(start, int | float) or abs(start) > most:
+        raise UsageError(f"a surface cannot {name} by {start!r}", f"give degrees from {-most} to {most}")
+    angle = slider(-most, most, value=round(start), label=word(name), format="d")
+    if control := control_of(angle):
+        control.name = name
+    return angle
+
+
+class _View:
+    """Expressions for where a point of the box is seen, by an eye far away in the direction of the two angles."""
+
+    def __init__(self, azimuth: Any, elevation: Any) -> None:
+        self.angles = {"x": azimuth, "y": elevation}
+        turn, tilt = (reference(each).name if is_live(each) else repr(each) for each in (azimuth, elevation))
+        self._cos, self._sin = (f"{function}({turn} * PI / 180)" for function in ("cos", "sin"))
+        self._level, self._steep = (f"{function}({tilt} * PI / 180)" for function in ("cos", "sin"))
+        # The signs of the coordinates of the box's nearest upright edge.
+        self.near_x, self.near_y = (f"({part} < 0 ? -1 : 1)" for part in (self._cos, self._sin))
+
+    def nearness(self, x: str, y: str, z: str) -> str:
+        return f"({x} * {self._cos} + {y} * {self._sin}) * {self._level} + {z} * {self._steep}"
+
+    def project(self, data: Any, x: str = "datum.x", y: str = "datum.y", z: str = "datum.z") -> Any:
+        across = f"{y} * {self._cos} - {x} * {self._sin}"
+        up = f"{z} * {self._level} - ({x} * {self._cos} + {y} * {self._sin}) * {self._steep}"
+        plane = {"x": bare("across", -_VIEW["x"], _VIEW["x"]), "y": bare("up", -_VIEW["y"], _VIEW["y"])}
+        return alt.Chart(data).transform_calculate(across=across, up=up).encode(**channels(**plane))
+
+    def project_guides(self, parts: list[dict[str, Any]]) -> Any:
+        """For rows whose `near_x` and `near_y` are added towards the eye, so that they keep to the box's near side.
+
+        The upright axis, whose rows have a `side`, stands on the corner to the left.
+        """
+        side = f"datum.side * {self.near_x} * {self.near_y}"
+        x = f"(datum.x + (datum.near_x + {side}) * {self.near_x})"
+        y = f"(datum.y + (datum.near_y - {side}) * {self.near_y})"
+        blank = dict.fromkeys(("x", "y", "near_x", "near_y", "side"), 0)
+        return self.project(stacked([blank | {"z": -_BOX["z"]} | part for part in parts], listed=[]), x, y)
+
+
+def _in_box(points: Mapping[str, Any], limits: Limits) -> dict[str, Any]:
+    shares = {axis: call(geometry.share, values, limits[axis][0], limits[axis][1]) for axis, values in points.items()}
+    return {axis: (2 * share - 1) * _BOX[axis] for axis, share in shares.items()}
+
+
+def _faces(view: _View, points: Mapping[str, Any], limits: Limits, cmap: Any) -> Any:
+    """A quadrilateral for each cell, the farthest first."""
+    corners = {axis: call(geometry.cell_corners, values) for axis, values in _in_box(points, limits).items()}
+    middles = {f"middle_{axis}": np.mean(values[:, :4], axis=1)[:, None] for axis, values in corners.items()}
+    shades = np.array([_on_white(color) for color in sampled(color_range(cmap), _SHADES)])
+    height = np.where(np.isnan(middles["middle_z"]), 0, middles["middle_z"]) / _BOX["z"]
+    steps = np.clip(np.floor((height + 1) * _SHADES / 2 + geometry.NUDGE), 0, _SHADES - 1).astype(int)
+    cell = call(np.arange, call(len, steps))[:, None]
+    columns = corners | middles | {"cell": cell, "corner": np.arange(5), "shade": call(np.take, shades, steps)}
+    chart = view.project(stacked([columns], listed=[points], turned_by=view.angles))
+    chart = chart.transform_filter("isValid(datum.middle_z) && isFinite(datum.middle_z)")
+    chart = chart.transform_calculate(nearness=view.nearness("datum.middle_x", "datum.middle_y", "datum.middle_z"))
+    chart = chart.transform_window(rank="dense_rank()", sort=[alt.SortField("nearness"), alt.SortField("cell")])
+    look: dict[str, Any] = {"fill": alt.ExprRef("datum.shade"), "stroke": "rgba(0, 0, 0, 0.3)", "strokeWidth": 0.5}
+    chart = chart.mark_line(tooltip=False, description=word("surface"), **look)
+    return chart.encode(**channels(detail="rank:N", order="corner:Q"))
+
+
+def _on_white(color: Any) -> str:
+    """A face must hide those behind it."""
+    return "#" + bytes(round(255 + (int(part) - 255) * int(color[3]) / 255) for part in color[:3]).hex()
+
+
+def _path(view: _View, path: Any, limits: Limits) -> list[Any]:
+    if path is None:
+        return []
+    if not isinstance(start := start_value(path), tuple | list | np.ndarray) or len(start) != 3:
+        raise UsageError("`path` is not three arrays", "give (x, y, z)")
+    points = {axis: real_numbers("path", path[index]) for index, axis in enumerate("xyz")}
+    require_broadcast(**points)
+    line = view.project(stacked([_in_box(points, limits)], listed=[points]))
+    dot = alt.OverlayMarkDef(size=14, color=paint("red"))
+    return [line.mark_line(order=False, tooltip=False, color=paint("red"), strokeWidth=2, point=dot)]
+
+
+def _floor(view: _View) -> Any:
+    """The bottom of the box, and its upright axis."""
+    square = {"x": np.array([-1, 1, 1, -1, -1]), "y": np.array([-1, -1, 1, 1, -1]), "line": 0}
+    upright = {"z": np.array([-1, 1]) * _BOX["z"], "side": 1, "line": 1}
+    lines = view.project_guides([square, upright])
+    return lines.mark_line(order=False, tooltip=False, color=paint("muted"), strokeWidth=1).encode(detail="line:N")
+
+
+def _labels(view: _View, limits: Limits, titles: Mapping[str, Any]) -> Any:
+    """The two ends of each axis, and its title between them."""
+    outside = {"x": {"near_y": 1.17}, "y": {"near_x": 1.17}, "z": {"side": 1.14}}
+    parts = [
+        outside[axis] | {axis: place * _BOX[axis] * (0.92 if axis != "z" else 1), "text": text}
+        for axis, ends in limits.items()
+        for place, text in (
+            (-1, texts(ends[0], ".3g")),
+            (0, "" if titles[axis] is None else titles[axis]),
+            (1, texts(ends[1], ".3g")),
+        )
+    ]
+    return haloed(view.project_guides(parts).encode(text="text:N"), paint("muted"))
