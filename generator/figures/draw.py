@@ -44,6 +44,7 @@ def _draw(draft: Draft, start: Start) -> Drawing:
         "tables": list(map(vars, draft.tables)),
         "params": list(draft.params),
         "drag": draft.drag,
+        "turns": draft.turns,
         "datasets": start.datasets,
         "headings": {name: headings(draft.spec, name) for name in start.datasets},
         "selects": takes_pointer(draft.spec),

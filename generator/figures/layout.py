@@ -93,7 +93,9 @@ class _Fitter:
             if abreast < wanted:
                 view |= {"concat": view.pop(key), "columns": abreast, "align": "each"}
             for child in children(view):
-                self.fit(child, (room - _GAP * (abreast - 1)) / abreast)
+                # Panels above one another line up, so one without axes still leaves room for another's.
+                indent = _guides(view) - _guides(child) if abreast < len(widths) else 0
+                self.fit(child, (room - _GAP * (abreast - 1)) / abreast - indent)
 
     def _facet_columns(self, view: Spec, room: float, gap: float) -> int:
         facets, mark = facet_definitions(view), self._marks(view)[0]

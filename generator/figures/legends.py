@@ -92,7 +92,7 @@ def separate_shadings(spec: Spec) -> None:
     for channel in ("fill", "stroke"):
         for view in (view for view in views(spec) if "mark" not in view and "facet" not in view):
             users = [unit for unit in units(view) if "field" in unit.encoding.get(channel, {})]
-            if len(users) > 1 and any(has_style(unit.mark, SHADED) for unit in users):
+            if (len(users) > 1 or "layer" not in view) and any(has_style(unit.mark, SHADED) for unit in users):
                 view.setdefault("resolve", {}).setdefault("scale", {}).setdefault(channel, "independent")
 
 

@@ -88,15 +88,16 @@ def edge_curves(x: Any, y: Any, radius: Any, start: Any, end: Any, is_paired: An
     outwards = np.arctan2(y[start] - np.mean(y) + 1e-6 * radius, x[start] - np.mean(x))
     bow = np.where(is_paired, 0.38, 0.0)
     leaves, enters = (
-        np.where(is_loop, outwards + 0.5, heading + bow),
-        np.where(is_loop, outwards - 0.5, heading + np.pi - bow),
+        np.where(is_loop, outwards + 0.55, heading + bow),
+        np.where(is_loop, outwards - 0.55, heading + np.pi - bow),
     )
-    pull = np.where(is_loop, 1.75 * radius, np.maximum(np.hypot(across, up) - 2 * radius, 0.6 * radius) / 3)
+    pull = np.where(is_loop, 2.1 * radius, np.maximum(np.hypot(across, up) - 2 * radius, 0.6 * radius) / 3)
     short = (1.22 if is_directed else 1.0) * radius
     xs = _cubic(x[start], x[end], np.cos(leaves), np.cos(enters), radius, short, pull)
     ys = _cubic(y[start], y[end], np.sin(leaves), np.sin(enters), radius, short, pull)
-    middle = len(_ALONG) // 2
-    return xs, ys, x[end] + radius * np.cos(enters), y[end] + radius * np.sin(enters), xs[:, middle], ys[:, middle]
+    middle, beyond = len(_ALONG) // 2, np.where(is_loop, 0.6 * radius, 0.0)
+    tip_x, tip_y = x[end] + radius * np.cos(enters), y[end] + radius * np.sin(enters)
+    return xs, ys, tip_x, tip_y, xs[:, middle] + beyond * np.cos(outwards), ys[:, middle] + beyond * np.sin(outwards)
 
 
 def _cubic(first: Any, last: Any, leaves: Any, enters: Any, radius: Any, short: Any, pull: Any) -> Any:
@@ -128,9 +129,8 @@ def _spread(count: Any, cells: int) -> Any:
 
 
 def cell_corners(grid: Any) -> Any:
-    """A row for each cell, which goes round its corners and back to the first."""
-    first = grid[:-1, :-1]
-    return np.reshape(np.stack([first, grid[:-1, 1:], grid[1:, 1:], grid[1:, :-1], first], axis=-1), (-1, 5))
+    """A row for each cell, which goes round its corners."""
+    return np.reshape(np.stack([grid[:-1, :-1], grid[:-1, 1:], grid[1:, 1:], grid[1:, :-1]], axis=-1), (-1, 4))
 
 
 def share(values: Any, low: Any, high: Any) -> Any:

@@ -21,7 +21,7 @@ from .shapes import arrowheads, coordinates, haloed, texts, unseen_frame
 __all__ = ["graph"]
 
 _MOST_NODES = 300
-_LOOP_ROOM = 2.9  # from a node's centre to the far side of its loop's label, in radii
+_LOOP_ROOM = 3.1  # from a node's centre to the far side of its loop's label, in radii
 
 
 @plotted("directed", "weights")
@@ -135,8 +135,8 @@ def _edges(
     path = {"x": curves[0], "y": curves[1], "edge": (start * len(names) + end)[:, None], "width": width[:, None]}
     color = paint("muted")
     lines = alt.Chart(stacked([path], listed=[facts])).mark_line(order=False, tooltip=False, color=color)
-    thickness = alt.StrokeWidth("width:Q", scale=None)
-    layers = [lines.encode(**channels(**plane(axes), detail="edge:N", strokeWidth=thickness))]
+    thickness = alt.Size("width:Q", scale=None)
+    layers = [lines.encode(**channels(**plane(axes), detail="edge:N", size=thickness))]
     if is_directed:
         tips = {"x": curves[0][:, -1], "y": curves[1][:, -1], "x2": curves[2], "y2": curves[3], "width": width}
         head = arrowheads("8 + 1.7 * datum.width", 0, share=10) | {"color": color}
@@ -147,7 +147,7 @@ def _edges(
         written = np.where(is_weighted, written, "") if format is None else written
         middles = {"x": curves[4], "y": curves[5], "text": written}
         base = alt.Chart(stacked([middles], listed=[])).encode(**channels(**plane(axes), text="text:N"))
-        layers += haloed(base, paint("ink"))
+        layers += haloed(base, paint("ink"), halo=8)
     return layers
 
 

@@ -161,11 +161,11 @@ def texts(values: Any, format: Format) -> Any:
     return call(show_each, values, format) if isinstance(format, str) else call(np.vectorize(format), values)
 
 
-def haloed(base: Any, color: Any, **look: Any) -> Any:
+def haloed(base: Any, color: Any, halo: float = 4, **look: Any) -> Any:
     """Text with a rim of the page's colour, which keeps it legible over lines and pictures."""
     paper = paint("paper")
-    halo = base.mark_text(color=paper, stroke=paper, strokeWidth=4, strokeJoin="round", **look)
-    return [halo, base.mark_text(color=color, **look)]
+    rim = base.mark_text(color=paper, stroke=paper, strokeWidth=halo, strokeJoin="round", **look)
+    return [rim, base.mark_text(color=color, **look)]
 
 
 def unseen_frame(x: tuple[Any, Any], y: tuple[Any, Any], listed: list[dict[str, Any]], axes: Axes) -> Any:

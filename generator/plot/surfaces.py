@@ -30,7 +30,7 @@ Limits = Mapping[str, Any]  # the two ends of each axis
 
 # The surface is fitted into a box round the origin, which reaches this far along each axis.
 _BOX = {"x": 1, "y": 1, "z": 0.65}
-_VIEW = {"x": 1.9, "y": 1.62}  # takes in the box at any angle, with its labels
+_VIEW = {"x": 1.75, "y": 1.56}  # takes in the box at any angle, with its labels
 _SHADES = 64
 _MOST_CELLS = 60
 
@@ -48,7 +48,7 @@ def surface(
     y_title: Any = "y",
     z_title: Any = "z",
     title: Any = None,
-    width: int = 500,
+    width: int = 520,
 ) -> Any:
     """`surface([x, y,] z)`: the heights `z[row, column]`, as matplotlib's `plot_surface` draws them.
 
@@ -120,19 +120,23 @@ def _in_box(points: Mapping[str, Any], limits: Limits) -> dict[str, Any]:
 def _faces(view: _View, points: Mapping[str, Any], limits: Limits, cmap: Any) -> Any:
     """A quadrilateral for each cell, the farthest first."""
     corners = {axis: call(geometry.cell_corners, values) for axis, values in _in_box(points, limits).items()}
-    middles = {f"middle_{axis}": np.mean(values[:, :4], axis=1)[:, None] for axis, values in corners.items()}
+    middles = {f"middle_{axis}": np.mean(values, axis=1)[:, None] for axis, values in corners.items()}
     shades = np.array([_on_white(color) for color in sampled(color_range(cmap), _SHADES)])
     height = np.where(np.isnan(middles["middle_z"]), 0, middles["middle_z"]) / _BOX["z"]
     steps = np.clip(np.floor((height + 1) * _SHADES / 2 + geometry.NUDGE), 0, _SHADES - 1).astype(int)
     cell = call(np.arange, call(len, steps))[:, None]
-    columns = corners | middles | {"cell": cell, "corner": np.arange(5), "shade": call(np.take, shades, steps)}
-    chart = view.project(stacked([columns], listed=[points], turned_by=view.angles))
-    chart = chart.transform_filter("isValid(datum.middle_z) && isFinite(datum.middle_z)")
-    chart = chart.transform_calculate(nearness=view.nearness("datum.middle_x", "datum.middle_y", "datum.middle_z"))
+    columns = corners | middles | {"cell": cell, "corner": np.arange(4), "shade": call(np.take, shades, steps)}
+    # Vega stacks lines in the order in which it first met them. A row with no place comes first for each rank.
+    ranks = {"slot": cell + 1, "corner": 4}
+    chart = view.project(stacked([ranks, columns], listed=[points], turned_by=view.angles))
+    nearness = view.nearness("datum.middle_x", "datum.middle_y", "datum.middle_z")
+    chart = chart.transform_filter("datum.slot || isValid(datum.middle_z) && isFinite(datum.middle_z)")
+    chart = chart.transform_calculate(nearness=f"datum.slot ? 9 : {nearness}")
     chart = chart.transform_window(rank="dense_rank()", sort=[alt.SortField("nearness"), alt.SortField("cell")])
+    chart = chart.transform_calculate(face="datum.slot || datum.rank")
     look: dict[str, Any] = {"fill": alt.ExprRef("datum.shade"), "stroke": "rgba(0, 0, 0, 0.3)", "strokeWidth": 0.5}
-    chart = chart.mark_line(tooltip=False, description=word("surface"), **look)
-    return chart.encode(**channels(detail="rank:N", order="corner:Q"))
+    chart = chart.mark_line(interpolate="linear-closed", tooltip=False, description=word("surface"), **look)
+    return chart.encode(**channels(detail="face:N", order="corner:Q"))
 
 
 def _on_white(color: Any) -> str:

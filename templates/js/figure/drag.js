@@ -13,6 +13,7 @@ export function startDragging(chart) {
   const dragged = Object.entries(plan.drag);
   stage.ariaDescription = page.word(dragged.length ? "chart_drag_keys" : "chart_keys");
   if (!dragged.length) return;
+  if (plan.turns) return startTurning(page, plan.drag, stage);
 
   /** @type {Record<string, number>} */
   let before = {};
@@ -32,6 +33,30 @@ export function startDragging(chart) {
     const [axis, step] = ARROWS[event.key];
     const name = plan.drag[axis] ?? dragged[0][1];
     page.move({ [name]: clamp(Number(page.model.position(name)) + step, 0, page.control(name).count - 1) });
+  });
+}
+
+/**
+ * A surface turns with the pointer, half way round for a drag across the figure. Its sliders step by one degree.
+ * @param {import("../page.js").Page} page @param {Record<string, string>} names @param {HTMLElement} stage
+ */
+function startTurning(page, names, stage) {
+  const now = () => [names.x, names.y].map((name) => Number(page.model.position(name)));
+  /** @type {(from: number[], right: number, down: number) => Record<string, number>} */
+  const turned = ([round, up], right, down) => ({
+    [names.x]: (((round - Math.round(right)) % 360) + 360) % 360,
+    [names.y]: clamp(up + Math.round(down), 0, 180),
+  });
+  onDrag(page, stage, (press) => {
+    const [from, rate] = [now(), 180 / Math.min(stage.clientWidth, 500)];
+    return ({ clientX, clientY }) =>
+      page.move(turned(from, (clientX - press.clientX) * rate, (clientY - press.clientY) * rate), { dragging: true });
+  });
+  stage.addEventListener("keydown", (event) => {
+    if (!(event.key in ARROWS) || event.shiftKey || event.altKey || event.ctrlKey || event.metaKey) return;
+    event.preventDefault();
+    const [axis, step] = ARROWS[event.key];
+    page.move(turned(now(), axis === "x" ? 5 * step : 0, axis === "y" ? -5 * step : 0));
   });
 }
 

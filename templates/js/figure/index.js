@@ -14,6 +14,7 @@ import { samePosition } from "../page.js";
  * @property {string[]} controls
  * @property {string[]} params
  * @property {Record<string, string>} drag
+ * @property {boolean} turns whether a drag turns a surface, by how far it goes
  * @property {Record<string, any>} datasets
  * @property {Record<string, Record<string, string>>} headings the titles of the columns of each of `datasets`
  * @property {string} vega
