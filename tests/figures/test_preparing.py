@@ -70,7 +70,7 @@ def test_a_column_is_as_precise_as_its_use_demands(make, precision):
         ("base.encode(x='x').transform_filter(f'datum.x < {k:.0%}')", "only a number, quoted text or a field's name"),
         ("base.encode(x='x').transform_filter(f'datum.hieght < {k}')", "no column `hieght`"),
         ("base.encode(x='x').properties(width=100 * k)", "cannot follow a control"),
-        ("base.encode(x=alt.X('x').scale(type='log' if k > 1 else 'linear'))", "cannot follow a control"),
+        ("base.encode(x=alt.X('x').stack('zero' if k > 1 else 'center'))", "cannot follow a control"),
         ("base.encode(x=alt.X('x').scale(type='logg'))", "'logg' is an invalid value for `type`"),
         ("base.encode(x='x').transform_calculate(a='datum.x +')", "Vega cannot draw this chart"),
         ("base.encode(x='x').transform_calculate(x='datum.x.a.b')", "Vega failed as it drew"),
