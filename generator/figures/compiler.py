@@ -8,6 +8,8 @@ import vl_convert
 
 from ..errors import UsageError
 from .bridge import cannot_follow, is_reference
+from .dataflow import NotPlain
+from .direct import shortcut
 from .draft import Draft, Start
 from .framing import expose_fixed_domains, frame
 from .interaction import (
@@ -21,14 +23,15 @@ from .interaction import (
 )
 from .legends import fold_legends
 from .repeatable import in_universal_time, seed_randomness
+from .scene import add_readings, frames_of, with_probes
 from .spec import Spec, rewritten
 from .style import keep_labels_inside, round_shades, themed
 
 _ADDRESS_SPACE = 64 << 30
 
 
-def compile_layout(spec: Spec, draft: Draft, start: Start) -> Spec:
-    """The Vega spec, with what the page must know of its marks."""
+def compile_layout(spec: Spec, draft: Draft, start: Start) -> tuple[Spec, list[str]]:
+    """The Vega spec with what the page must know of its marks, and the keys of its readings."""
     # 1. Ask Vega-Lite for what the later passes need: the page's params, the data of fixed axes, and tooltips.
     spec["params"] = [*({"name": name, "value": None} for name in start.signals), *spec.get("params", ())]
     expose_fixed_domains(spec)
@@ -45,13 +48,21 @@ def compile_layout(spec: Spec, draft: Draft, start: Start) -> Spec:
     fold_legends(vega)
     round_shades(vega)
     defer_tooltips(vega)
-    described = {"marks": describe_marks(vega), "kept": describe_selections(spec, vega)}
+    described: Spec = {"marks": describe_marks(vega), "kept": describe_selections(spec, vega)}
     # 5. Copy the finished marks for pinning.
     pinned = add_pins(vega, draft.sources) if draft.pin else []
     # 6. Frame the axes around both the marks and their copies.
     frame(vega, spec, draft.sources)
     # 7. Colours become the theme's, those of the arrowheads that framing adds among them.
-    return {"spec": themed(vega), "pinned": pinned} | described
+    vega = themed(vega)
+    # 8. Work out how the page can move the marks by itself, if they are plain, and what it must read from a picture.
+    try:
+        found = shortcut(vega, start, pinned) if draft.controls and not takes_pointer(spec) else None
+    except NotPlain:
+        found = None
+    described |= {"frames": frames_of(vega)} | ({"direct": found.program} if found else {})
+    keys = add_readings(vega, described["marks"], found.readings if found else {})
+    return {"spec": vega, "pinned": pinned} | described, keys
 
 
 def _compiled(spec: Spec) -> Spec:
@@ -71,8 +82,8 @@ def _as_signal(node: Any, path: tuple[str, ...]) -> Any:
     return {"signal": node["expr"]} if is_left else node
 
 
-def render(vega: Spec, start: Start) -> str:
-    svg: str = _convert(vl_convert.vega_to_svg, start.filled(vega), allowed_base_urls=[])
+def render(vega: Spec, start: Start, readings: list[str]) -> str:
+    svg: str = _convert(vl_convert.vega_to_svg, with_probes(start.filled(vega), readings), allowed_base_urls=[])
     # An error as Vega runs is only logged, and leaves the picture without so much as an empty mark.
     if "role-mark" not in svg and "role-scope" not in svg:
         raise UsageError("Vega failed as it drew this chart", "check the chart's expressions and transforms")

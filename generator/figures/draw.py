@@ -1,6 +1,7 @@
 """Compiles a draft to Vega in each layout, and draws its starting state."""
 
 import json
+import re
 from collections.abc import Callable
 from functools import cache as memoised
 
@@ -32,6 +33,7 @@ def draw(draft: Draft, read: Callable[[int], object], cache: Cache) -> Drawing:
 
 def _draw(draft: Draft, start: Start) -> Drawing:
     layouts, pictures = zip(*(_fitted(draft, start, layout) for layout in LAYOUTS), strict=True)
+    is_plain = _share_program(layouts)
     needs_all = any(_needs_full_vega(layout["spec"]) for layout in layouts)
     vega = "vega-full" if needs_all else "vega"
     shared = {
@@ -55,10 +57,10 @@ def _draw(draft: Draft, start: Start) -> Drawing:
     return Drawing(
         pictures=pictures,
         script=compact(script).replace("<", "\\u003c"),
-        scripts=(vega, "live", "tools", *["raster"] * bool(draft.rasters)),
+        scripts=(vega, "live", "tools", *["direct"] * is_plain, *["raster"] * bool(draft.rasters)),
         recipe=compact(shared | {"spec": spec | {"datasets": start.datasets}, "depends": draft.depends}),
         summary=summarise(draft.spec, start),
-        off_scale=f"role-{OFF_SCALE}" in pictures[0].svg,
+        off_scale=bool(re.search(f"role-{OFF_SCALE}[^>]*[^/]><path", pictures[0].svg)),
         drag="".join(sorted(draft.drag)),
         pin=draft.pin,
         has_rows=bool(draft.tables or draft.rasters)
@@ -66,13 +68,23 @@ def _draw(draft: Draft, start: Start) -> Drawing:
     )
 
 
+def _share_program(layouts: tuple[Spec, ...]) -> bool:
+    """Whether the chart is plain. A later layout that would repeat the first one's program is left without it."""
+    is_plain = all("direct" in layout for layout in layouts)
+    for layout in layouts[::-1]:
+        if not is_plain or (layout is not layouts[0] and layout["direct"] == layouts[0]["direct"]):
+            layout.pop("direct", None)
+    return is_plain
+
+
 def _fitted(draft: Draft, start: Start, layout: Layout) -> tuple[Spec, Picture]:
     """Only drawing tells how much room the axes take, so a chart that misses the width is drawn again."""
 
     @memoised
     def attempt(spec: str) -> tuple[Spec, Tidied]:
-        compiled = compile_layout(json.loads(spec), draft, start)
-        return compiled, tidy(render(compiled["spec"], start))
+        compiled, readings = compile_layout(json.loads(spec), draft, start)
+        moved = {mark["name"] for mark in compiled.get("direct", {}).get("marks", ())}
+        return compiled, tidy(render(compiled["spec"], start, readings), moved)
 
     def at(room: int) -> tuple[Spec, Tidied]:
         return attempt(compact(laid_out(draft.spec, layout, room, start.categories)))
@@ -86,7 +98,8 @@ def _fitted(draft: Draft, start: Start, layout: Layout) -> tuple[Spec, Picture]:
             break
         compiled, drawn = at(room)
     share = 1 if drawn.width >= layout.width - _CLOSE_ENOUGH else round(drawn.width / layout.width, 4)
-    return compiled | {"items": drawn.items}, Picture(layout.name, drawn.svg, drawn.width, drawn.height, share)
+    picture = Picture(layout.name, drawn.svg, drawn.width, drawn.height, share)
+    return compiled | {"items": drawn.items, "scene": drawn.scene}, picture
 
 
 def _needs_full_vega(vega: Spec) -> bool:

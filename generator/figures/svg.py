@@ -4,6 +4,8 @@ import re
 from dataclasses import dataclass
 from xml.etree.ElementTree import Element, fromstring, tostring
 
+from .scene import take_scene
+from .spec import Spec
 from .style import FONT
 
 # Stands for the figure's id, which only the page knows. Text cannot hold it, since `<` is escaped there.
@@ -24,15 +26,18 @@ class Tidied:
     width: int
     height: int
     items: int  # shapes that draw data
+    scene: Spec
 
 
-def tidy(svg: str) -> Tidied:
+def tidy(svg: str, moved: set[str]) -> Tidied:
+    """`moved` names the marks that the page draws again, whose groups stay even if they are empty."""
     root = fromstring(svg)
+    scene = take_scene(root)
     width, height = (round(float(root.attrib[key])) for key in ("width", "height"))
     root.attrib = {"class": "marks", "viewBox": root.attrib["viewBox"], "aria-hidden": "true"}
     items = sum(len(group) for group in root.iter() if "role-mark" in group.get("class", ""))
     for element in root.iter():
-        _tidy(element)
+        _tidy(element, moved)
     for group in root.iter("g"):
         if len(group) > _CROWD:
             _thin(group)
@@ -41,12 +46,12 @@ def tidy(svg: str) -> Tidied:
     text = _REFERENCE.sub(
         lambda found: f"{found[1]}{ID}{numbers.setdefault(found[2], len(numbers))}", tostring(root, encoding="unicode")
     )
-    return Tidied(text, width, height, items)
+    return Tidied(text, width, height, items, scene)
 
 
-def _tidy(element: Element) -> None:
+def _tidy(element: Element, moved: set[str]) -> None:
     element.tag = element.tag.rpartition("}")[2]
-    element[:] = [child for child in element if not _is_blank(child)]
+    element[:] = [child for child in element if not _is_blank(child, moved)]
     attributes = element.attrib
     if attributes.get("font-family") == FONT:
         del attributes["font-family"]
@@ -62,11 +67,11 @@ def _rounded(text: str, digits: int) -> str:
     return _DECIMAL.sub(lambda number: f"{float(number[0]):.{digits}f}".rstrip("0").removesuffix("."), text)
 
 
-def _is_blank(element: Element) -> bool:
+def _is_blank(element: Element, moved: set[str]) -> bool:
     unpainted = not {"fill", "stroke"} & element.attrib.keys()
     if element.get("class") in ("background", "foreground"):
         return unpainted
-    return element.tag.endswith("}g") and len(element) == 0
+    return element.tag.endswith("}g") and len(element) == 0 and moved.isdisjoint(element.get("class", "").split())
 
 
 def _thin(crowd: Element) -> None:

@@ -26,15 +26,17 @@ RARE_TRANSFORMS = frozenset({"geojson", "geopoint", "geoshape", "graticule", "lo
 
 
 def vega_bundle(cache: Cache, name: str = "vega") -> str:
-    """A classic script whose element gets `exports`. "vega-full" adds maps, regressions and nearest-point selection."""
+    """A classic script whose element's `exports` starts Vega. "vega-full" adds maps, regressions and Voronoi cells."""
     key = digest("vega", name, environment_digest())
     script: str | None = cache.get(key)
     if script is None:
         import vl_convert
 
         script = patched_vega(vl_convert.javascript_bundle(_entry(_BUNDLES[name])))
-        # Unwrapped, the bundle's thousands of top-level names would become globals.
-        cache.put(key, script := f'(()=>{{"use strict";{script}\n}})();')
+        script = script.replace("globalThis.BUNDLED=", "return ")
+        # The brackets have the browser compile the function as it loads, off the page's thread.
+        script = f'{{let v,run=(function(){{"use strict";{script}\n}});document.currentScript.exports=()=>v??=run()}}'
+        cache.put(key, script)
     return script
 
 
@@ -51,5 +53,5 @@ def _entry(transforms: tuple[str, ...]) -> str:
             for package, names in imports.items()
         )
         + f"Object.assign(transforms, {', '.join(f't{number}' for number in range(len(transforms)))});"
-        + "document.currentScript.exports = {View, parse, changeset};"
+        + "globalThis.BUNDLED = {View, parse, changeset};"
     )

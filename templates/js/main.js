@@ -1,4 +1,4 @@
-/** Makes a chapter live: sentences and controls at once, figures after the first paint. */
+/** Makes a chapter live: sentences, controls and plain figures at once, and the rest after the first paint. */
 
 import { publicInterface } from "./api.js";
 import { startControls } from "./controls.js";
@@ -38,8 +38,7 @@ async function start(page) {
   /** @type {any} */ (part("handles"))?.exports?.startHandles(page);
   /** @type {any} */ (part("sound"))?.exports?.startSounds(page);
   const restored = keepState(page);
-  await afterPaint();
-  await Promise.all([restored, startFigures(page)]);
+  await Promise.all([restored, startFigures(page, afterPaint())]);
   await model.prepare([...model.variables.values()]);
 }
 

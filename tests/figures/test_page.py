@@ -64,7 +64,7 @@ def rgb(name, dark=False):
 
 
 def sizes(seen):
-    measure = """(picture) => [picture, ...picture.querySelectorAll('.role-mark, .role-legend text')].map((each) => {
+    measure = """(picture) => [picture, ...picture.querySelectorAll('.role-mark > *, .role-legend text')].map(each => {
         const [box, outer] = [each.getBoundingClientRect(), picture.closest('figure').getBoundingClientRect()];
         return [box.x, box.y - outer.y, box.width, box.height, outer.height];
     })"""
@@ -208,6 +208,7 @@ def test_a_figure_that_fails_says_so_and_the_others_go_on(site, open_page):
     html = (site / "page.html").read_text(encoding="utf-8")
     broken.write_text(html.replace('"type":"extent"', '"type":"unknown"', 1), encoding="utf-8")
     page = open_page(broken)
+    move(page, slope=9)  # for which Vega must refit the axes
     expect(page.locator("#figure-1").get_by_role("alert")).to_have_text("This figure could not be drawn.")
     move(page, slope=4)
     assert Seen(page, 3).texts(".role-title text") == ["Steepness 4"]

@@ -1,6 +1,7 @@
 """Reading a figure as a reader does: from the marks and tick labels in its SVG."""
 
 import re
+from pathlib import Path
 from textwrap import dedent
 
 import numpy as np
@@ -41,6 +42,13 @@ def move(page, **values):
     page.evaluate("(values) => explorable.set(values)", values)
 
 
+def beside_vega(page, drags=4):
+    """For each figure: whether it is plain, how many moves it needed Vega for, and how it differed from Vega's."""
+    page.add_script_tag(path=Path(__file__).with_name("shortcut.js"))
+    compare = "(chart, drags) => compareWithVega(chart, drags)"
+    return [chart.evaluate(compare, drags) for chart in page.locator(".figure .chart").all()]
+
+
 class Seen:
     """A figure, scrolled into view and live."""
 
@@ -50,6 +58,7 @@ class Seen:
         if live:
             self.stage.evaluate("(stage) => stage.scrollIntoView({block: 'center'})")
             self.figure.locator(".chart-picture:only-child").wait_for()
+            self.stage.evaluate("async (stage) => void (await stage.parentNode.figure.load())")
 
     @property
     def picture(self):

@@ -2,14 +2,13 @@
 
 import { clamp } from "../dom.js";
 import { onDrag } from "../widgets/pointer.js";
-import { dataMarks, placement } from "./scene.js";
 
 /** @type {Record<string, [string, number]>} */
 export const ARROWS = { ArrowLeft: ["x", -1], ArrowRight: ["x", 1], ArrowDown: ["y", -1], ArrowUp: ["y", 1] };
 
-/** @param {import("./live.js").LiveChart} chart */
-export function startDragging(chart) {
-  const { page, plan, stage } = chart.figure;
+/** @param {import("./index.js").Figure} figure */
+export function startDragging(figure) {
+  const { page, plan, stage } = figure;
   const dragged = Object.entries(plan.drag);
   stage.ariaDescription = page.word(dragged.length ? "chart_drag_keys" : "chart_keys");
   if (!dragged.length) return;
@@ -21,7 +20,7 @@ export function startDragging(chart) {
   stage.addEventListener("pointercancel", () => page.move(before));
   onDrag(page, stage, (press) => {
     before = Object.fromEntries(dragged.map(([, name]) => [name, page.model.position(name)]));
-    const readers = dragged.map(([axis, name]) => ({ name, read: axisReader(chart, axis, press) }));
+    const readers = dragged.map(([axis, name]) => ({ name, read: axisReader(figure, axis, press) }));
     return (event) => {
       const positions = readers.map(({ name, read }) => [name, page.control(name).nearest(read?.(event))]);
       page.move(Object.fromEntries(positions.filter(([, position]) => position !== undefined)), { dragging: true });
@@ -63,26 +62,16 @@ function startTurning(page, names, stage) {
 /**
  * The value under a pointer, on an axis as it stood at the press, so that an axis which follows the control cannot run away.
  * Of several panels, those count whose axis shows the same as the largest one's; of these, the nearest.
- * @param {import("./live.js").LiveChart} chart @param {string} axis @param {PointerEvent} press
+ * @param {import("./index.js").Figure} figure @param {string} name @param {PointerEvent} press
  */
-function axisReader({ view, plan }, axis, press) {
-  if (!view) return;
-  const { zoom, left, top } = placement(view);
-  const panels = dataMarks(view.scenegraph().root).flatMap((placed) => {
-    const { group, name } = placed.mark;
-    const scale = group.context.scales[plan.marks[name]?.[axis === "x" ? "x" : "y"] ?? ""]?.value.copy();
-    const [x, y] = [left + placed.left * zoom, top + placed.top * zoom];
-    const [across, down] = [press.clientX - x, press.clientY - y];
-    const distance = Math.hypot(
-      across - clamp(across, 0, group.width * zoom),
-      down - clamp(down, 0, group.height * zoom),
-    );
-    return scale ? [{ scale, x, y, distance, area: group.width * group.height }] : [];
+function axisReader(figure, name, press) {
+  const panels = figure.panels().flatMap(({ left, top, width, height, x, y }) => {
+    const axis = name === "x" ? x : y;
+    const [across, down] = [press.clientX - left, press.clientY - top];
+    const distance = Math.hypot(across - clamp(across, 0, width), down - clamp(down, 0, height));
+    return axis ? [{ axis, distance, area: width * height }] : [];
   });
-  const domain = String(panels.toSorted((a, b) => b.area - a.area)[0]?.scale.domain());
-  const [panel] = panels
-    .filter(({ scale }) => String(scale.domain()) === domain)
-    .sort((a, b) => a.distance - b.distance);
-  return (/** @type {PointerEvent} */ event) =>
-    panel?.scale.invert((axis === "x" ? event.clientX - panel.x : event.clientY - panel.y) / zoom);
+  const domain = String(panels.toSorted((a, b) => b.area - a.area)[0]?.axis.domain);
+  const [panel] = panels.filter(({ axis }) => String(axis.domain) === domain).sort((a, b) => a.distance - b.distance);
+  return (/** @type {PointerEvent} */ event) => panel?.axis.value(name === "x" ? event.clientX : event.clientY);
 }

@@ -1,9 +1,8 @@
-/** A figure's Vega view. */
+/** A figure's Vega view. That of a plain chart is never in the page: it only draws new axes, and finds tooltips. */
 
-import { all, data, make, one, setText } from "../dom.js";
-import { startDragging } from "./drag.js";
+import { all, make, one } from "../dom.js";
 import { Dataset } from "./rows.js";
-import { dataMarks, isPath, naturalSize, placement, withColours } from "./scene.js";
+import { dataMarks, frameOf, isPath, sceneOf, withColours } from "./scene.js";
 import { readSelections, restoreSelections } from "./selections.js";
 import { Tooltip } from "./tooltip.js";
 
@@ -18,25 +17,35 @@ export class LiveChart {
   #crowded;
   #look = "";
   #restyled = false;
-  #resized = false;
-  #height = 0;
+  /** Whether the marks have moved without the view. */
+  #behind = true;
+  /** The scene whose size and margins the view keeps, until its contents outgrow them. @type {import("./scene.js").Scene | undefined} */
+  #kept;
   /** @type {[string, Dataset][]} */
   #datasets = [];
   /** @type {unknown} */
   #error;
-  #boxes;
-  #tooltip;
+  /** @type {Promise<unknown>} */
+  #queue = Promise.resolve();
+  #start;
+  /** @type {any} */
+  #vega;
 
-  /** @param {import("./index.js").Figure} figure @param {any} vega */
-  constructor(figure, vega) {
+  /** @param {import("./index.js").Figure} figure @param {() => any} start runs Vega's script, and gives its exports */
+  constructor(figure, start) {
     this.figure = figure;
-    this.vega = vega;
-    const pictures = all(".chart-picture", figure.stage);
-    this.#boxes = new Map(pictures.map((picture) => [data(picture, "layout"), picture.style.cssText]));
+    this.#start = start;
     this.#crowded = figure.plan.layouts.wide.items > MOST_SVG_ITEMS;
-    this.#tooltip = new Tooltip(this);
-    startDragging(this);
+    const tooltip = new Tooltip(this);
+    figure.element.addEventListener("drawn", () => {
+      tooltip.hide();
+      this.#behind = Boolean(figure.direct);
+    });
     if (figure.plan.selects) figure.stage.addEventListener("pointerover", () => this.#tellZoom(), true);
+  }
+
+  get vega() {
+    return (this.#vega ??= this.#start());
   }
 
   get plan() {
@@ -48,145 +57,175 @@ export class LiveChart {
     return (this.#restyled = this.#wanted().look !== this.#look);
   }
 
-  async update() {
-    this.#tooltip.hide();
-    try {
-      if (!this.view || this.#restyled || (this.#resized && this.figure.atStart())) await this.#rebuild();
-      else await this.#run();
-    } catch (error) {
+  /** Draw the figure, or of a plain chart all but the marks. */
+  update() {
+    return this.#inTurn(async () => {
+      await this.#run(this.figure.framing);
+      if (this.figure.direct) await this.#replacePicture();
+    });
+  }
+
+  /** Bring the view to what the page shows, if the marks have moved without it. */
+  follow() {
+    return this.#inTurn(() => (this.figure.direct && (this.#behind || !this.view) ? this.#run("hold") : undefined));
+  }
+
+  /** The marks that draw data, at their places in the picture. Vega may shift a panel that the page holds still. */
+  marks() {
+    const { direct, picture } = this.figure;
+    return dataMarks(this.view).map((placed) => {
+      const panel = direct && picture.scene.panels.find(({ marks }) => marks.includes(placed.mark.name));
+      return panel ? { ...placed, left: panel.box[0], top: panel.box[1] } : placed;
+    });
+  }
+
+  /** @param {() => unknown} work */
+  #inTurn(work) {
+    const done = this.#queue.then(work);
+    this.#queue = done.catch(() => {
       this.view?.finalize();
       this.view = undefined;
-      throw error;
-    }
+    });
+    return done;
   }
 
   #wanted() {
-    const style = getComputedStyle(this.figure.stage);
-    const layout = style.getPropertyValue("--layout").trim() || this.layout || "wide";
+    const { figure } = this;
+    const style = getComputedStyle(figure.stage);
     // SVG follows the theme by itself, in print too. A canvas keeps the colours that it was painted with.
-    const canvas = this.#crowded && !this.figure.printing && !this.figure.plan.selects && !this.figure.rasters?.length;
-    return { layout, canvas, look: `${layout} ${canvas && style.color}`, font: style.fontFamily };
+    const canvas =
+      this.#crowded && !figure.direct && !figure.printing && !figure.plan.selects && !figure.rasters.length;
+    return { canvas, look: `${figure.layout} ${canvas && style.color}`, font: style.fontFamily };
   }
 
-  /** @returns {Promise<void>} */
-  async #rebuild() {
+  /** A view that starts with the axes and margins of the picture in the page, so that nothing jumps. */
+  #build() {
     const { figure, vega } = this;
-    const { layout, canvas, look, font } = this.#wanted();
-    const selected = this.view && readSelections(this.view, this.plan.kept);
-    this.layout = layout;
+    const { canvas, look, font } = this.#wanted();
+    const { scene, element } = figure.picture;
+    this.layout = figure.layout;
     this.#look = look;
-    this.#restyled = this.#resized = false;
+    this.#restyled = false;
     const text = JSON.stringify(this.plan.spec);
     const typed = () =>
       text.replaceAll(JSON.stringify(this.plan.spec.config.style["guide-label"].font), JSON.stringify(font));
     const spec = JSON.parse(canvas ? withColours(typed(), figure.stage) : text);
     for (const dataset of spec.data ?? []) dataset.values ??= structuredClone(figure.plan.datasets[dataset.name]);
+    for (const signal of spec.signals) {
+      if (this.plan.frames.includes(signal.name)) signal.value = scene.readings[signal.name].split(",").map(Number);
+    }
 
-    const picture = make("div", { className: `chart-picture${figure.plan.selects ? "" : " passive"}` });
-    picture.dataset.layout = layout;
-    picture.style.cssText = this.#boxes.get(layout) ?? "";
-    this.#height = Number(picture.style.aspectRatio.split("/")[1]);
     this.view?.finalize();
-    this.view = new vega.View(vega.parse(spec), { renderer: canvas ? "canvas" : "svg" });
+    this.view = new vega.View(vega.parse(spec), { renderer: figure.direct ? "none" : canvas ? "canvas" : "svg" });
     this.view.error = (/** @type {unknown} */ error) => (this.#error ??= error);
-    this.view.tooltip(null).initialize(picture, one(".chart-inputs", figure.element));
-    this.view.signal(
-      "coarse",
-      figure.slots.some((slot) => figure.page.model.precision(slot) === "coarse"),
-    );
-    picture.ariaHidden = "true";
+    this.#keep(scene);
     this.#datasets = Object.entries(figure.plan.sources)
       .filter(([name]) => spec.data.some((/** @type {{name: string}} */ dataset) => dataset.name === name))
       .map(([name, source]) => [name, new Dataset(source)]);
     this.#pin = undefined;
-    // Vega makes room for the marks and labels of its first run, which must be those of the page's own picture.
-    if (!figure.atStart()) await this.#runAt({}, "fit");
-    await this.#run();
-    if (selected) await restoreSelections(this.view, selected);
-    if (this.view.container() === picture) figure.stage.replaceChildren(picture);
+    if (figure.direct) return;
+    const picture = /** @type {HTMLElement} */ (element.cloneNode());
+    picture.classList.toggle("passive", !figure.plan.selects);
+    this.view.tooltip(null).initialize(picture, one(".chart-inputs", figure.element));
+    picture.ariaHidden = "true";
+  }
+
+  /** @param {import("./scene.js").Scene} scene */
+  #keep(scene) {
+    const { size, origin, readings } = (this.#kept = scene);
+    const [left, top] = origin;
+    const [width, height] = [Number(readings.width), Number(readings.height)];
+    const padding = { left, top, right: size[0] - left - width, bottom: size[1] - top - height };
+    this.view.padding(padding).autosize({ type: "none" });
+    if (this.plan.spec.autosize) this.view.width(width);
   }
 
   /** Run the view where the controls stood when it was pinned, and copy what its marks drew there. */
   async #showPin() {
     const { view, figure } = this;
-    const { pin } = figure;
+    const { page, pin } = figure;
     this.#pin = pin;
-    if (pin) await this.#runAt(pin, "hold");
+    if (pin) {
+      const starts = figure.plan.controls.map((name) => [name, page.control(name).start]);
+      page.readAt({ ...Object.fromEntries(starts), ...pin }, () => this.#feed());
+      await this.#evaluate("hold");
+    }
     for (const name of this.plan.pinned) view.data(`pinned_${name}`, pin ? structuredClone(view.data(name)) : []);
-  }
-
-  /** Run the view with some controls at these positions, and the rest at their starts.
-   * @param {import("../page.js").Positions} positions @param {"hold" | "fit"} framing */
-  #runAt(positions, framing) {
-    const { page, plan } = this.figure;
-    const starts = plan.controls.map((name) => [name, page.control(name).start]);
-    page.readAt({ ...Object.fromEntries(starts), ...positions }, () => this.#feed());
-    return this.#evaluate(framing);
   }
 
   /** Hand the model's present values to the view. */
   #feed() {
     const { view, figure } = this;
-    const { model } = figure.page;
     for (const [name, dataset] of this.#datasets) {
       const changes = this.vega.changeset();
-      if (dataset.collect(model, changes)) view.change(name, changes);
+      if (dataset.collect(figure.page.model, changes)) view.change(name, changes);
     }
-    for (const [name, slot] of Object.entries(figure.plan.scalars)) {
-      const value = model.read(slot);
-      view.signal(name, typeof value === "object" ? model.nested(slot) : value);
-    }
-    for (const name of figure.plan.params) {
-      view.signal(`control_${name}`, figure.page.control(name).valueAt(model.position(name)));
-    }
+    for (const [name, value] of Object.entries(figure.signals())) view.signal(name, value);
   }
 
-  /** @param {"hold" | "fit" | "settle"} framing */
+  /** @param {import("./scene.js").Framing} framing */
   async #evaluate(framing) {
     this.#error = undefined;
     await this.view.signal("framing", framing).runAsync();
     if (this.#error) throw this.#error;
   }
 
-  async #run() {
-    const { view, figure } = this;
+  /** @param {import("./scene.js").Framing} framing @returns {Promise<void>} */
+  async #run(framing) {
+    const { figure } = this;
+    const isNew = !this.view || this.#restyled;
+    const selected = isNew && this.view && readSelections(this.view, this.plan.kept);
+    if (isNew) this.#build();
+    if (framing === "fit" && this.#kept !== this.plan.scene) this.#keep(this.plan.scene);
     if (figure.pin !== this.#pin) await this.#showPin();
     this.#feed();
-    await this.#evaluate(figure.dragging ? "hold" : figure.atStart() ? "fit" : "settle");
+    this.#behind = false;
+    await this.#evaluate(framing);
+    if (selected) await restoreSelections(this.view, selected);
+    if (framing === "settle") await this.#makeRoom();
+    if (figure.direct) return;
 
-    const marks = dataMarks(view.scenegraph().root).map(({ mark }) => mark);
-    const offScale = marks.some((mark) => mark.role === "off-scale" && mark.items.length);
-    setText(one(".chart-off-scale", figure.element), offScale ? figure.page.word("off_scale") : "");
+    const marks = dataMarks(this.view).map(({ mark }) => mark);
+    figure.warn(marks.some((mark) => mark.role === "off-scale" && mark.items.length));
     const items = marks.reduce((sum, mark) => sum + (isPath(mark) ? 1 : mark.items.length), 0);
+    figure.show(this.layout, { element: this.view.container(), scene: sceneOf(this.view) });
     if (items > MOST_SVG_ITEMS && !this.#crowded) {
       this.#crowded = true;
-      if (this.restyled()) return this.#rebuild();
+      if (this.restyled()) await this.#run(framing);
     }
-    if (!figure.dragging) await this.#makeRoom();
   }
 
-  /** Longer labels or more panels may have outgrown the drawing, and the drawing its box. */
+  /** Longer labels or more panels may have outgrown the drawing. */
   async #makeRoom() {
     const { view } = this;
     const { x1, y1, x2, y2 } = view.scenegraph().root.bounds;
-    const [left, top] = view.origin();
-    const { width, height } = naturalSize(view);
-    const { left: inset } = view.padding();
-    const fits = Math.min(left + x1, top + y1, width - 2 * inset - left - x2, height - 2 * inset - top - y2) >= -inset;
-    if (!fits) await view.resize().runAsync();
-    this.#resized ||= !fits && !this.figure.atStart();
-    const size = naturalSize(view);
-    if (Math.abs(size.height - this.#height) < 20) return;
-    this.#height = size.height;
-    view.container().style.aspectRatio = `${size.width}/${size.height}`;
+    const { size, origin } = frameOf(view);
+    if (Math.min(origin[0] + x1, origin[1] + y1, size[0] - origin[0] - x2, size[1] - origin[1] - y2) >= 0) return;
+    const { autosize, padding, width } = this.plan.spec;
+    if (this.#kept) view.padding(padding).autosize(autosize ?? { type: "pad" });
+    if (this.#kept && autosize) view.width(width);
+    this.#kept = undefined;
+    await view.resize().runAsync();
+  }
+
+  /** The marks are left out, since the page draws them next. */
+  async #replacePicture() {
+    const { view, figure } = this;
+    const { element } = figure.pictures[this.layout];
+    const marks = dataMarks(view).map(({ mark }) => [mark, mark.items]);
+    for (const [mark] of marks) mark.items = [];
+    const svg = await view.toSVG().finally(() => marks.forEach(([mark, items]) => (mark.items = items)));
+    for (const old of all(":scope > :is(svg, canvas)", element)) old.remove();
+    element.append(...make("div", { innerHTML: svg }).children);
+    element.ariaHidden = "true";
+    const pinned = this.plan.pinned.map((name) => [`pinned_${name}`, [...view.data(`pinned_${name}`)]]);
+    figure.show(this.layout, { element, scene: sceneOf(view), pin: this.#pin, pinned: Object.fromEntries(pinned) });
   }
 
   /** Vega takes pointer positions to be in its own pixels. The build's selections correct them by this signal. */
   #tellZoom() {
     if (!this.view) return;
-    const { zoom } = placement(this.view);
-    const [x, y] = this.view.origin();
-    const { left, top } = this.view.padding();
-    this.view.signal("pointer_stretch", [1 / zoom - 1, x + left, y + top]).runAsync();
+    const { zoom } = this.figure.placement();
+    this.view.signal("pointer_stretch", [1 / zoom - 1, ...frameOf(this.view).origin]).runAsync();
   }
 }

@@ -1,44 +1,54 @@
 /** Reading Vega's scene graph. */
 
 /**
- * A mark, with where its coordinates start in the view.
- * @typedef {{mark: any, left: number, top: number}} Placed
+ * @typedef {{mark: any, left: number, top: number}} Placed a mark, with where its coordinates start in the picture
+ * @typedef {"hold" | "settle" | "fit"} Framing what the axes may do: during a drag, after it, and at the starting state
+ * @typedef {import("./axis.js").Kind & {name: string, domain: number[], range: number[]}} Axis
+ *
+ * @typedef {object} Scene what figures/scene.py takes from a picture
+ * @property {number[]} size
+ * @property {number[]} origin
+ * @property {Record<string, string>} readings
+ * @property {{box: number[], marks: string[], x?: Axis, y?: Axis}[]} panels
  */
 
-/** The marks that draw data, without axes and legends. @param {any} mark @returns {Placed[]} */
-export function dataMarks(mark, left = 0, top = 0) {
+/** Every panel and mark, without axes and legends. @param {any} mark @param {number} left @param {number} top @returns {Placed[]} */
+function placed(mark, left, top) {
   if (mark.marktype !== "group") return [{ mark, left, top }];
   if (mark.role !== "frame" && mark.role !== "scope") return [];
-  return mark.items.flatMap((/** @type {any} */ group) =>
-    group.items.flatMap((/** @type {any} */ inner) => dataMarks(inner, left + (group.x ?? 0), top + (group.y ?? 0))),
-  );
+  return mark.items.flatMap((/** @type {any} */ group) => {
+    const at = { mark: group, left: left + (group.x ?? 0), top: top + (group.y ?? 0) };
+    return [at, ...group.items.flatMap((/** @type {any} */ inner) => placed(inner, at.left, at.top))];
+  });
+}
+
+/** The marks that draw data. @param {any} view */
+export function dataMarks(view) {
+  const [left, top] = frameOf(view).origin;
+  return placed(view.scenegraph().root, left, top).filter(({ mark }) => mark.marktype);
+}
+
+/** The size of a view's drawing, and where its coordinates start in it. @param {any} view */
+export function frameOf(view) {
+  const { left, top, right, bottom } = view.padding();
+  const [x, y] = view.origin();
+  return { size: [view._viewWidth + left + right, view._viewHeight + top + bottom], origin: [x + left, y + top] };
+}
+
+/** @param {any} view @returns {Scene} */
+export function sceneOf(view) {
+  const { size, origin } = frameOf(view);
+  const panels = placed(view.scenegraph().root, origin[0], origin[1]).flatMap(({ mark: group, left, top }) => {
+    const signals = group.context?.signals ?? {};
+    const axes = Object.hasOwn(signals, "scene_axes") ? JSON.parse(signals.scene_axes.value) : [];
+    return axes.map((/** @type {object} */ each) => ({ box: [left, top, group.width, group.height], ...each }));
+  });
+  return { size, origin, readings: view.signal("scene_readings"), panels };
 }
 
 /** Whether a mark joins its items into one path. @param {any} mark */
 export function isPath(mark) {
   return ["line", "area", "trail"].includes(mark.marktype);
-}
-
-/** The size of a view's drawing, before the page scales it. @param {any} view */
-export function naturalSize(view) {
-  const drawing = view.container().querySelector("svg, canvas");
-  const [width, height] = ["width", "height"].map((side) =>
-    parseFloat(drawing.style[side] || drawing.getAttribute(side)),
-  );
-  return { width, height };
-}
-
-/** How the view's coordinates map to the window's: `left + x * zoom`. @param {any} view */
-export function placement(view) {
-  const box = view.container().getBoundingClientRect();
-  const { width, height } = naturalSize(view);
-  const zoom = Math.min(box.width / width, box.height / height);
-  const [x, y] = view.origin();
-  return {
-    zoom,
-    left: box.left + (box.width - width * zoom) / 2 + (x + view.padding().left) * zoom,
-    top: box.top + (box.height - height * zoom) / 2 + (y + view.padding().top) * zoom,
-  };
 }
 
 /** Text with each CSS variable replaced by its present value, for a canvas or a file. @param {string} text @param {Element} element */

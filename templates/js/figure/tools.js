@@ -129,6 +129,7 @@ function cell(value) {
 /** The figure as it stands, on the page's background. @param {Figure} figure */
 async function picture(figure) {
   await figure.catchUp();
+  await (await figure.load()).follow();
   let drawing = await figure.chart?.view.toSVG();
   for (const raster of figure.rasters ?? []) {
     const address = new RegExp(`( ${raster.source.name}_marks"[^>]*><image[^>]*href=")[^"]*`);

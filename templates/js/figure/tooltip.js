@@ -4,7 +4,7 @@ import { clamp, make, one } from "../dom.js";
 import { accuracyOf, shown } from "./digits.js";
 import { ARROWS } from "./drag.js";
 import { isAuthors } from "./rows.js";
-import { dataMarks, isPath, placement } from "./scene.js";
+import { isPath } from "./scene.js";
 
 /** An item with its box in the view. @typedef {{item: any, x: number, y: number, halfWidth: number, halfHeight: number}} Point */
 
@@ -22,7 +22,8 @@ export class Tooltip {
     this.#chart = chart;
     this.#element = one(".chart-tip", element);
     const drags = Object.keys(plan.drag).length > 0;
-    const point = (/** @type {PointerEvent} */ event) => chart.figure.dragging || this.#point(event);
+    const point = (/** @type {PointerEvent} */ event) =>
+      chart.figure.dragging || chart.follow().then(() => this.#point(event));
     stage.addEventListener("pointermove", point);
     stage.addEventListener("pointerdown", point);
     stage.addEventListener("pointerleave", (event) => event.pointerType === "touch" || this.hide());
@@ -33,7 +34,7 @@ export class Tooltip {
       if (!(event.key in ARROWS) || event.altKey || event.ctrlKey || event.metaKey || (drags && !event.shiftKey))
         return;
       event.preventDefault();
-      this.#show(this.#neighbour(...ARROWS[event.key]));
+      chart.follow().then(() => this.#show(this.#neighbour(...ARROWS[event.key])));
     });
   }
 
@@ -66,7 +67,8 @@ export class Tooltip {
   #series() {
     const { view, plan } = this.#chart;
     if (!view) return [];
-    return dataMarks(view.scenegraph().root)
+    return this.#chart
+      .marks()
       .filter(({ mark }) => plan.marks[mark.name]?.tip)
       .map(({ mark, left, top }) =>
         mark.items
@@ -84,7 +86,7 @@ export class Tooltip {
   /** @param {PointerEvent} event @param {number} reach */
   #nearest(event, reach) {
     if (!this.#chart.view) return;
-    const { zoom, left, top } = placement(this.#chart.view);
+    const { zoom, left, top } = this.#chart.figure.placement();
     const [x, y] = [(event.clientX - left) / zoom, (event.clientY - top) / zoom];
     let [best, least] = [/** @type {Point | undefined} */ (undefined), reach];
     for (const point of this.#series().flat()) {
@@ -120,7 +122,7 @@ export class Tooltip {
 
     const { tooltip } = item;
     if (!tooltip && tooltip !== 0) return this.#element.replaceChildren();
-    const { zoom, left, top } = placement(view);
+    const { zoom, left, top } = this.#chart.figure.placement();
     const lines = this.#lines(tooltip, this.#chart.plan.marks[item.mark.name].tip ?? {});
     this.#write(lines, left + point.x * zoom, top + point.y * zoom);
   }

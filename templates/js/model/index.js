@@ -214,6 +214,10 @@ export function createModel(data, { unzip = inflate, patience = PATIENCE } = {})
       const value = evaluate(slot);
       return value.shape.length ? flat(value) : flat(value)[0];
     },
+    /** The shape to which these slots broadcast. @param {number[]} wanted */
+    shapeOf: (wanted) => commonShape(wanted.map(evaluate)),
+    /** A flat array, broadcast to a shape. @param {number} slot @param {number[]} shape @returns {any} */
+    column: (slot, shape) => flat(broadcast(evaluate(slot), shape)),
     /** Flat arrays of one length. @param {number[]} wanted @returns {any[]} */
     columns(wanted) {
       const found = wanted.map(evaluate);

@@ -1,0 +1,120 @@
+/** Moves a plain chart's marks without Vega, in a picture whose axes and legends Vega drew. */
+
+import { LiveColumns, columnsOfRows } from "./direct/columns.js";
+import { Layer } from "./direct/layer.js";
+import { Steps } from "./direct/steps.js";
+
+/**
+ * @typedef {object} Program what figures/direct.py wrote
+ * @property {import("./direct/steps.js").Step[]} steps
+ * @property {import("./direct/layer.js").Mark[]} marks
+ * @property {Record<string, number>} held by the key of its reading, the step for each value that the picture shows
+ * @property {Record<string, number>} axes the step for each axis's domain
+ */
+
+/** The page may hold a column less precisely than the build, which drew the first picture. */
+const TOLERANCE = 1e-4;
+
+export class DirectChart {
+  /** @type {Layer[]} */
+  #layers = [];
+  /** The scene that the layers belong to. @type {import("./scene.js").Scene | undefined} */
+  #scene;
+  /** @type {Map<Program, Steps>} */
+  #steps = new Map();
+  /** @type {Map<string, import("./direct/columns.js").Columns>} */
+  #datasets = new Map();
+  #look = "";
+  #figure;
+  #live;
+
+  /** @param {import("./index.js").Figure} figure */
+  constructor(figure) {
+    const { plan, page } = (this.#figure = figure);
+    for (const [name, rows] of Object.entries(plan.datasets)) this.#datasets.set(name, columnsOfRows(rows));
+    this.#live = Object.entries(plan.sources).map(([name, { parts }]) => {
+      const columns = new LiveColumns(page.model, parts);
+      this.#datasets.set(name, columns);
+      return columns;
+    });
+  }
+
+  /** The layouts share a program unless the build gave them one each. @returns {Program} */
+  get #program() {
+    const { layouts } = this.#figure.plan;
+    return /** @type {Program} */ (layouts[this.#figure.layout].direct ?? layouts.wide.direct);
+  }
+
+  /** Whether the figure must be drawn again, for another layout, size or theme, or for print. */
+  restyled() {
+    const { stage, layout, printing, picture } = this.#figure;
+    const look = `${layout} ${printing} ${getComputedStyle(stage).color} ${stage.clientWidth} ${devicePixelRatio}`;
+    const changed = look !== this.#look;
+    this.#look = look;
+    const painted = this.#layers.filter((layer) => layer.crowded);
+    if (changed) painted.forEach((layer) => layer.restyle());
+    return changed && (painted.length > 0 || picture.scene !== this.#scene);
+  }
+
+  /** Draw the marks if the rest of the picture is right for them, and say whether it was.
+   * @param {import("./scene.js").Framing} framing */
+  draw(framing, { always = false } = {}) {
+    const [figure, program] = [this.#figure, this.#program];
+    const { element, scene, pin, pinned } = figure.picture;
+    const steps = this.#steps.get(program) ?? new Steps(program.steps);
+    this.#steps.set(program, steps);
+    for (const columns of this.#live) columns.refresh();
+    const signals = { ...figure.signals(), framing };
+    steps.run((kind, name, column) => {
+      const reading = scene.readings[name];
+      if (kind === "signal") return signals[/** @type {"framing"} */ (name)];
+      if (kind === "number") return Number(reading);
+      if (kind === "numbers") return reading.split(",").map(Number);
+      if (kind === "list") return reading.split(";");
+      const dataset = this.#datasets.get(name) ?? columnsOfRows(pinned?.[name] ?? []);
+      return kind === "length" ? dataset.length : dataset.column(column);
+    });
+    const holds = Object.entries(program.held).every(([key, step]) => agrees(steps.values[step], scene.readings[key]));
+    if (!always && !(holds && pin === figure.pin)) return false;
+
+    if (scene !== this.#scene) {
+      figure.show(figure.layout, figure.picture);
+      this.#layers = layersOf(program, element, scene);
+      this.#scene = scene;
+    }
+    for (const layer of this.#layers) layer.draw(steps, figure.printing ? undefined : scene.size);
+    figure.warn(this.#layers.some(({ mark }) => mark.warns && steps.values[mark.length] > 0));
+    return true;
+  }
+
+  /** Whether a label or a symbol has outgrown the picture. */
+  spills() {
+    const layers = this.#layers.filter((layer) => layer.maySpill);
+    const box = layers.length ? this.#figure.picture.element.getBoundingClientRect() : undefined;
+    return box ? layers.some((layer) => layer.spills(box)) : false;
+  }
+
+  /** An axis that has no labels can move without Vega. @param {string} scale @returns {number[] | undefined} */
+  domain(scale) {
+    return this.#steps.get(this.#program)?.values[this.#program.axes[scale]];
+  }
+}
+
+/** @type {WeakMap<object, Layer[]>} */
+const layersByScene = new WeakMap();
+
+/** A layout that the reader comes back to still has its layers. @param {Program} program @param {Element} picture @param {object} scene */
+function layersOf(program, picture, scene) {
+  const layers = layersByScene.get(scene) ?? program.marks.map((mark) => new Layer(mark, picture));
+  layersByScene.set(scene, layers);
+  for (const layer of layers) layer.restyle();
+  return layers;
+}
+
+/** @param {any} value @param {string} reading */
+function agrees(value, reading) {
+  if (String(value) === reading) return true;
+  const ends = reading.split(",").map(Number);
+  const slack = TOLERANCE * Math.abs(ends[1] - ends[0]);
+  return ends.length === 2 && value?.length === 2 && ends.every((end, at) => Math.abs(value[at] - end) < slack);
+}
