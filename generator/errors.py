@@ -4,6 +4,23 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from difflib import get_close_matches
 
+LINES_IN_A_CELL = 10_000
+
+
+def is_notebook(file: str) -> bool:
+    return file.lower().endswith(".ipynb")
+
+
+def line_in_cell(cell: int, line: int) -> int:
+    """One number for a line of a notebook. Cells and lines count from 1."""
+    return cell * LINES_IN_A_CELL + line
+
+
+def line_name(file: str, line: int) -> str:
+    """`12`, or in a notebook `cell 3:12`."""
+    cell, within = divmod(line, LINES_IN_A_CELL)
+    return f"cell {cell}:{max(within, 1)}" if cell and is_notebook(file) else str(line)
+
 
 @dataclass(frozen=True, order=True)
 class Problem:
@@ -15,7 +32,7 @@ class Problem:
 
     def __str__(self) -> str:
         detail = "".join(f"\n    {line}" for line in self.detail.splitlines())
-        return f"{self.file}:{self.line}: {self.what}; {self.fix}{detail}"
+        return f"{self.file}:{line_name(self.file, self.line)}: {self.what}; {self.fix}{detail}"
 
 
 class BuildError(Exception):

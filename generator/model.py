@@ -1,12 +1,13 @@
 """The plain data that goes into and comes out of running a chapter's Python."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import groupby
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 from .cache import Cache
+from .errors import is_notebook
 from .limits import Limits
 
 Option = bool | int | float | str
@@ -16,6 +17,11 @@ Option = bool | int | float | str
 class Block:
     line: int  # of the first line of code
     code: str
+    # Its last value if that is a figure or the like; or all its output, as Jupyter does; or nothing at all.
+    shows: Literal["displays", "all", "nothing"] = "displays"
+    shows_value: bool = True
+    shows_prints: bool = True
+    may_raise: bool = False  # its error is then its output
 
 
 @dataclass(frozen=True)
@@ -32,6 +38,22 @@ class Script:
     file: str  # relative to the project: "content/a/02-coin.md"
     blocks: tuple[Block, ...]
     expressions: tuple[Expression, ...]
+
+    @property
+    def is_notebook(self) -> bool:
+        return is_notebook(self.file)
+
+    @property
+    def folders(self) -> list[Path]:
+        """Where its helper modules are: its own folder, and last content/ if it is in a project."""
+        path = Path(self.file)
+        return list(dict.fromkeys([self.project / path.parent, self.project.joinpath(*path.parent.parts[:1])]))
+
+    @property
+    def code(self) -> str:
+        """All that decides its outcome, without the line numbers."""
+        expressions = [(each.blocks_above, each.source, each.place) for each in self.expressions]
+        return repr(([replace(block, line=0) for block in self.blocks], expressions))
 
 
 @dataclass(frozen=True)
@@ -205,6 +227,32 @@ class Sound:
 
 
 @dataclass(frozen=True)
+class Printout:
+    parts: tuple[Value, ...]
+    is_error: bool = False
+    controls: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Markup:
+    """Output in Markdown or HTML, or as a label: text with optional $maths$."""
+
+    language: Literal["markdown", "html", "label"]
+    source: str  # at the starting state
+    slot: int | None = None  # where the page's model holds the source; None if it never changes
+    forms: tuple[tuple[str, ...], ...] = ()  # what the source can be, each as the pieces between its changing numbers
+    controls: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Notice:
+    """Tells the reader that something is not as it is in the notebook."""
+
+    word: str  # of the theme's
+    controls: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
 class Case:
     item: "Shown"
     slot: int  # where the page's model holds whether it is shown
@@ -222,7 +270,7 @@ class Switch:
     controls: tuple[str, ...] = ()
 
 
-Shown = Panel | Figure | Table | Guess | Question | Sound | Switch
+Shown = Panel | Figure | Table | Guess | Question | Sound | Printout | Markup | Notice | Switch
 
 
 def cases_of(item: Shown) -> list[Shown]:
@@ -243,6 +291,14 @@ class TableReport:
 
 
 @dataclass(frozen=True)
+class BlockWarning:
+    block: int
+    offset: int  # lines below the block's first
+    what: str
+    fix: str
+
+
+@dataclass(frozen=True)
 class Explanation:
     notes: Mapping[tuple[str, int], tuple[str, ...]]  # by file and line: what it costs the page, and why
     graph: str
@@ -260,3 +316,4 @@ class Outcome:
     tables: tuple[TableReport, ...] = ()
     printed: str = ""  # what the scenarios wrote to standard output
     inputs: Mapping[str, str] = field(default_factory=dict)  # what was read, with digests; see inputs_unchanged
+    warnings: tuple[BlockWarning, ...] = ()

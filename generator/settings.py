@@ -1,5 +1,6 @@
 """content/site.toml: what it may hold, and what is wrong with it."""
 
+import os
 import posixpath
 import re
 import tomllib
@@ -9,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from .cache import digest
-from .errors import BuildError, Problem, did_you_mean
+from .errors import BuildError, Problem, did_you_mean, is_notebook
 from .limits import Limits
 from .reads import matching_files
 
@@ -23,7 +24,7 @@ _FORMS = {
     "image": (r"(?i)([^:]+\.(png|jpe?g|gif|webp))?", "name a PNG, JPEG, GIF or WebP file in content/"),
 }
 _TEXTS = ("title", "author", "language", "url", "repository", "description", "license", "image")
-_FILE_LISTS = ("css", "scripts", "public")
+_FILE_LISTS = ("css", "scripts", "public", "notebooks")
 _OTHERS = ("bibliography", "numbered")
 _TABLES = ("macros", "words", "limits")
 _LIMITS = tuple(limit.name for limit in fields(Limits))
@@ -55,6 +56,7 @@ class Settings:
     css: tuple[str, ...] = ()  # as typed, relative to content/
     scripts: tuple[str, ...] = ()
     public: tuple[str, ...] = ()  # globs, from content/, of the data files that a page may hold
+    notebooks: tuple[str, ...] = ()  # those that are chapters, relative to the project
     bibliography: tuple[BibFile, ...] = ()
     numbered: bool = False  # whether chapters are
     limits: Limits = field(default_factory=Limits)
@@ -80,7 +82,11 @@ def read_settings(project: Path) -> Settings:
         raise BuildError(Problem(SETTINGS_FILE, 1, "lists are nested too deeply", "use one flat list")) from None
 
     located = Settings(lines=dict(_key_lines(text)))
-    faults = list(_faults(values)) or _unmatched(values.get("public", ()), (project / SETTINGS_FILE).parent)
+    content = (project / SETTINGS_FILE).parent
+    faults = list(_faults(values)) or [
+        *_unmatched(values.get("public", ()), content),
+        *_without_notebooks(values.get("notebooks", ()), content),
+    ]
     if problems := sorted(located.problem(*fault) for fault in faults):
         raise BuildError(*problems)
     texts = {name: values[name] for name in _TEXTS if name in values}
@@ -93,6 +99,7 @@ def read_settings(project: Path) -> Settings:
         css=tuple(values.get("css", ())),
         scripts=tuple(values.get("scripts", ())),
         public=tuple(values.get("public", ())),
+        notebooks=tuple(sorted({file for each in values.get("notebooks", ()) for file in _notebooks(each, content)})),
         bibliography=tuple(_bib_file(project, name, located) for name in _listed(values.get("bibliography", []))),
         numbered=values.get("numbered", False),
         limits=Limits(**values.get("limits", {})),
@@ -190,6 +197,22 @@ def _unmatched(patterns: Sequence[str], content: Path) -> Iterator[Fault]:
                 files = (path.relative_to(content).as_posix() for path in matching_files("**", content))
                 fix = did_you_mean(pattern, files, "give the file's path from content/, or remove it")
             yield ("public",), f"`{pattern}` matches no file", fix
+
+
+def _notebooks(pattern: str, content: Path) -> list[str]:
+    """Hidden folders are left out, and with them Jupyter's checkpoints."""
+    files = (
+        posixpath.normpath(Path(os.path.relpath(path, content)).as_posix()) for path in matching_files(pattern, content)
+    )
+    return [f"content/{file}" for file in files if is_notebook(file) and "/." not in f"/{file}"]
+
+
+def _without_notebooks(patterns: Sequence[str], content: Path) -> Iterator[Fault]:
+    for pattern in patterns:
+        if not _notebooks(pattern, content):
+            known = (file.removeprefix("content/") for file in _notebooks("**", content))
+            fix = did_you_mean(pattern, known, 'give a path from content/, such as "lectures/*.ipynb"')
+            yield ("notebooks",), f"`{pattern}` matches no notebook in content/", fix
 
 
 def _table_faults(table: str, entries: dict[str, Any]) -> Iterator[Fault]:

@@ -2,9 +2,12 @@
 
 import posixpath
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
 from unicodedata import normalize
 from urllib.parse import quote, unquote
+
+from ..errors import is_notebook
 
 CONTENT = "content"
 HOME = "index.html"
@@ -15,26 +18,27 @@ _ELSEWHERE = re.compile(r"//|[A-Za-z][A-Za-z0-9+.-]*:")
 
 
 def is_chapter(file: str) -> bool:
-    return file.lower().endswith(".md")
+    """Whether it is of a kind that can be one. A notebook is one only if site.toml lists it."""
+    return file.lower().endswith(".md") or is_notebook(file)
 
 
 def without_number(name: str) -> str:
     return name[found.end() :] if (found := _NUMBER.match(name)) else name
 
 
-def site_path(file: str) -> str:
+def site_path(file: str, as_file: bool = False) -> str:
     """`content/1-a/02-coin.md` is `a/coin.html`. Other files keep their own names."""
-    _, *folders, name = normalize("NFC", file).split("/")
-    if is_chapter(name):
-        name = without_number(name[: -len(".md")]) + ".html"
+    *folders, name = normalize("NFC", file).split("/")
+    if is_chapter(name) and not as_file:
+        name = without_number(name.rpartition(".")[0]) + ".html"
         name = name.lower() if name.lower() in _FIXED_NAMES else name
-    return "/".join([*map(without_number, folders), name])
+    return "/".join([*map(without_number, folders[1:]), name])
 
 
 def reading_order(file: str) -> list[tuple[bool, list[str | int], str]]:
     """In each folder the index comes first, then the rest by name, with numbers counted as numbers."""
     key = []
-    for name in file[: -len(".md")].split("/"):
+    for name in file.rpartition(".")[0].split("/"):
         pieces = re.split(r"([0-9]+)", name.casefold())
         natural = [int(piece) if index % 2 else piece for index, piece in enumerate(pieces)]
         key.append((without_number(name).lower() != "index", natural, name))
@@ -79,9 +83,16 @@ def resolve(target: str, file: str) -> LocalTarget | None:
     return LocalTarget(normalize("NFC", file), question_mark + query, hash_sign + fragment)
 
 
-def href(target: str, file: str) -> str:
+def linked_path(target: str, file: str, notebooks: Collection[str]) -> str:
+    """Where a link from `file` leads. Markdown can offer a notebook that is no chapter as a file to download."""
+    is_listed = any(normalize("NFC", each) == target for each in notebooks)
+    return site_path(target, as_file=is_notebook(target) and not is_listed and not is_notebook(file))
+
+
+def href(target: str, file: str, notebooks: Collection[str] | None = None) -> str:
     """The address to write for a link in `file`. Whether it leads anywhere is checked later."""
     found = resolve(target, file)
     if found is None or not found.in_content or target.startswith("#"):
         return target
-    return quote(relative(site_path(found.file), site_path(file))) + found.query + found.fragment
+    path = site_path(found.file) if notebooks is None else linked_path(found.file, file, notebooks)
+    return quote(relative(path, site_path(file))) + found.query + found.fragment

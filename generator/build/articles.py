@@ -15,7 +15,7 @@ from ..processes import Crash, Progress
 from ..render import Entry, Page
 from ..scenario import cached_outcome, inputs_unchanged
 from .addresses import href, site_path
-from .chapters import ChapterFile
+from .chapters import ChapterFile, read_chapter
 from .context import BuildContext, BuildRun
 
 # Less text than this is typeset sooner than workers can start.
@@ -82,7 +82,7 @@ def typeset(
 def check_failed_chapter(run: BuildRun, context: BuildContext, source: ChapterFile) -> list[markdown.Link]:
     """Note the problems of the chapter's text, whatever its Python would give, and return its links."""
     try:
-        chapter = markdown.read_chapter(run.project, source.file, source.data, context.settings.limits)
+        chapter = read_chapter(run.project, source.file, source.data, context.settings.limits)
     except BuildError:
         return []  # already noted
     chapter = chapter.without_set_links()
@@ -146,12 +146,14 @@ def _prepare_batch(_: Progress, context: BuildContext, chapters: list[ChapterFil
 
 
 def _prepare(context: BuildContext, source: ChapterFile) -> Article | Script:
-    chapter = markdown.read_chapter(context.project, source.file, source.data, context.settings.limits)
+    chapter = read_chapter(context.project, source.file, source.data, context.settings.limits)
     script = chapter.script
     if not (outcome := source.outcome or cached_outcome(script, context.run_options)):
         return script
     number = _number(context, source)
-    page = typeset(context, chapter, outcome, partial(href, file=chapter.file), number)
+    page = typeset(
+        context, chapter, outcome, partial(href, file=chapter.file, notebooks=context.settings.notebooks), number
+    )
     article = Article(script, page, digest(pickle.dumps(page)), number)
     context.cache.put(_key(context, source), article)
     return article

@@ -1,12 +1,17 @@
 """Reading the chapters that belong in the site."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import count
+from pathlib import Path
 
-from ..errors import Problem
+from .. import markdown
+from ..errors import Problem, is_notebook
+from ..limits import Limits
 from ..markdown import front_matter_of
 from ..model import Outcome
+from ..notebooks import read_notebook, source_lines
 from .addresses import HOME, site_path
 from .context import BuildRun
 
@@ -17,6 +22,18 @@ class ChapterFile:
     data: bytes
     number: str = ""  # its place among the chapters that can be numbered; shown if site.toml asks for it
     outcome: Outcome | None = None  # once its Python has run
+
+
+def read_chapter(project: Path, file: str, data: bytes, limits: Limits) -> "markdown.Chapter":
+    return (read_notebook if is_notebook(file) else markdown.read_chapter)(project, file, data, limits)
+
+
+def lines_of(project: Path, file: str) -> dict[int, str]:
+    """The text of a chapter or a module, by the numbers that problems give its lines."""
+    data = (project / file).read_bytes()
+    if is_notebook(file):
+        return source_lines(file, data)
+    return dict(enumerate(re.split("\r\n|\r|\n", data.decode("utf-8-sig", "replace")), 1))
 
 
 def read_chapter_files(run: BuildRun, files: Sequence[str]) -> list[ChapterFile]:

@@ -9,7 +9,7 @@ from functools import cached_property, partial
 from pathlib import Path
 from unicodedata import normalize
 
-from ..errors import Problem, did_you_mean
+from ..errors import Problem, did_you_mean, is_notebook
 from ..markdown import Link, links_in_html
 from ..render.colours import with_fallback
 from ..settings import SETTINGS_FILE, Settings
@@ -80,7 +80,7 @@ class Links:
         if link.is_image:
             self._follow(file, replace(link, fallback=link.target))
         elif (target := resolve(link.target, file)) and target.file in self._others:
-            self._linked_from_pages.append((file, link, site_path(target.file)))
+            self._linked_from_pages.append((file, link, site_path(target.file, as_file=True)))
 
     def _follow_from_stylesheet(self, file: str, target: str, line: int) -> str:
         self._follow(file, Link(target, line, is_image=True))
@@ -88,7 +88,7 @@ class Links:
 
     def _follow(self, file: str, link: Link) -> None:
         if fault := self._fault(file, link):
-            found = self._run.warnings if link.fallback else self._run.problems
+            found = self._run.warnings if link.fallback or is_notebook(file) else self._run.problems
             found.append(Problem(file, link.line, f"`{link.fallback or link.target}` {fault[0]}", fault[1]))
 
     def _fault(self, file: str, link: Link) -> tuple[str, str] | None:
@@ -105,6 +105,8 @@ class Links:
             return None
         if not target.in_content:
             return "is outside content/", self._suggestion(file, target, "move the file into content/")
+        if target.file in self._others and is_notebook(target.file) and is_notebook(file):
+            return "is not a chapter", "list it under `notebooks` in site.toml"
         if target.file in self._others:
             return self._publish(self._others[target.file])
         path = site_path(target.file)
@@ -119,7 +121,7 @@ class Links:
         return "does not exist", self._suggestion(file, target, "mend the path, or add the file")
 
     def _publish(self, file: str) -> tuple[str, str] | None:
-        path = site_path(file)
+        path = site_path(file, as_file=True)
         if self._owners.get(path.casefold()) == file:
             return None
         if not is_inside(self._run.project, file):

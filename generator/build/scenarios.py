@@ -23,7 +23,7 @@ from .context import BuildContext, BuildRun, project_cache
 
 Result = TypeVar("Result")
 
-_DRAWS = re.compile(r"\b(?:plot\.|alt\.|bayes\.|figure\()")
+_DRAWS = re.compile(r"\b(?:plot\.|alt\.|bayes\.|figure\(|matplotlib|pylab)")
 
 
 def run_scenarios(run: BuildRun, context: BuildContext, scripts: Sequence[Script]) -> dict[str, Outcome]:

@@ -7,13 +7,13 @@ from html import escape
 from pathlib import Path
 from urllib.parse import quote, unquote
 
-from ..markdown import OutlineEntry, read_chapter
+from ..markdown import OutlineEntry
 from ..model import Outcome
 from ..render import Page
 from ..render.assets import data_uri, media_type
-from .addresses import CONTENT, HOME, resolve, site_path
+from .addresses import CONTENT, HOME, linked_path, resolve, site_path
 from .articles import typeset
-from .chapters import read_chapter_files
+from .chapters import read_chapter, read_chapter_files
 from .context import BuildRun, load_context
 from .links import Links
 from .output import Files
@@ -68,7 +68,8 @@ class LoneChapter:
     def _address(self, typed: str) -> str:
         if (target := resolve(typed, self.article.file)) is None:
             return typed
-        path, url = site_path(target.file), self.context.settings.url
+        settings = self.context.settings
+        path, url = linked_path(target.file, self.article.file, settings.notebooks), settings.url
         if path == self.article.url:
             return target.query + target.fragment or "#"
         if path in self.files:

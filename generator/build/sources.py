@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..errors import BuildError, Problem
+from ..errors import BuildError, Problem, is_notebook
+from ..settings import read_settings
 from .addresses import CONTENT, is_chapter, reading_order
 
 _NOT_CONTENT = {"__pycache__", "node_modules"}
@@ -21,7 +22,9 @@ class ProjectFiles:
 
 def find_sources(project: Path) -> ProjectFiles:
     content = list(_walk(project, CONTENT))
-    chapters = sorted(filter(is_chapter, content), key=reading_order)
+    listed = read_settings(project).notebooks
+    chapters = [file for file in content if (file in listed if is_notebook(file) else is_chapter(file))]
+    chapters.sort(key=reading_order)
     problems = [leaving(file) for file in chapters if not is_inside(project, file)]
     problems += [
         Problem(file.encode(errors="replace").decode(), 1, "this file's name is not UTF-8", "rename it")
@@ -32,7 +35,7 @@ def find_sources(project: Path) -> ProjectFiles:
         problems.append(Problem(CONTENT, 1, "there are no chapters", f"add one, such as {CONTENT}/index.md"))
     if problems:
         raise BuildError(*problems)
-    return ProjectFiles(tuple(chapters), tuple(sorted(file for file in content if not is_chapter(file))))
+    return ProjectFiles(tuple(chapters), tuple(sorted(set(content) - set(chapters))))
 
 
 def is_inside(project: Path, file: str) -> bool:

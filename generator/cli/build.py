@@ -8,6 +8,7 @@ from ..build.context import BuildRun
 from ..build.output import OutputError, check_destination, write_site
 from ..build.pipeline import Site, make_site
 from ..build.sources import is_inside
+from ..errors import line_name
 from .running import running
 from .terminal import counted, print_table, say, size
 
@@ -62,7 +63,11 @@ def _report_tables(site: Site) -> None:
     rows = []
     for article in site.articles:
         for table in article.page.outcome.tables:
-            line = f":{article.script.blocks[table.block].line + table.offset}" if table.block >= 0 else ""
+            line = (
+                f":{line_name(article.file, article.script.blocks[table.block].line + table.offset)}"
+                if table.block >= 0
+                else ""
+            )
             rows.append(
                 (article.file + line, table.call, ", ".join(table.controls), f"{table.entries:,}", size(table.size))
             )

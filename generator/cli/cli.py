@@ -1,13 +1,14 @@
 """The command line. Each command imports its own module, so that none pays for the others."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import click
 
 from ..build.output import OutputError
-from ..errors import BuildError
+from ..errors import BuildError, is_notebook
 from .terminal import report_problems
 
 _FOLDER = click.Path(file_okay=False, path_type=Path)
@@ -41,18 +42,31 @@ def _project(_: click.Context, __: click.Parameter, folder: Path) -> Path:
     raise click.ClickException(f"{folder} has no content folder; {fix}")
 
 
-def _building(command: Callable[..., None]) -> Callable[..., None]:
+def _project_or_notebook(context: click.Context, parameter: click.Parameter, path: Path) -> Path:
+    if is_notebook(path.name) and not path.is_dir():
+        return click.Path(exists=True, path_type=Path).convert(path, parameter, context).resolve()
+    return _project(context, parameter, _FOLDER.convert(path, parameter, context))
+
+
+def _building(command: Callable[..., None], takes_notebook: bool = False) -> Callable[..., None]:
     """The argument and options of every command that runs a project."""
+    project = click.argument("project", type=_FOLDER, default=".", callback=_project)
+    if takes_notebook:
+        kind, name = click.Path(path_type=Path), "[PROJECT | NOTEBOOK.ipynb]"
+        project = click.argument("project", type=kind, default=".", metavar=name, callback=_project_or_notebook)
     for decorate in (
         click.option("--public-data", is_flag=True, help="Let pages hold the rows of every data file."),
         click.option("--scheduler", metavar="ADDRESS", help="Compute tables on this Dask cluster."),
         click.option(
             "-j", "--jobs", type=click.IntRange(1), metavar="N", help="Processes to use.  [default: all cores]"
         ),
-        click.argument("project", type=_FOLDER, default=".", callback=_project),
+        project,
     ):
         command = decorate(command)
     return command
+
+
+_building_or_notebook = partial(_building, takes_notebook=True)
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
@@ -104,9 +118,9 @@ def check(**arguments: Any) -> None:
 
 
 @cli.command()
-@click.option("--chapter", required=True, metavar="NAME", help="The chapter, such as coin or part/coin.")
+@click.option("--chapter", metavar="NAME", help="The chapter, such as coin or part/coin.")
 @click.option("-v", "--verbose", is_flag=True, help="Print the graph too.")
-@_building
+@_building_or_notebook
 def explain(**arguments: Any) -> None:
     """Show what runs in the page, what is a table and why."""
     from .explain import explain
@@ -126,9 +140,9 @@ def explain(**arguments: Any) -> None:
 @click.option("--chapter", metavar="NAME", help="Only this chapter, such as coin or part/coin.")
 @click.option("--figure", metavar="N", help="Only this figure of it, by the number on the page or by name.")
 @click.option("--vary", metavar="NAMES", multiple=True, help="The figure's controls to keep, separated by commas.")
-@_building
+@_building_or_notebook
 def export(**arguments: Any) -> None:
-    """Write the site, a chapter or a figure as one file."""
+    """Write the site, a chapter, a figure or a notebook as one file."""
     from .export import export
 
     export(**arguments)

@@ -3,9 +3,13 @@
 import gzip
 from pathlib import Path
 
+import click
+
+from ..build.chapters import lines_of, read_chapter
 from ..build.context import load_context
+from ..build.lone_notebook import open_notebook
 from ..build.scenarios import explain_scenario
-from ..markdown import read_chapter
+from ..errors import line_name
 from .export import find_chapter
 from .running import running
 from .terminal import say, size
@@ -14,19 +18,26 @@ _WIDEST_SOURCE = 88
 
 
 def explain(
-    project: Path, chapter: str, verbose: bool, jobs: int | None, scheduler: str | None, public_data: bool
+    project: Path, chapter: str | None, verbose: bool, jobs: int | None, scheduler: str | None, public_data: bool
 ) -> None:
+    project, file = (project.parent, project.name) if project.is_file() else (project, "")
     with running(project, jobs, scheduler, public_data) as run:
-        context, file = load_context(run), find_chapter(run, chapter)
-        script = read_chapter(project, file, (project / file).read_bytes(), context.settings.limits).script
+        if file:
+            context, notebook = open_notebook(run, file)
+            script = notebook.script
+        elif chapter is None:
+            raise click.UsageError("name a chapter, with --chapter")
+        else:
+            context, file = load_context(run), find_chapter(run, chapter)
+            script = read_chapter(project, file, (project / file).read_bytes(), context.settings.limits).script
         explanation = explain_scenario(run, context, script)
     run.stop_on_problems()
     assert explanation is not None
     for name in sorted({name for name, _ in explanation.notes}, key=lambda name: (name != file, name)):
-        lines = (project / name).read_text("utf-8-sig").splitlines()
+        lines = lines_of(project, name)
         say(name, colour="cyan")
         for line in sorted(line for each, line in explanation.notes if each == name):
-            say(f"{line:>5}  {lines[line - 1].strip()[:_WIDEST_SOURCE]}")
+            say(f"{line_name(name, line):>5}  {lines[line].strip()[:_WIDEST_SOURCE]}")
             for note in explanation.notes[name, line]:
                 say(f"{'':9}{note}", colour="yellow" if note.startswith("table") else "green")
     if verbose and explanation.graph:

@@ -10,6 +10,7 @@ from ..build.addresses import CONTENT, site_path, without_number
 from ..build.chapters import read_chapter_files
 from ..build.context import BuildRun
 from ..build.lone_figure import figure_file, figure_numbers, find_figure
+from ..build.lone_notebook import notebook_file
 from ..build.output import check_destination
 from ..build.pdf import pdf_printer
 from ..build.pipeline import Site, make_site
@@ -31,6 +32,12 @@ def export(
     scheduler: str | None,
     public_data: bool,
 ) -> None:
+    if project.is_file():
+        if chapter or figure or vary or output.suffix.lower() not in (".html", ".htm"):
+            raise click.UsageError("a notebook by itself is exported whole, as .html; for more, list it in a project")
+        with running(project.parent, jobs, scheduler, public_data) as run:
+            page = notebook_file(run, project.name)
+        return _write_whole(output.parent.resolve() / output.name, page.encode())
     if figure == "":
         raise click.UsageError("--figure needs a number")
     if figure and not chapter:
@@ -60,8 +67,7 @@ def export(
     except UsageError as error:
         place = f"{file}, figure {figure}: " if figure else ""
         raise click.ClickException(f"{place}{error}\n{error.detail}".rstrip()) from error
-    _write_whole(output, data)
-    say(f"Wrote {output} ({size(len(data))}).")
+    return _write_whole(output, data)
 
 
 def _site(run: BuildRun) -> Site:
@@ -75,7 +81,14 @@ def find_chapter(run: BuildRun, name: str) -> str:
     published = [source.file for source in read_chapter_files(run, find_sources(run.project).chapters)]
     run.stop_on_problems()
     files = {site_path(file).removesuffix(".html"): file for file in published}
-    typed = Path(name).as_posix().removeprefix(f"{CONTENT}/").removesuffix(".md").removesuffix(".html")
+    typed = (
+        Path(name)
+        .as_posix()
+        .removeprefix(f"{CONTENT}/")
+        .removesuffix(".md")
+        .removesuffix(".ipynb")
+        .removesuffix(".html")
+    )
     for wanted in (typed, site_path(f"{CONTENT}/{typed}.md").removesuffix(".html")):
         if matches := [wanted] if wanted in files else [path for path in files if path.endswith(f"/{wanted}")]:
             break
@@ -116,3 +129,4 @@ def _write_whole(path: Path, data: bytes) -> None:
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+    say(f"Wrote {path} ({size(len(data))}).")

@@ -8,12 +8,13 @@ from pathlib import Path
 
 import click
 
+from ..build.chapters import lines_of
 from ..build.context import BuildRun, project_cache
 from ..build.output import Files
 from ..build.pipeline import make_site
 from ..build.scenarios import warm_up
 from ..build.sources import is_inside
-from ..errors import BuildError, Problem
+from ..errors import LINES_IN_A_CELL, BuildError, Problem, is_notebook
 from ..processes import Interrupted, Workers
 from ..render.theme import Theme
 from ..settings import Settings
@@ -30,7 +31,7 @@ _USUAL_PORT = 8000
 _PATIENCE_SECONDS = 2
 _REMIND_AFTER_SECONDS = 30
 # Only an edit to these stops a build. Other files may be the running scenario's own output.
-_SOURCES = (".md", ".py", ".toml")
+_SOURCES = (".md", ".ipynb", ".py", ".toml")
 
 
 def serve(project: Path, port: int | None, jobs: int | None, scheduler: str | None, public_data: bool) -> None:
@@ -165,11 +166,12 @@ class _Preview:
             self._publish([Report(message)], reload=False)
 
     def _report(self, problem: Problem) -> Report:
-        lines = []
+        lines = {}
         if is_inside(self._project, problem.file):
-            with suppress(OSError):
-                lines = (self._project / problem.file).read_text(encoding="utf-8-sig", errors="replace").split("\n")
-        return Report(str(problem), problem.line, "".join(lines[problem.line - 1 : problem.line])[:500])
+            with suppress(OSError, BuildError):
+                lines = lines_of(self._project, problem.file)
+        shown = problem.line % LINES_IN_A_CELL if is_notebook(problem.file) else problem.line
+        return Report(str(problem), shown, lines.get(problem.line, "")[:500])
 
 
 def _unfinished(run: BuildRun) -> list[str]:

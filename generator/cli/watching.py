@@ -16,7 +16,7 @@ from ..versions import libraries_digest
 
 _SETTLE_MILLISECONDS = 15  # an editor's save is several events in a burst
 _POLL_MILLISECONDS = 300
-_WRITTEN_BY_HAND = (".md", ".py", ".toml", ".html", ".css", ".js")
+_WRITTEN_BY_HAND = (".md", ".ipynb", ".py", ".toml", ".html", ".css", ".js")
 
 
 class Watcher:
@@ -115,8 +115,8 @@ class Watcher:
 
 
 def _is_ignored(path: str) -> bool:
-    """Editors' swap files, and Python's own."""
-    return Path(path).name.startswith(".") or "__pycache__" in path
+    """Editors' swap files, and Python's and Jupyter's own."""
+    return Path(path).name.startswith(".") or "__pycache__" in path or ".ipynb_checkpoints" in path
 
 
 def file_status(file: Path) -> object:

@@ -28,8 +28,9 @@ from .conditional import (
 from .control import Control, Position, State, describe_state
 from .errors import RAISES_FIX, AuthorError, Failure, Refusal, Retrace, Site, Stop, Unsupported
 from .explain import explain_lines, graph_text
-from .formatting import browser_spec, show, show_each, show_item
+from .formatting import browser_spec, join_text, show, show_each, show_item
 from .interface import (
+    both,
     call,
     control_of,
     controls_of,
@@ -38,22 +39,26 @@ from .interface import (
     has_few_values,
     is_operator,
     is_plain_run,
+    item_of,
+    negated,
     node_of,
     page_column,
     possible_values,
     rows,
+    selected,
     shown_node,
     snapshot,
     start_value,
     text_parts,
+    values_of,
 )
 from .ir.nodes import Node, upstream
-from .moments import Moment
+from .moments import Moment, execute, failure_of
 from .outputs import Printed, output, outputs_apart, showing_prints
 from .plan.cut import Need
 from .plan.plan import Demands
 from .plan.precision import Precision
-from .run import Output, Run, active, current_run, direct, makes_control, register, registered
+from .run import Output, Run, active, current_run, direct, makes_control, python_frames, register, registered
 from .tables.global_state import HiddenState, ambient, seeded_ambient
 from .tables.store import Store
 from .trace.live import Live, is_live
@@ -105,6 +110,7 @@ __all__ = [
     "alternatives",
     "ambient",
     "are_exclusive",
+    "both",
     "bound_names",
     "branch_start",
     "browser_spec",
@@ -119,7 +125,9 @@ __all__ = [
     "describe_state",
     "direct",
     "entries",
+    "execute",
     "explain_lines",
+    "failure_of",
     "for_each_value",
     "formatted",
     "fresh",
@@ -132,9 +140,12 @@ __all__ = [
     "is_live",
     "is_operator",
     "is_plain_run",
+    "item_of",
+    "join_text",
     "makes_control",
     "named",
     "names_in",
+    "negated",
     "node_of",
     "ops",
     "output",
@@ -142,12 +153,14 @@ __all__ = [
     "page_column",
     "portable",
     "possible_values",
+    "python_frames",
     "register",
     "registered",
     "require_bound",
     "routines",
     "rows",
     "seeded_ambient",
+    "selected",
     "show",
     "show_each",
     "show_item",
@@ -160,4 +173,5 @@ __all__ = [
     "text_parts",
     "tracing",
     "upstream",
+    "values_of",
 ]

@@ -12,15 +12,18 @@ from . import python
 from .conditional import branch_start
 from .control import Control, in_order
 from .errors import Failure
+from .ir.interpreter import Grid
 from .ir.nodes import Call, Cond, Constant, Input, Node
 from .ops.registry import PureCall
 from .run import current_run
 from .trace.live import Live, is_live
 from .trace.tracer import tracing
 from .values import is_frame, portable
+from .verify.search import states_for
 
 _WORK_FOR_ALL_VALUES = 100_000
 _FEW_VALUES = 64
+_MANY_STATES = 600
 
 
 def call(function: Any, /, *args: Any, **kwargs: Any) -> Any:
@@ -187,3 +190,37 @@ def count_rows(limit: int, names: tuple[str, ...], *columns: Any) -> int:
         fix = "draw fewer points, or raise `figure_rows` under [limits] in site.toml"
         raise UsageError(f"these columns make {count:,} rows, over the limit of {limit:,}", fix)
     return count
+
+
+def item_of(container: Any, key: Any) -> Any:
+    """`container[key]`, for a key that may be live."""
+    tracer = tracing()
+    return tracer.overloaded("item", container, key) if tracer else container[key]
+
+
+def selected(test: Any, if_true: Any, if_false: Any) -> Any:
+    """`if_true if test else if_false`, for numbers and strings that may be live."""
+    tracer = tracing()
+    known = tracer.test(test) if tracer else bool(test)
+    if tracer is None or isinstance(known, bool):
+        return if_true if known else if_false
+    return tracer.live(tracer.cond(known, tracer.node(if_true), tracer.node(if_false)))
+
+
+def both(first: Any, second: Any) -> Any:
+    return first if second is True else selected(first, second, False)
+
+
+def negated(test: Any) -> Any:
+    return selected(test, False, True)
+
+
+def values_of(value: Live) -> list[Any]:
+    """All that a live value can be; or if that is too much work to find, what it is at many states."""
+    tracer = tracing()
+    assert tracer is not None
+    node = tracer.node(value)
+    if (found := tracer.domains.all_values(node, _WORK_FOR_ALL_VALUES)) is not None:
+        return list(found)
+    grid = Grid.listing([node], states_for(node.controls, _MANY_STATES))
+    return list(tracer.interpreter.values(grid, [node])[0].flat)

@@ -7,7 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from .errors import AuthorError, Failure
 from .trace.heap import Heap, Reach, Snapshot
+from .trace.recorder import Frame, Raised
 from .trace.source import Source
 from .trace.tracer import tracing
 
@@ -29,6 +31,11 @@ class Moment:
         reach.mutables = [item for item in reach.mutables if item is not names and not self._is_exempt(item)]
         return Snapshot(reach)
 
+    def reach(self, function: Any) -> list[Any]:
+        """The objects that a function could use then."""
+        with self.revisited():
+            return list(Reach(self._heap, function).seen.values())
+
     @contextmanager
     def revisited(self) -> Iterator[None]:
         """Names that came later stay defined. Whatever the functions then change is undone."""
@@ -46,3 +53,26 @@ class Moment:
             self._names.clear()
             self._names.update(bindings)
             sys.stdout = stdout
+
+
+def execute(file: str, names: dict[str, Any], line: int, action: Callable[[], None]) -> None:
+    """Work on behalf of a line of the chapter, which has already run."""
+    if (tracer := tracing()) is None:
+        return action()
+    tracer.outer_site = ((file, line),)
+    try:
+        with tracer.entered(Frame(file, names, line=line)):
+            return action()
+    except Raised as raised:
+        raise tracer.reported(raised) from None
+
+
+def failure_of(action: Callable[[], None]) -> str:
+    """Like `catching_errors`, for code that is given no live value."""
+    try:
+        action()
+    except (Raised, AuthorError) as raised:
+        return Failure.of(raised.error).what
+    except (Exception, SystemExit) as error:  # the author's
+        return Failure.of(error).what
+    return ""

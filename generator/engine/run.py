@@ -64,7 +64,7 @@ def python_frames() -> Iterator[FrameType]:
 
 def is_machinery(frame: FrameType) -> bool:
     return str(frame.f_globals.get("__name__")).startswith(
-        ("explorable.engine", "explorable.displays", "explorable.scenario")
+        ("explorable.engine", "explorable.displays", "explorable.scenario", "explorable.jupyter")
     )
 
 

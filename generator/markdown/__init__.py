@@ -9,6 +9,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from .body import Body, Destination, Label, Link, OutlineEntry, Section, fill_gaps, fill_references
+from .diagnostics import Diagnostics
 from .font import math_characters, math_font, math_font_licence
 from .front_matter import FrontMatter, front_matter_of
 from .live_attributes import may_load
@@ -16,6 +17,7 @@ from .plain import plain_text
 from .raw_html import links_in_html
 
 if TYPE_CHECKING:
+    from .cells import Cell, read_cells
     from .chapter import Chapter, read_chapter
     from .lexer import find_expressions
     from .maths import macro_faults
@@ -23,8 +25,10 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Body",
+    "Cell",
     "Chapter",
     "Destination",
+    "Diagnostics",
     "FrontMatter",
     "Label",
     "Link",
@@ -42,11 +46,14 @@ __all__ = [
     "math_font_licence",
     "may_load",
     "plain_text",
+    "read_cells",
     "read_chapter",
 ]
 
 
 _LAZY = {
+    "Cell": ".cells",
+    "read_cells": ".cells",
     "Chapter": ".chapter",
     "read_chapter": ".chapter",
     "find_expressions": ".lexer",

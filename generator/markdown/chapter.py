@@ -33,11 +33,11 @@ from .nodes import (
 from .tex import LABEL
 from .tokens import FootnoteMark, Formula, LinkTarget, Token, without_placeholders
 
-_MYST = re.compile(
+MYST = re.compile(
     r"\n(?:(?:```+|:::+)\{(?!python|r\b)[a-z][\w:-]+\}|\([^()\n]+\)= *\n|jupytext:)|\{(?:ref|eq|doc|cite)\}`"
 )
 _PARENTHESISED_MATHS = re.compile(r"\\\([^()\n]{0,80}?(?:\\[A-Za-z]|(?<!\\)[\^_=])")
-_SCENARIO_FENCES = (["scenario"], ["scenario", "show"])
+_SCENARIO_WORDS: tuple[list[str], ...] = ([], ["show"], ["output"], ["output", "show"])
 
 
 @dataclass(frozen=True)
@@ -71,7 +71,7 @@ def read_chapter(project: Path, file: str, data: bytes, limits: Limits) -> Chapt
     """Raises BuildError with every problem found."""
     diagnostics = Diagnostics(file)
     text = _decode(file, data, limits)
-    lines, myst = text.split("\n"), bool(_MYST.search(f"\n{text}"))
+    lines, myst = text.split("\n"), bool(MYST.search(f"\n{text}"))
     front, skipped = read_front_matter(lines, diagnostics)
     document = scan_blocks(lines, skipped, limits.nesting, myst, diagnostics)
     translate_directives(document, diagnostics)
@@ -82,7 +82,7 @@ def read_chapter(project: Path, file: str, data: bytes, limits: Limits) -> Chapt
 
     labels = {node.label for node in nodes if isinstance(node, LinkDefinition)}
     lexer = Lexer(diagnostics, habits=Habits(myst, bool(_PARENTHESISED_MATHS.search(text)), labels))
-    reader = _Reader(lexer, title=top if top and (top.level == 1 or not front.title) else None)
+    reader = BlockReader(lexer, title=top if top and (top.level == 1 or not front.title) else None)
     for node in nodes:
         reader.read(node)
     diagnostics.raise_any()
@@ -90,7 +90,7 @@ def read_chapter(project: Path, file: str, data: bytes, limits: Limits) -> Chapt
         file=file,
         script=Script(project, file, tuple(reader.blocks), tuple(reader.lexer.expressions)),
         front=front,
-        title=front.title or (top and without_live_values(" ".join(top.lines).strip())) or _title_from_name(file),
+        title=front.title or (top and without_live_values(" ".join(top.lines).strip())) or title_from_name(file),
         limits=limits,
         document=document,
         title_heading=reader.title,
@@ -137,16 +137,17 @@ def _empty_unmentioned_footnotes(document: Container) -> None:
         footnote.children = [node for node in walk(footnote, skip=Footnote) if isinstance(node, Footnote)]
 
 
-def _title_from_name(file: str) -> str:
+def title_from_name(file: str) -> str:
     stem = PurePosixPath(file).stem
     words = re.sub(r"^[0-9]+[-_. ]+(?=.)", "", stem).replace("-", " ").replace("_", " ").strip() or stem
     return re.sub(r"[\\`*_\[${~&]", r"\\\g<0>", words[:1].upper() + words[1:])
 
 
-class _Reader:
+class BlockReader:
     """Lexes each block in turn, and gathers what the chapter defines."""
 
-    def __init__(self, lexer: Lexer, title: Heading | None) -> None:
+    def __init__(self, lexer: Lexer, title: Heading | None, runs_scenarios: bool = True) -> None:
+        self.runs_scenarios = runs_scenarios
         self.lexer, self.diagnostics, self.title = lexer, lexer.diagnostics, title
         self.blocks: list[Block] = []
         self.footnotes: dict[str, Footnote] = {}
@@ -186,12 +187,12 @@ class _Reader:
 
     def _code(self, node: CodeBlock) -> None:
         code, words = "\n".join(node.lines), node.info.split()
-        if words in _SCENARIO_FENCES:
+        if words[:1] == ["scenario"] and sorted(words[1:]) in _SCENARIO_WORDS and self.runs_scenarios:
             node.block = len(self.blocks)
-            self.blocks.append(Block(node.line + 1, code + "\n"))
+            self.blocks.append(Block(node.line + 1, code + "\n", "all" if "output" in words else "displays"))
             self.lexer.blocks_above += 1
         elif words == ["math"]:
             node.text = self.lexer.keep(self.lexer.formula(code, node.line + 1, display=True))
-        elif words and get_close_matches(words[0].lower(), ["scenario"], cutoff=0.8):
-            fix = "write `scenario`, or `scenario show` to show its source too"
+        elif self.runs_scenarios and words and get_close_matches(words[0].lower(), ["scenario"], cutoff=0.8):
+            fix = "write `scenario`, then `show` to show its source and `output` to show what it prints"
             self.diagnostics.error(node.line, f"`{node.info}` is not a kind of fence", fix)

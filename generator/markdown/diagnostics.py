@@ -1,8 +1,10 @@
 """The errors and warnings of one chapter, collected so that its author sees them all at once."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 
-from ..errors import BuildError, Problem
+from ..errors import BuildError, Problem, is_notebook
 
 # Later errors mostly follow from the first, and each suggestion takes time.
 _MOST_ERRORS = 50
@@ -14,9 +16,11 @@ class Diagnostics:
         self._file = file
         self._errors: set[Problem] = set()
         self.warnings: set[Problem] = set()
+        self._above = 0
 
     def error(self, line: int, what: str, fix: str) -> None:
-        self._keep(self._errors, line, what, fix)
+        """In a notebook it is only a warning, since Jupyter shows any text."""
+        self._keep(self.warnings if is_notebook(self._file or "") else self._errors, line, what, fix)
         if len(self._errors) >= _MOST_ERRORS:
             self.raise_any()
 
@@ -29,8 +33,17 @@ class Diagnostics:
         self._keep(self.warnings, line, what, fix)
 
     def stop(self, line: int, what: str, fix: str) -> None:
-        self.error(line, what, fix)
+        self._keep(self._errors, line, what, fix)
         self.raise_any()
+
+    @contextmanager
+    def lines_after(self, above: int) -> Iterator[None]:
+        """For a text that is read by itself, and so counts its lines from 1."""
+        self._above = above
+        try:
+            yield
+        finally:
+            self._above = 0
 
     def raise_any(self) -> None:
         if self._errors:
@@ -38,7 +51,7 @@ class Diagnostics:
 
     def _keep(self, found: set[Problem], line: int, what: str, fix: str) -> None:
         if self._file is not None:
-            found.add(Problem(self._file, line, elided(what), elided(fix)))
+            found.add(Problem(self._file, self._above + line, elided(what), elided(fix)))
 
 
 def elided(text: str) -> str:

@@ -89,6 +89,10 @@ class BlockQuote(Container):
     pass
 
 
+class Contained(Container):
+    """A notebook's cell, whose raw HTML can affect nothing outside it."""
+
+
 class ListItem(Container):
     pass
 

@@ -19,6 +19,7 @@ from .nodes import (
     Bibliography,
     BlockQuote,
     CodeBlock,
+    Contained,
     Container,
     Footnote,
     Heading,
@@ -38,6 +39,7 @@ _LINE_START = re.compile(rf"^{PLACEHOLDER.pattern}", re.MULTILINE)
 _TASK = re.compile(r"\[([ xX])\] +")
 _ALERT = re.compile(r"\[!([A-Za-z]+)\]([-+]?) *(.*)\n?")
 _WORDS_OF_BOXES = (*THEOREMS, *CAPTIONED, *FOLDING, "remark", "note", "tip", "hint", "important", "warning", "caution")
+_WORDS_OF_BOXES += ("cell_code", "cell_output", "cell_details")
 _REFERENCES_HEADING = re.compile("references?|bibliography|works cited", re.IGNORECASE)
 _FIGURE = re.compile(r'<figure\b[^<>]* id="([^"]*)".*?</figure>', re.DOTALL)
 _PICTURE = re.compile(r"<svg\b.*?</svg>", re.DOTALL)
@@ -63,10 +65,13 @@ class ChapterRenderer:
 
     def document(self, listing: str) -> str:
         self._listing = listing
-        html = self._children(self._chapter.document)
+        html = self.blocks()
         if self._listing:
             html += f"\n{self._references_heading()}{self.searchable(self._listing)}"
         return html + self._context.footnotes.section(self._children)
+
+    def blocks(self) -> str:
+        return self._children(self._chapter.document)
 
     def searchable(self, html: str) -> str:
         if not self._in_solution:  # a search result would give it away
@@ -98,6 +103,13 @@ class ChapterRenderer:
                 return self._admonition(node)
             case BlockQuote():
                 return self._quote(node)
+            case Contained():
+                from .containment import contained  # only notebooks and outputs need it
+
+                html = contained(self._children(node)).strip()
+                # The page lifts a leading title out of the text.
+                title = html[: html.index("</h1>") + 5] if html.startswith("<h1") else ""
+                return title + (f'<div class="cell">{rest}</div>' if (rest := html[len(title) :].strip()) else "")
             case HtmlBlock():
                 html = self._inline.html(node.text, node.line) if node.markdown else self._inline.restore(node.text)
                 return self.searchable(html)

@@ -8,7 +8,8 @@ from urllib.parse import unquote
 
 from ..model import Outcome, Prose, cases_of
 from ..settings import BibFile
-from .body import Body, Destination, Label, fill_references
+from .body import Body, Destination, Label, Link, fill_references
+from .cells import Cell, read_cells
 from .chapter import Chapter
 from .citations import Citations
 from .context import Footnotes, RenderContext
@@ -21,7 +22,7 @@ from .lexer import Lexer
 from .maths import Maths
 from .numbering import Numbered, Numbering
 from .plain import plain_text
-from .raw_html import anchors_in, inert
+from .raw_html import TAG, anchors_in, inert, is_loaded, rewrite_addresses
 from .renderer import ChapterRenderer, with_number
 from .tokens import Citation, Formula, without_placeholders
 
@@ -67,6 +68,8 @@ class Typesetter:
         `number` is the chapter's own, if it has one.
         """
         diagnostics = Diagnostics(chapter.file)
+        for each in outcome.warnings:
+            diagnostics.warn(chapter.script.blocks[max(each.block, 0)].line + each.offset, each.what, each.fix)
         front = [
             self._heading(getattr(chapter.front, key), chapter.front.lines[key], diagnostics)
             for key in ("title", "summary")
@@ -127,6 +130,29 @@ class Typesetter:
         inline = InlineRenderer(context, lexer.tokens, prose.values)
         parts = [inline.html(paragraph, line) for paragraph in paragraphs]
         return parts[0] if len(parts) == 1 else "".join(f"<p>{part}</p>" for part in parts)
+
+    def output(self, language: str, source: str) -> str:
+        """What code displays, in "markdown" or "html" or as a "label". Its mistakes never stop the build."""
+        from .containment import contained  # only notebooks and outputs need it
+
+        assert self._page is not None
+        chapter, line = self._page.chapter, self._page.chapter.script.blocks[self._page.block].line
+        context = replace(self._page.context, diagnostics=Diagnostics(), references={})
+        context.numbering = Numbering(self._words, context.diagnostics)
+        context.numbering.heading_id = self._page.context.numbering.heading_id  # type: ignore[method-assign]
+        if language == "label":
+            page, self._page = self._page, replace(self._page, context=context)
+            html, self._page = self.label(source), page
+            return html
+        if language == "html":
+
+            def relinked(tag: re.Match[str]) -> str:
+                return rewrite_addresses(tag[0], lambda target: context.address(Link(target, line, is_loaded(tag[0]))))
+
+            return contained(TAG.sub(relinked, without_placeholders(source)), keeps_styles=True)
+        cell = read_cells(chapter.script.project, chapter.file, [Cell(line, source)], "", chapter.limits, Diagnostics())
+        context.references = {label: (target, None) for label, target in cell.references.items()}
+        return ChapterRenderer(cell, context, InlineRenderer(context, cell.tokens, ()), self._words, str).blocks()
 
     def searchable(self, html: str) -> str:
         """Add this to the text that search finds in the section being typeset, and return it."""

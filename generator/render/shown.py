@@ -1,11 +1,13 @@
 """What stands in place of a chapter's scenario blocks: figures, tables, guesses, questions and controls."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import count
 from typing import TYPE_CHECKING
 
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
+from .. import model
 from ..cache import digest
 from ..markdown import plain_text
 from ..model import Figure, Guess, Outcome, Panel, Prose, Question, Shown, Sound, Switch, Table, Value, cases_of
@@ -19,6 +21,9 @@ _TEMPLATES = {
     Table: "table.html",
     Guess: "guess.html",
     Panel: "panel.html",
+    model.Printout: "printout.html",
+    model.Markup: "markup.html",
+    model.Notice: "notice.html",
     Question: "question.html",
     Sound: "sound.html",
 }
@@ -43,6 +48,19 @@ class _Text:
 
     def searchable(self, html: str) -> Markup:
         return Markup(self.typesetter.searchable(str(html)))
+
+    def printed(self, value: Value) -> Markup:
+        text = escape(value.text)
+        return text if value.slot is None else Markup(f'<span class="live" data-slot="{value.slot}">{text}</span>')
+
+    def markup(self, item: model.Markup) -> Markup:
+        return Markup(self.typesetter.output(item.language, item.source))
+
+    def forms(self, item: model.Markup) -> Iterator[tuple[tuple[str, ...], Markup]]:
+        """A gap is written as a number that js/widgets/markup.js knows, so it can stand wherever a number can."""
+        for form in item.forms:
+            source = form[0] + "".join(f"97531{index:04}{piece}" for index, piece in enumerate(form[1:]))
+            yield form, Markup(self.typesetter.output(item.language, source))
 
     def value(self, value: Value) -> Markup:
         return self.prose(Prose("{{ value }}", (value,)))

@@ -163,7 +163,7 @@ def _needs(page: Page, navigation: Navigation) -> Needs:
         if (
             any(control.play or control.kind in ("seeds", "outcomes", "curve") for control in outcome.controls.values())
             or any(isinstance(item, Table) for item in shown)
-            or re.search("data-(?:drag|live|matrix|shown)=", page.body.html)
+            or re.search("data-(?:drag|live|markup|matrix|shown)=", page.body.html)
         ):
             scripts.add("widgets")
     if "data-preview" in page.body.html or "formula-link" in page.body.html:

@@ -53,8 +53,4 @@ def explain_script(script: Script, options: RunOptions) -> Explanation:
 
 
 def _key(script: Script, options: RunOptions) -> str:
-    blocks = [block.code for block in script.blocks]
-    expressions = [(each.blocks_above, each.source, each.place) for each in script.expressions]
-    return digest(
-        "outcome", environment_digest(), script.file, repr((blocks, expressions, options.limits, options.public))
-    )
+    return digest("outcome", environment_digest(), script.file, script.code, repr((options.limits, options.public)))

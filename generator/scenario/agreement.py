@@ -100,7 +100,9 @@ class Comparison:
             node: (value, TOLERANCES[precision]) for (node, precision), value in zip(self.slots, row, strict=False)
         }
         shown = self.shown.where(lambda condition: self._traced(condition, state))
-        plain = self._plain(state, lambda execution: ShownValues(execution, self.tracer.graph.limits, shown).where())
+        plain = self._plain(
+            state, lambda execution: ShownValues(execution, self.tracer.graph.limits, self.shown.blocks, shown).where()
+        )
         differs = False
         for label, recorded in shown.items():
             if label not in plain:

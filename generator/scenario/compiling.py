@@ -3,15 +3,16 @@
 import ast
 import re
 import warnings
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
-from pathlib import Path
 from textwrap import dedent
 from typing import Any
 
 from ..engine import CodeUnit, Source, bound_names
 from ..errors import BuildError, Problem, UsageError
+from ..jupyter import Treatment, with_seeds, with_stand_ins
 from ..model import Block, Script
 
 _CLOSING = "_closing_value_"
@@ -38,12 +39,12 @@ class LiveExpression:
 
 
 class CompiledScript:
-    def __init__(self, script: Script) -> None:
+    def __init__(self, script: Script, treatments: Mapping[int, Treatment] | None = None) -> None:
         self.script = script
+        self.treatments = treatments or {}  # of its groups of widgets, by their order
         self.file = str(script.project / script.file)
-        folder, content = Path(self.file).parent, script.project / Path(script.file).parts[0]
-        self.folders = list(dict.fromkeys([folder, content]))  # where its helper modules are
-        self.code = Source()
+        self.folders = script.folders
+        self.code = Source(lambda tree: with_stand_ins(with_seeds(tree) if script.is_notebook else tree))
         self.code.files.add(self.file)
         self._expressions: dict[tuple[str, int], LiveExpression] = {}
         self.blocks: list[list[Statement]] = []
@@ -67,7 +68,11 @@ class CompiledScript:
         source = dedent(block.code)
         statements = []
         body = _parse(source).body
-        if closes_in_a_branch := bool(body) and isinstance(body[-1], ast.If | ast.Match):
+        if (
+            closes_in_a_branch := bool(body)
+            and isinstance(body[-1], ast.If | ast.Match)
+            and not self.script.is_notebook
+        ):
             body[-1:] = _keeping_closing_value(body[-1])
         for tree in body:
             is_shown = tree is body[-1] and isinstance(tree, ast.Expr)
@@ -85,7 +90,8 @@ class CompiledScript:
             return Problem(self.script.file, block.line, "Python cannot read this block", "make it less deeply nested")
         lines = block.code.split("\n")
         offset = min(max((error.lineno or 1) - 1, 0), len(lines) - 1)
-        what = re.sub(r"line (\d+)", lambda found: f"line {int(found[1]) + block.line - 1}", error.msg)
+        above = 0 if self.script.is_notebook else block.line - 1
+        what = re.sub(r"line (\d+)", lambda found: f"line {int(found[1]) + above}", error.msg)
         return Problem(
             self.script.file, block.line + offset, f"SyntaxError: {what}", "mend the Python", lines[offset].strip()
         )

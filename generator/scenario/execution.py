@@ -3,14 +3,18 @@
 import ast
 import builtins
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext, redirect_stdout
 from importlib import import_module
+from io import StringIO
 from types import CodeType
 from typing import Any
 
+from .. import jupyter
 from ..displays import OnlyDisplays
-from ..engine import AuthorError, Retrace, Stop, install_hooks, names_in, tracing
+from ..engine import AuthorError, Failure, Retrace, Stop, call, install_hooks, names_in, output, showing_prints, tracing
 from ..errors import BuildError, Problem, UsageError
+from ..model import Block
 from .compiling import CompiledScript, Statement
 from .isolation import ModuleGuard
 from .problems import problem_from
@@ -38,8 +42,13 @@ class Execution:
         install_hooks(self.namespace)
         self.quoter = Quoter(compiled, self.namespace)
         self.in_text = [Quote(each.source, each.line, each.place) for each in compiled.script.expressions]
-        self.results: list[tuple[int, Any]] = []  # for each block: the line and value of its closing expression
+        self.results: list[
+            tuple[int, Any]
+        ] = []  # for each block: the line of its closing expression, and all that it shows
+        self.session = jupyter.Session(compiled.code, self.namespace, compiled.file, compiled.script.is_notebook)
+        self.followed: list[jupyter.Followed] = []  # each group of widgets, as far as they have been begun
         self.problems: list[Problem] = []
+        self.error_text = ""  # of the latest exception
         self.step = 0  # statements and live values are numbered as they run
 
     def run(self) -> None:
@@ -49,30 +58,67 @@ class Execution:
             after_block[expression.blocks_above].append(quote)
         self.quoter.quotes += self.in_text
         try:
-            with self.quoter.current():
-                for index, block in enumerate([[], *self.compiled.blocks]):
-                    values = [(statement.line, self._run_statement(statement)) for statement in block]
-                    if index:
-                        line, value = values[-1] if block and block[-1].is_shown else (0, None)
-                        self.results.append((line, OnlyDisplays(value) if line and block[-1].is_of_a_branch else value))
-                    self._quote(after_block[index], is_last=index == len(self.compiled.blocks))
+            with self.quoter.current(), self.session.current():
+                self._quote(after_block[0], is_last=not self.compiled.blocks)
+                for index, block in enumerate(self.compiled.script.blocks):
+                    self.results.append(self._run_block(block, self.compiled.blocks[index]))
+                    self.session.end_block(index, is_shown=block.shows != "nothing")
+                    self._quote(after_block[index + 1], is_last=index + 1 == len(self.compiled.blocks))
+                if self.problems:
+                    raise BuildError(*self.problems)
+                self._follow_widgets()
         except _Ended:
             return
-        if self.problems:
-            raise BuildError(*self.problems)
+
+    def _run_block(self, block: Block, statements: list[Statement]) -> tuple[int, Any]:
+        line = statements[-1].line if statements else block.line
+        is_heard = block.shows == "all" and block.shows_prints
+        with (
+            showing_prints()
+            if is_heard
+            else nullcontext()
+            if block.shows == "displays"
+            else redirect_stdout(StringIO())
+        ):
+            try:
+                values = [self._run_statement(statement) for statement in statements]
+            except BuildError:
+                if not block.may_raise:
+                    raise
+                output(jupyter.Text((self.error_text,), is_error=True))
+                values = []
+            value = values[-1] if values and statements[-1].is_shown and block.shows_value else None
+            with self._blaming(line):
+                if statements and statements[-1].is_of_a_branch:
+                    return line, OnlyDisplays(value)
+                return line, call(jupyter.close_block, value, block.shows, self.compiled.script.is_notebook)
+
+    def _follow_widgets(self) -> None:
+        """Each block gains what it has printed and displayed, ahead of its last value."""
+        with self._blaming(0):
+            items = jupyter.follow_widgets(self.session, len(self.results), self.compiled.treatments, self.followed)
+        self.results = [(line, [*own, value]) for (line, value), own in zip(self.results, items, strict=True)]
+
+    @contextmanager
+    def _blaming(self, line: int) -> Iterator[None]:
+        """A mistake of the author's ends the run."""
+        if line and (tracer := tracing()):
+            tracer.outer_site = ((self.compiled.file, line),)
+        try:
+            yield
+        except Retrace:
+            raise
+        except mishaps() as error:
+            self.error_text = Failure.of(getattr(error, "error", error)).what
+            line = line or (self.followed and min(self.followed[-1].lines, default=0)) or self.results[-1][0]
+            raise BuildError(*self.problems, problem_from(self.compiled, error, line, self.namespace)) from None
 
     def _run_statement(self, statement: Statement) -> Any:
         tracer, unit = tracing(), statement.unit
         self.step += 1
-        try:
+        with self._blaming(statement.line):
             self._provide_names(unit.code)
             value = tracer.run(unit, self.namespace, self.step) if tracer else eval(unit.code, self.namespace)
-        except Retrace:
-            raise
-        except mishaps() as error:
-            raise BuildError(
-                *self.problems, problem_from(self.compiled, error, statement.line, self.namespace)
-            ) from None
         if isinstance(unit.tree, ast.Import | ast.ImportFrom):
             self.guard.watch(self.namespace)
         self._observed(statement.line, statement.names, value)
@@ -85,7 +131,9 @@ class Execution:
     def _provide_names(self, code: CodeType) -> None:
         """`np`, `alt`, `slider` and the rest. Each is imported only if it is named: Altair takes most of a second."""
         for name in names_in(code).read:
-            if name in _PACKAGE.__all__ and name not in self.namespace:
+            if name in jupyter.BUILT_IN and name not in self.namespace:
+                self.namespace[name] = jupyter.BUILT_IN[name]
+            elif name in _PACKAGE.__all__ and name not in self.namespace and not self.compiled.script.is_notebook:
                 self.namespace[name] = getattr(_PACKAGE, name)
                 self.guard.watch(self.namespace if name == "alt" else {})
 

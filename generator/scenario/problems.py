@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from ..engine import AuthorError, Failure, Site, Stop
-from ..errors import Problem, UsageError, did_you_mean
+from ..errors import Problem, UsageError, did_you_mean, line_name
 from .compiling import CompiledScript
 
 _FRAMES_SHOWN = 6
@@ -23,16 +23,22 @@ def problem_from(
     if isinstance(error, SyntaxError) and error.filename in compiled.code.files:
         site, what = (*site, (error.filename, error.lineno or 1)), f"SyntaxError: {error.msg}"
     elif isinstance(error, NameError) and error.name:
+        where = "a cell above" if compiled.script.is_notebook else "a scenario"
         known = [name for name in names or () if not name.startswith("_")]
-        what, fix = f"`{error.name}` is not defined", did_you_mean(error.name, known, "define it in a scenario")
+        what, fix = f"`{error.name}` is not defined", did_you_mean(error.name, known, f"define it in {where}")
     elif isinstance(error, ModuleNotFoundError):
-        fix = "install it, or put its .py file beside the chapter"
+        fix = f"install it, or put its .py file beside the {'notebook' if compiled.script.is_notebook else 'chapter'}"
+    elif isinstance(error, ImportError) and (error.name or "").startswith("explorable.jupyter"):
+        what, fix = f"{what.partition(' from ')[0]}, as it needs a running Jupyter", "do without it"
     elif isinstance(error, MemoryError):
         fix = "use smaller arrays"
     frames = [frame for frame, _ in groupby(frame for frame in site if frame[0] in compiled.code.files)]
     *callers, (file, line) = frames or [(compiled.file, line)]
     detail = [error.detail] if isinstance(error, Stop | UsageError) and error.detail else []
-    detail += [f"called from {shown_path(compiled, name)}:{number}" for name, number in callers[::-1][:_FRAMES_SHOWN]]
+    detail += [
+        f"called from {shown_path(compiled, name)}:{line_name(name, number)}"
+        for name, number in callers[::-1][:_FRAMES_SHOWN]
+    ]
     project = f"{compiled.script.project}{os.sep}"
     return Problem(shown_path(compiled, file), line, what.replace(project, ""), fix, "\n".join(detail))
 

@@ -27,9 +27,11 @@ from ..engine import (
     has_few_values,
     is_live,
     is_plain_run,
+    join_text,
     node_of,
     possible_values,
     require_bound,
+    selected,
     shown_node,
     start_value,
     stored,
@@ -38,12 +40,14 @@ from ..engine import (
 from ..errors import UsageError
 from ..figures.bridge import is_chart
 from ..figures.cells import as_text
+from ..jupyter import Controls, Remark, Rich, Text
 from ..limits import Limits
 from ..markdown import may_load
-from ..model import Case, Figure, Guess, Panel, Prose, Shown, Switch, Table, Value
+from ..model import Case, Figure, Guess, Notice, Panel, Prose, Shown, Switch, Table, Value
 from ..questions import QuestionRequest
 from ..sounds import SoundRequest
 from .execution import Execution
+from .outputs import markup, printout
 from .quotes import Quote, Quoted
 
 if TYPE_CHECKING:
@@ -100,12 +104,15 @@ Undrawn = Shown | UndrawnFigure | UndrawnSwitch
 
 
 class Showing:
-    def __init__(self, tracer: Tracer) -> None:
+    def __init__(self, tracer: Tracer, widgets: Collection[Any] = ()) -> None:
+        """`widgets` are the controls that stand where their widgets were displayed, and nowhere else."""
         self.tracer, self.graph = tracer, tracer.graph
         _settle_names(tracer)
         self.controls = {control.name: control.view() for control in self.graph.controls}
         self.slots: dict[Need, int] = {}
-        self.placed: set[str] = set()
+        self.widgets = {control.name for control in map(control_of, widgets) if control}
+        self.placed = set(self.widgets)
+        self.remarks: list[Remark] = []
 
     def ship(self, value: Any, precision: Precision) -> int:
         return self.slots.setdefault((guarded(shown_node(value)), precision), len(self.slots))
@@ -170,7 +177,20 @@ class Showing:
                 else:
                     self._add_alternative(shown, line, display, taken)
         self.placed.update(name for display in shown for name in _controls_in(display))
-        return shown
+        return self._with_panels_joined(shown)
+
+    def _with_panels_joined(self, shown: list[Undrawn]) -> list[Undrawn]:
+        """Widgets that come just before a figure are its panel."""
+        joined: list[Undrawn] = []
+        for display in shown:
+            first = display.alternatives[0].display if isinstance(display, UndrawnSwitch) else display
+            panel = joined[-1] if joined and isinstance(first, UndrawnFigure | Figure) else None
+            if isinstance(panel, Panel) and self.widgets.issuperset(panel.controls):
+                figure: Any = display
+                joined[-1] = replace(figure, controls=(*panel.controls, *figure.controls))
+            else:
+                joined.append(display)
+        return joined
 
     def _add_alternative(self, shown: list[Undrawn], line: int, display: Undrawn, taken: Any) -> None:
         """A figure or table joins the first switch that is empty whenever it is shown, if that keeps the order."""
@@ -195,6 +215,15 @@ class Showing:
         example = start_value(item)
         if _is_left_empty(item):
             return None
+        if isinstance(item, Text):
+            return printout(item, self.ship)
+        if isinstance(item, Rich):
+            return markup(item, self.ship)
+        if isinstance(item, Controls):
+            return Panel(tuple(dict.fromkeys(self._control(each, "a widget") for each in item.controls)))
+        if isinstance(item, Remark):
+            self.remarks.append(replace(item, line=item.line or line))
+            return Notice(item.word) if item.word else None
         if isinstance(item, FigureRequest) or is_chart(example):
             return self._figure(line, item if isinstance(item, FigureRequest) else FigureRequest(item))
         if isinstance(item, TableRequest) or _is_frame(item):
@@ -263,7 +292,7 @@ class Showing:
 
     def _listed(self, given: Any, default: tuple[str, ...]) -> tuple[str, ...]:
         if given is None:
-            return default
+            return tuple(name for name in default if name not in self.widgets)
         return tuple(dict.fromkeys(self._control(item, "`controls`") for item in _items(given)))
 
     def _control(self, given: Any, user: str, *kinds: str) -> str:
@@ -303,7 +332,9 @@ def _is_left_empty(item: Any) -> bool:
 
 
 def _is_shown(item: Any) -> bool:
-    return (isinstance(item, Display) or is_chart(item) or _is_frame(item)) and not _is_left_empty(item)
+    """Whether it counts as one thing. Printed text does not, since where it is cut depends on what stands between."""
+    is_thing = isinstance(item, Display) or is_chart(item) or _is_frame(item)
+    return is_thing and not _is_left_empty(item) and not isinstance(item, Text | Remark)
 
 
 def _controls_in(display: Undrawn) -> Sequence[str]:
@@ -338,7 +369,9 @@ class ShownKey:
 class ShownValues:
     """All that a run shows: nodes in a traced one, and in a plain one the values of what is `wanted`."""
 
-    def __init__(self, execution: Execution, limits: Limits, wanted: Collection[ShownKey] | None = None) -> None:
+    def __init__(
+        self, execution: Execution, limits: Limits, blocks: Collection[int], wanted: Collection[ShownKey] | None = None
+    ) -> None:
         quoter = execution.quoter
         self._texts = [
             (_held(quote.condition), ShownKey(quote.line, "this value", (quote.source,)), _held(quote.text))
@@ -347,9 +380,15 @@ class ShownValues:
         for name, value in quoter.exposed.items():
             self._texts.append((True, ShownKey(quoter.exposed_at, f"`{name}`", ()), _held(value)))
         # For each block: its line, and the condition and the contents of each item.
-        self._blocks: list[tuple[int, list[tuple[Any, list[tuple[str, tuple[Any, ...], Any]]]]]] = []
-        for block, (line, result) in enumerate(execution.results):
-            self._blocks.append((line, items := []))
+        self.blocks: dict[int, tuple[int, list[tuple[Any, list[tuple[str, tuple[Any, ...], Any]]]]]] = {}
+        for block in blocks:
+            line, result = execution.results[block]
+            self.blocks[block] = line, (items := [])
+            for what, is_error, join in (("what is printed", False, join_text), ("the error", True, _error_names)):
+                texts = (item for item in _items(result) if isinstance(item, Text) and item.is_error is is_error)
+                parts = [selected(condition(), part, "") for text in texts for part in text.parts]
+                joined = tracer.record(join, "", *parts) if (tracer := tracing()) else join(*parts)
+                self._texts.append((True, ShownKey(line, what, (block, what)), joined))
             for index, item in enumerate(filter(_is_shown, _items(result))):
                 paths = {label.place[2:] for label in wanted or () if label.place[:2] == (block, index)}
                 contents = _contents(item, limits, paths if wanted else None)
@@ -358,12 +397,17 @@ class ShownValues:
     def where(self, holds: Callable[[Node], Any] = bool) -> dict[ShownKey, Any]:
         """What is shown at one state, at which `holds` evaluates a condition."""
         found = {label: value for taken, label, value in self._texts if taken is True or holds(taken)}
-        for block, (line, items) in enumerate(self._blocks):
+        for block, (line, items) in self.blocks.items():
             chosen = [contents for taken, contents in items if taken is True or holds(taken)]
             found[ShownKey(line, "the number of things shown", (block,))] = len(chosen)
             for index, contents in enumerate(chosen):
                 found |= {ShownKey(line, what, (block, index, *place)): value for what, place, value in contents}
         return found
+
+
+def _error_names(*texts: str) -> str:
+    """Where there are many states, the page has only the name of an exception."""
+    return ", ".join(text.partition(":")[0] for text in texts if text)
 
 
 def _held(value: Any) -> Any:
@@ -385,6 +429,9 @@ def _contents(item: Any, limits: Limits, wanted: Any) -> Iterator[tuple[str, tup
     elif isinstance(item, TableRequest) or _is_frame(item):
         request = item if isinstance(item, TableRequest) else table(item)
         yield from ((f"the column `{name}`", (), cells) for name, cells in request.cells.items())
+    elif isinstance(item, Rich):
+        yield "the output", (), item.source
+        yield from _contents(item.frame, limits, wanted) if item.frame is not None and wanted else ()
     elif isinstance(item, SoundRequest):
         yield from (("the sound", (), item.samples), ("the sound's rate", (), item.rate))
     elif isinstance(item, GuessRequest):

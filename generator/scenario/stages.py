@@ -36,11 +36,12 @@ from ..engine import (
 )
 from ..errors import BuildError, Problem
 from ..figures.bridge import intercept
-from ..model import Explanation, Outcome, Panel, RunOptions, Script, Shown, TableReport, Value
+from ..model import BlockWarning, Explanation, Outcome, Panel, RunOptions, Script, Shown, TableReport, Value
 from ..versions import environment_digest
 from .agreement import Comparison, History, is_small_and_plain, left_after
 from .compiling import CompiledScript
 from .execution import Execution, mishaps
+from .fallbacks import Fallbacks
 from .isolation import isolated, library_settings_restored
 from .problems import problem_from, shown_path
 from .showing import Showing, ShownValues, Undrawn
@@ -67,46 +68,64 @@ def explain_outcome(script: Script, options: RunOptions) -> Explanation:
 
 
 def _with_retracing(script: Script, options: RunOptions, effort: float, finish: Callable[["_Build"], _R]) -> _R:
-    """The next trace takes a step with an effect that was missed from plain runs, and catches an error that was."""
+    """The next trace takes a step with an effect that was missed from plain runs, and catches an error that was.
+
+    Failing that, widgets that cannot be traced get their next fallback.
+    """
     reruns: dict[int, Refusal] = {}
     failing: list[dict[int, Any]] = []
+    fallbacks = Fallbacks(script)
     while True:
-        build = _Build(script, options, effort, reruns, failing)
+        build = _Build(CompiledScript(script, fallbacks.treatments), options, effort, reruns, failing)
         try:
             with reads.watching(), build.traced():
                 return finish(build)
         except Retrace as missed:
             refusal = Refusal(missed.what, missed.fix, site=missed.site)
-            if missed.step in reruns:
-                raise BuildError(problem_from(build.compiled, refusal, build.first_line())) from None
-            reruns[missed.step] = refusal
-        except BuildError:
-            if not (new := [state for state in build.raising if state not in failing]) or len(failing) > _MOST_ERRORS:
-                raise
-            failing += new
+            stopped = BuildError(build.problem(refusal, build.first_line()))
+            if missed.step not in reruns and not build.suspects(*stopped.problems):
+                reruns[missed.step] = refusal
+                continue
+        except BuildError as error:
+            if (new := [state for state in build.raising if state not in failing]) and len(failing) <= _MOST_ERRORS:
+                failing += new
+                continue
+            stopped = error
+        fallbacks.take_next(stopped, build.suspects, build.execution.followed)
+        failing.clear()  # the controls may have other positions now
 
 
 class _Build:
     def __init__(
         self,
-        script: Script,
+        compiled: CompiledScript,
         options: RunOptions,
         effort: float,
         reruns: Mapping[int, Refusal],
         failing: Sequence[Mapping[int, Any]],
     ) -> None:
-        self.script, self.compiled, self.effort, self.started = script, CompiledScript(script), effort, perf_counter()
-        salt = f"{environment_digest()} {self.compiled.folders[0].relative_to(script.project).as_posix()}"
+        self.script, self.compiled, self.effort, self.started = compiled.script, compiled, effort, perf_counter()
+        script = compiled.script
+        salt = f"{environment_digest()} {compiled.folders[0].relative_to(script.project).as_posix()}"
         store = Store(options.cache, script.project, salt, options.jobs, options.scheduler, options.progress)
-        is_public = partial(reads.is_public, content=self.compiled.folders[-1], patterns=options.public)
-        code = digest(
-            repr([[block.code for block in script.blocks], [(e.blocks_above, e.source) for e in script.expressions]])
-        )
-        host = Host(intercept, is_public, partial(left_after, self.compiled), code, reruns, failing)
-        self.tracer = Tracer(options.limits, self.compiled.code, store, host)
+        is_public = partial(reads.is_public, content=compiled.folders[-1], patterns=options.public)
+        host = Host(intercept, is_public, partial(left_after, compiled), digest(script.code), reruns, failing)
+        self.tracer = Tracer(options.limits, compiled.code, store, host)
         self.history: History = {}
         self.problems: list[Problem] = []
+        self.sites: dict[Problem, Site] = {}
         self.raising: list[dict[int, Any]] = []  # states at which code whose errors are caught may have raised
+        self.has_run = False
+
+    def suspects(self, problem: Problem) -> list[int]:
+        """The groups of widgets that may have caused a problem."""
+        followed = self.execution.followed
+        if not self.has_run:
+            return list(range(len(followed)))[-1:]
+        lines = [line for file, line in self.sites.get(problem, ()) if file == self.compiled.file] or [problem.line]
+        block = self._place(((self.compiled.file, lines[0]),))[0]
+        wired = [number for number, group in enumerate(followed) if lines[0] in group.lines]
+        return wired or [number for number, group in enumerate(followed) if block in group.blocks and group.lines]
 
     @contextmanager
     def traced(self) -> Iterator[None]:
@@ -119,7 +138,7 @@ class _Build:
             self.execution = Execution(self.compiled, guard, self._observe)
             with redirect_stdout(printed := StringIO()):
                 self.execution.run()
-            self.printed = printed.getvalue()
+            self.printed, self.has_run = printed.getvalue(), True
             self._gather()
             yield
 
@@ -138,7 +157,9 @@ class _Build:
 
     def _gather(self) -> None:
         """What the page shows, and so what its model must have."""
-        self.showing = showing = Showing(self.tracer)
+        self.showing = showing = Showing(
+            self.tracer, [each for group in self.execution.followed for each in group.controls]
+        )
         self.values: list[Value] = []
         self.blocks: list[list[Undrawn]] = []
         for quote in self.execution.in_text:
@@ -170,17 +191,18 @@ class _Build:
             compiled, broken = compile_graph(
                 self.tracer.domains, self.tracer.store, self.demands, self.effort, suspects
             )
-        self.problems += [self._problem(refusal, self.first_line()) for refusal in broken]
+        self.problems += [self.problem(refusal, self.first_line()) for refusal in broken]
         self._raise_problems()
         return compiled
 
     def compare(self, compiled: CompiledModel) -> tuple[CompiledModel, int]:
         """Run the chapter as plain Python: at every state if that is quick, and otherwise at the telling ones first."""
         controls = self.tracer.graph.controls
-        if not controls:
+        blocks = self._blocks_to_compare()
+        if not controls or not (blocks or self.execution.quoter.quotes):
             return compiled, 1
         with self.reporting():
-            shown = ShownValues(self.execution, self.tracer.graph.limits)
+            shown = ShownValues(self.execution, self.tracer.graph.limits, blocks)
             page = PageModel(compiled.model) if any(node.controls for node in self.demands.roots) else None
             comparison = Comparison(self.compiled, self.tracer, self.history, shown, self.showing.slots, page)
             random = Random(2)
@@ -204,6 +226,15 @@ class _Build:
         unseen = [state for state in suspects if state not in telling]
         return self.compile(unseen[:8]) if unseen else compiled, count
 
+    def _blocks_to_compare(self) -> list[int]:
+        """What was stored came from plain Python. In a notebook, nothing but its widgets follows a control."""
+        followed = self.execution.followed
+        traced = {block for group in followed if group.is_traced for block in group.blocks}
+        if self.script.is_notebook and self.showing.widgets == self.showing.controls.keys():
+            return sorted(traced)
+        stored = {block for group in followed for block in group.blocks} - traced
+        return [block for block in range(len(self.blocks)) if block not in stored]
+
     def outcome(self) -> Outcome:
         compiled, _ = self.compare(self.compile())
         shown: list[list[Shown]] = [[] for _ in self.blocks]
@@ -214,8 +245,16 @@ class _Build:
         self._raise_problems()
         tables = [TableReport(*self._place(t.site), t.call, t.controls, t.entries, t.size) for t in compiled.tables]
         model = compiled.model if self.showing.slots or self.showing.controls else ""
+        remarks = dict.fromkeys(self.showing.remarks)
+        warnings = tuple(BlockWarning(*self._place(((self.compiled.file, r.line),)), r.what, r.fix) for r in remarks)
         return Outcome(
-            tuple(self.values), tuple(map(tuple, shown)), self.showing.controls, model, tuple(tables), self.printed
+            tuple(self.values),
+            tuple(map(tuple, shown)),
+            self.showing.controls,
+            model,
+            tuple(tables),
+            self.printed,
+            warnings=warnings,
         )
 
     def explanation(self) -> Explanation:
@@ -262,14 +301,16 @@ class _Build:
             raise
         except mishaps() as error:
             self.tracer.stopped = None
-            self.problems.append(self._problem(error, line))
+            self.problems.append(self.problem(error, line))
 
-    def _problem(self, error: BaseException, line: int) -> Problem:
+    def problem(self, error: BaseException, line: int) -> Problem:
         if isinstance(error, Refusal) and error.raises_at is not None and self.tracer.catches_errors:
             self.raising.append({control.number: at for control, at in error.raises_at.items()})
         if isinstance(error, Refusal) and error.fix == RAISES_FIX and not self.tracer.uncaught.isdisjoint(error.site):
             error.fix = "the page cannot catch an error, and a table would be too large; test for this case with `if`"
-        return problem_from(self.compiled, error, line)
+        problem = problem_from(self.compiled, error, line)
+        self.sites[problem] = getattr(error, "site", ())
+        return problem
 
     @contextmanager
     def reporting(self) -> Iterator[None]:

@@ -16,7 +16,16 @@ _PROVIDED = {"np": "numpy", "alt": "altair", "plot": "explorable.plot", "bayes":
 # These change the whole process in ways that no name gives away.
 _PROCESS_WIDE = {"asyncio", "atexit", "concurrent", "ctypes", "gc", "importlib", "logging", "multiprocessing"}
 _PROCESS_WIDE |= {"signal", "threading", "unittest"}
-_FAMILIAR = {*sys.stdlib_module_names, "numpy", "scipy", "altair", "pandas", "explorable"} - _PROCESS_WIDE
+_FAMILIAR = {
+    *sys.stdlib_module_names,
+    "numpy",
+    "scipy",
+    "altair",
+    "pandas",
+    "explorable",
+    "ipywidgets",
+    "IPython",
+} - _PROCESS_WIDE
 _READS_FROM_C = re.compile(r"pandas\b|scipy\.io\b")
 _SETTER = re.compile(
     r"(re)?set(?!diff|xor)|(un)?register|enable|disable|(update|use|rc|tzset|manual_seed|pop|clear|putenv|umask)$"
@@ -43,11 +52,10 @@ class Survey:
 
 
 def survey(script: Script) -> Survey:
-    folders = [(script.project / script.file).parent, script.project / Path(script.file).parts[0]]
     blocks = [dedent(block.code) for block in script.blocks]
     values = [f"f'''{{{expression.source} }}'''" for expression in script.expressions if "(" in expression.source]
     result = Survey()
-    _survey_module(result, blocks + values, list(dict.fromkeys(folders)))
+    _survey_module(result, blocks + values, script.folders)
     return result
 
 

@@ -5,6 +5,7 @@ import { liveAttributes } from "./widgets/attributes.js";
 import { curve } from "./widgets/curve.js";
 import { dragNumber } from "./widgets/drag-number.js";
 import { liveMatrix } from "./widgets/matrix.js";
+import { liveMarkup } from "./widgets/markup.js";
 import { outcomes } from "./widgets/outcomes.js";
 import { player } from "./widgets/player.js";
 import { seeds } from "./widgets/seeds.js";
@@ -24,6 +25,7 @@ export function startWidgets(page) {
   }
   for (const element of all("[data-drag].live")) dragNumber(page, element, data(element, "drag"));
   for (const element of all("[data-live]")) liveAttributes(page, element);
+  for (const element of all("[data-markup]")) liveMarkup(page, element);
   for (const table of all("[data-matrix]")) liveMatrix(page, table);
   for (const table of all(".live-table")) liveTable(page, table);
 }

@@ -77,7 +77,8 @@ def call(tracer: Recorder, function: Any, args: Args, kwargs: Keywords) -> Any:
     if function is print and type(kwargs.get("file") or sys.stdout) is Printer:
         return _print(tracer, args, kwargs)
     owner = function.__self__ if isinstance(function, MethodType | BuiltinMethodType) else None
-    holds_as_given = isinstance(owner, Display) or (isinstance(function, type) and issubclass(function, Display))
+    holds_as_given = issubclass(function if isinstance(function, type) else type(function), Display)
+    holds_as_given |= isinstance(owner, Display)
     if holds_as_given and not _traced_version(tracer, function):  # the author's own subclass is traced
         return tracer.native(function, *args, **kwargs)
     if type(tracer.see(owner)) is Live:

@@ -84,23 +84,23 @@ class Tracer(IterationTracer):
         try:
             return _OPERATIONS[name](self, *args) if name in _OPERATIONS else getattr(self, name)(*args, **kwargs)
         except Stop as stop:
-            self.stopped = stop if any(not is_machinery(frame) for frame in _since_the_tracer()) else None
+            self.stopped = stop if any(not is_machinery(frame) for frame in since_the_tracer()) else None
             raise
         except Raised as raised:
-            if isinstance(raised.error, Exception) and any(not is_machinery(frame) for frame in _since_the_tracer()):
+            if isinstance(raised.error, Exception) and any(not is_machinery(frame) for frame in since_the_tracer()):
                 raise raised.error from None
             if not self.frames:  # no statement is being traced that could take it as a claim or catch it
-                raise self._reported(raised) from None
+                raise self.reported(raised) from None
             raise
 
-    def _reported(self, raised: Raised) -> BaseException:
+    def reported(self, raised: Raised) -> BaseException:
         error = self.interpreter.value(self.node(raised.error), {}) if type(raised.error) is Live else raised.error
         if isinstance(error, BaseException):
             return AuthorError(error, raised.site)
         return Failure("an error is raised here", None, raised.site).refusal("")
 
     def caller(self, chapter: str) -> tuple[dict[str, Any], int]:
-        native = [frame for frame in _since_the_tracer() if not is_machinery(frame)]
+        native = [frame for frame in since_the_tracer() if not is_machinery(frame)]
         lines = [frame.f_lineno for frame in native if frame.f_code.co_filename == chapter]
         lines += [line for file, line in reversed(self.site()) if file == chapter]
         if native or not self.frames:
@@ -130,7 +130,7 @@ class Tracer(IterationTracer):
                     return self._run_natively(unit, namespace, reach)
             return self._trace(unit, frame, reach)
         except Raised as raised:
-            raise self._reported(raised) from None
+            raise self.reported(raised) from None
         except Unsupported as error:
             self.stopped = None
             if not can_rerun:
@@ -218,7 +218,7 @@ def _may_read(unit: CodeUnit) -> bool:
     return not isinstance(unit.tree, ast.FunctionDef) and any(type(node) is ast.Call for node in ast.walk(unit.tree))
 
 
-def _since_the_tracer() -> list[Any]:
+def since_the_tracer() -> list[Any]:
     """The frames of Python's own stack that have been entered since the tracer last made a native call."""
     return list(
         takewhile(

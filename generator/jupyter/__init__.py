@@ -1,0 +1,52 @@
+"""What Jupyter gives a notebook: displays, widgets and the shell.
+
+A chapter that imports `ipywidgets` or `IPython` gets the stand-ins of this package, by a rewrite of its import
+statements. Neither library is needed, and no other code sees them replaced. A stand-in is a plain object, so the tracer
+follows it like one of the author's, and its value can be live.
+
+| Module | Job |
+|---|---|
+| `ipywidgets`, `ipython`, `display` | The namespaces that a chapter imports |
+| `kinds`, `interaction` | The widgets, and `interact` with its kin |
+| `representation` | What stands on the page for an object |
+| `session` | One run's widgets and handlers, and what each `Output` holds |
+| `groups` | Which widgets work together, and what their handlers do |
+| `inputs`, `following` | Makes controls of widgets, and calls their handlers with the controls' values |
+| `layout`, `stored` | From what was shown to the items of a block |
+"""
+
+from .display import display as _display
+from .following import MOST_STATES, Followed, Strategy, Treatment, follow_widgets
+from .imports import with_seeds, with_stand_ins
+from .interaction import interact, interact_manual, interactive, interactive_output
+from .ipython import get_ipython
+from .items import Controls, Remark, Rich, Text
+from .representation import close_block
+from .session import Session
+
+# What a chapter can use with no import.
+BUILT_IN = {
+    "display": _display,
+    "get_ipython": get_ipython,
+    "interact": interact,
+    "interact_manual": interact_manual,
+    "interactive": interactive,
+    "interactive_output": interactive_output,
+}
+
+__all__ = [
+    "BUILT_IN",
+    "MOST_STATES",
+    "Controls",
+    "Followed",
+    "Remark",
+    "Rich",
+    "Session",
+    "Strategy",
+    "Text",
+    "Treatment",
+    "close_block",
+    "follow_widgets",
+    "with_seeds",
+    "with_stand_ins",
+]

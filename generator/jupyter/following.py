@@ -1,0 +1,381 @@
+"""Calling a run's handlers with controls in place of its widgets' values.
+
+The notebook has run as in Jupyter, with every widget at its start. For each group of widgets, this goes back to the
+moment when their cell ran and finds what would be shown once the reader had set them all:
+
+    for case in the values of the widgets whose handlers rearrange other widgets:    # usually there are none
+        set those, as plain Python
+        give every other widget that is on show a control, and call the handlers
+
+Nothing of it lasts, so later cells have seen only the starting values.
+"""
+
+import operator
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, nullcontext
+from dataclasses import dataclass, field, replace
+from enum import IntEnum
+from functools import partial
+from itertools import product
+from math import prod
+from typing import Any
+
+from ..engine import Output, When, both, call, is_live, is_plain_run, item_of, output, outputs_apart
+from . import groups, kinds
+from .groups import Group, few_values, tree
+from .inputs import Input, Inputs, label_of, limits_of, plan_input, position_in, within
+from .items import Controls, Remark
+from .layout import Layout, block_items
+from .session import Contents, Handler, Session
+from .stored import merged, stored
+
+_MOST_CASES = 32
+_NO_BUTTON = "–"
+
+
+class Strategy(IntEnum):
+    """Each is tried if those before it fail."""
+
+    TRACED = 0
+    THINNED = 1  # traced, with few enough steps for any call to be a table
+    STORED = 2  # run as plain Python at every state, with fewer steps still
+    FIXED = 3  # shown as it starts, with no controls
+
+
+MOST_STATES = {Strategy.THINNED: 3000, Strategy.STORED: 200}
+
+
+@dataclass(frozen=True)
+class Treatment:
+    strategy: Strategy = Strategy.TRACED
+    cause: Remark | None = None  # why it could not be traced as it stands
+
+
+@dataclass
+class Followed:
+    """What the build needs to know of a group, to tell which one a problem belongs to."""
+
+    lines: set[int]
+    blocks: set[int]
+    states: int = 0
+    is_traced: bool = False
+    controls: list[Any] = field(default_factory=list)
+
+
+def follow_widgets(
+    session: Session, blocks: int, treatments: Mapping[int, Treatment], followed: list[Followed]
+) -> list[list[Any]]:
+    """The items of each block. `followed` gains an entry as each group is begun."""
+    views: dict[Output, list[Any]] = {}
+    session.is_following = True
+    with session.without_back_references():
+        for number, group in enumerate(groups.find_groups(session)):
+            followed.append(Followed({each.line for each in group.handlers}, {block for block, _ in group.roots}))
+            with session.restored():
+                views |= _Follower(session, group, treatments.get(number, Treatment()), followed[-1]).views()
+    return [block_items(session.contents.get(block, ()), views.__getitem__) for block in range(blocks)]
+
+
+Path = Sequence[tuple[kinds.Widget, Input, Any]]  # the widgets that rearrange others, each with one of its values
+
+
+class _Follower:
+    def __init__(self, session: Session, group: Group, treatment: Treatment, followed: Followed) -> None:
+        self.session, self.roots, self.treatment, self.followed = session, group.roots, treatment, followed
+        self.inputs = Inputs()
+        self.remarks: list[Remark] = []
+        self.stand_ins: dict[kinds.Widget, kinds.Widget | None] = {}  # for buttons
+        self.results: set[kinds.Widget] = set()
+        self.drivers: list[kinds.Widget] = []
+        self.line = min((handler.line for handler in group.handlers), default=0)
+        self.moment = max(group.handlers, key=lambda each: each.line).block_moment if group.handlers else None
+        session.handlers = [] if treatment.strategy is Strategy.FIXED else group.handlers
+
+    def views(self) -> dict[Output, list[Any]]:
+        """What stands in the place of each display of one of the group's widgets."""
+        if (cause := self.treatment.cause) and self.treatment.strategy is Strategy.FIXED:
+            self.remarks.append(replace(cause, what=f"this widget cannot work: {cause.what}", word="widget_fixed"))
+        self._study()
+        cases = list(self._cases((), self.drivers))
+        self.followed.controls = list(self.inputs.made.values())
+        self.followed.is_traced = self.treatment.strategy <= Strategy.THINNED and bool(self.inputs.made)
+        # A control that chooses between the cases stands outside them, so that it stays put when it is moved.
+        steady = {
+            widget: chosen.controls
+            for widget, chosen, _ in cases[0][0]
+            if all(
+                any(each is widget and other.scales == chosen.scales for each, other, _ in path) for path, _ in cases
+            )
+        }
+        views: dict[Output, list[Any]] = {}
+        for _, entry in self.roots:
+            held = [widget for widget in self._tree(entry.item, self.session.contents) if widget in steady]
+            views[entry] = [Controls(tuple(each for widget in held for each in steady[widget]))] if held else []
+            for path, layout in cases:
+                taken = True
+                for _, chosen, value in path:
+                    taken = both(taken, call(operator.eq, chosen.controls[0], value))
+                items = layout(entry.item, steady.keys()) if layout else []
+                views[entry] += items if taken is True else [When(taken, item) for item in items]
+        views[self.roots[-1][1]] += dict.fromkeys(self.remarks)
+        return views
+
+    def _tree(self, root: kinds.Widget, contents: Contents) -> list[kinds.Widget]:
+        return list(filter(None, (self.stand_ins.get(widget, widget) for widget in tree(root, contents))))
+
+    # What the handlers do
+
+    def _study(self) -> None:
+        session, tried = self.session, dict[Any, Handler]()
+        for handler in session.handlers[:]:
+            if handler.kind in ("observe", "click", "link"):
+                is_alike = groups.ignores_its_argument(handler.function) and not few_values(handler.owners[0])
+                first = tried.setdefault(handler.function, handler) if is_alike else handler
+                handler.effects = first.effects
+                if first is handler:
+                    groups.try_out(session, handler)
+        for handler in [each for each in session.handlers if each.effects.remembers]:
+            what = "this handler builds on what earlier events left behind, and a page keeps no history"
+            self._remark(what, "compute the result from the widgets' values alone", handler.line, "widget_fixed")
+            session.handlers.remove(handler)
+        self.results = groups.readouts(session, session.handlers)
+        self._take_buttons()
+        count = prod(len(few_values(driver)) for driver in self.drivers)
+        for handler in session.handlers:
+            for widget in handler.owners if groups.rearranges(session, handler, self.results) else ():
+                if widget not in self.drivers and 0 < count * len(few_values(widget)) <= _MOST_CASES:
+                    self.drivers.append(widget)
+                    count *= len(few_values(widget))
+
+    def _take_buttons(self) -> None:
+        """A lone button is pressed after every move. Several become a choice of which was pressed."""
+        session = self.session
+        clicks = [handler for handler in session.handlers if handler.kind == "click"]
+        buttons = list(dict.fromkeys(handler.owners[0] for handler in clicks))
+        self.stand_ins = dict.fromkeys(buttons)
+        if len(buttons) < 2 and not any(groups.rearranges(session, handler, self.results) for handler in clicks):
+            return
+        options = [(_NO_BUTTON, None), *((label_of(button) or button.icon, button) for button in buttons)]
+        self.stand_ins[buttons[0]] = picker = kinds.ToggleButtons(options=options)
+
+        def if_chosen(handler: Handler, _: Any) -> None:
+            if picker.value is handler.owners[0]:
+                handler.run(picker.value)
+
+        session.handlers = [
+            replace(each, kind="observe", owners=[picker], run=partial(if_chosen, each)) if each in clicks else each
+            for each in session.handlers
+        ]
+        self.drivers.append(picker)
+
+    def _remark(self, what: str, fix: str, line: int = 0, word: str = "") -> None:
+        self.remarks.append(Remark(what, fix, word, line or self.line))
+
+    # The cases
+
+    def _cases(self, path: Path, drivers: Sequence[kinds.Widget]) -> Iterator[tuple[Path, Any]]:
+        """Each with a function that lays out a widget as it stands in that case."""
+        with self._in_case(path) as contents:
+            shown = self._shown(contents)
+            remaining = [(each, planned) for each in drivers if each in shown and (planned := plan_input(each))]
+            if not remaining:
+                yield path, self._follow(path, contents)
+                return
+            driver = remaining[0][0]
+            chosen = self.inputs.make(driver, remaining[0][1], self._name(driver))
+        for value in chosen.scales[0].values:
+            yield from self._cases([*path, (driver, chosen, value)], [each for each in drivers if each is not driver])
+
+    @contextmanager
+    def _in_case(self, path: Path) -> Iterator[Contents]:
+        session, contents = self.session, dict(self.session.contents)
+        is_one_program = self.drivers or any(each.kind not in ("interact", "share") for each in session.handlers)
+        with session.restored(), self.moment.revisited() if self.moment and is_one_program else nullcontext():
+            self.has_own_moments = not is_one_program
+            for widget, chosen, value in path:
+                old = widget.value
+                vars(widget).update(chosen.settings(value))
+                for handler in session.handlers[:]:
+                    if widget in handler.owners:
+                        session.run_at(
+                            handler.line, partial(session.fire, handler, groups.argument_for(handler, widget, old))
+                        )
+            self._route(contents)
+            yield contents
+
+    def _route(self, contents: Contents) -> None:
+        """What a handler shows outside any `Output` stands after the widgets."""
+        self.session.route(self.session.take_log(), contents, self)
+
+    def _shown(self, contents: Contents) -> list[kinds.Widget]:
+        roots = [entry.item for _, entry in self.roots] + [entry.item for entry in contents.get(self, ())]
+        found = (self._tree(root, contents) for root in roots if isinstance(root, kinds.Widget))
+        return list(dict.fromkeys(widget for widgets in found for widget in widgets))
+
+    def _name(self, widget: kinds.Widget) -> str:
+        arguments = (each.arguments[widget] for each in self.session.handlers if widget in each.arguments)
+        variables = (name for name, value in self.session.names.items() if value is widget)
+        return next(arguments, "") or next(variables, "")
+
+    # One case
+
+    def _follow(self, path: Path, contents: Contents) -> Any:
+        shown, decided = self._shown(contents), {widget: chosen for widget, chosen, _ in path}
+        handlers = self._active(shown, decided)
+        inputs = self._inputs(shown, handlers, decided)
+        tabs = {
+            widget: self.inputs.make(widget, planned, self._name(widget))
+            for widget in shown
+            if type(widget) in (kinds.Tab, kinds.Accordion) and (planned := _plan_tabs(widget))
+        }
+        if is_plain_run() and not all(chosen.controls[0] == value for _, chosen, value in path):
+            return None
+        if self.treatment.strategy is Strategy.STORED and inputs:
+            self._store(handlers, inputs, decided, contents)
+        else:
+            self._run(handlers, {widget: each.settings(*each.controls) for widget, each in inputs.items()}, decided)
+            self._route(contents)
+        # Widgets are put back before the next case, so they are laid out from a copy of their settings.
+        layout = Layout(contents, decided | inputs | tabs, self.stand_ins, self.results, self.session.widgets.values())
+        last = self.roots[-1][1].item
+        return lambda root, left_out: layout.items(root, left_out, contents.get(self, ()) if root is last else ())
+
+    def _active(self, shown: list[kinds.Widget], decided: Mapping[kinds.Widget, Input]) -> list[Handler]:
+        """The handlers to call, each once and in order."""
+        found: dict[Any, Handler] = {}
+        for handler in self.session.handlers:
+            owners = [each for owner in handler.owners for each in self._sharing(owner)]
+            is_on_show = handler.kind == "click" or any(widget in shown for widget in (*owners, *handler.uses))
+            if handler.kind == "share" or not is_on_show:
+                continue
+            if groups.shows_inputs(handler):
+                if any(widget not in decided and plan_input(widget) for widget in handler.owners):
+                    what = "this function makes new widgets, which only a short menu or a checkbox can decide"
+                    self._remark(what, "make every widget outside it", handler.line, "widget_fixed")
+                continue
+            key: Any = handler
+            if handler.kind == "interact" and not any(widget in shown for widget in handler.uses):
+                key = handler.function, *handler.owners
+            elif handler.kind != "interact" and groups.ignores_its_argument(handler.function):
+                key = handler.function
+                handler = replace(handler, reaches=[*handler.reaches, *handler.owners, *_owners(found.get(key))])
+            found[key] = handler
+        return sorted(found.values(), key=lambda each: (each.kind != "link", decided.keys().isdisjoint(each.owners)))
+
+    def _sharing(self, widget: kinds.Widget) -> list[kinds.Widget]:
+        """The widgets that are linked so as to have this one's value, itself included."""
+        found = [widget]
+        for each in found:
+            found += [other for pair in self.session.links if each in pair for other in pair if other not in found]
+        return found
+
+    def _inputs(
+        self, shown: list[kinds.Widget], handlers: list[Handler], decided: Mapping[kinds.Widget, Input]
+    ) -> dict[kinds.Widget, Input]:
+        used = {widget for handler in handlers for widget in (*handler.owners, *handler.reaches)}
+        planned: dict[kinds.Widget, Input] = {}
+        members: dict[kinds.Widget, list[kinds.Widget]] = {}
+        for widget in shown:
+            linked = self._sharing(widget)
+            if used.isdisjoint(linked) or any(each in (*decided, *self.results, *planned) for each in linked):
+                continue
+            play = max((1000 / max(each.interval, 20) for each in linked if isinstance(each, kinds.Play)), default=0)
+            first = min(linked, key=lambda each: (not isinstance(each, kinds.Bounded), isinstance(each, kinds.Play)))
+            if found := plan_input(first, play):
+                planned[first], members[first] = found, linked
+                self._remark_on_range(first)
+            elif isinstance(widget, _UNCONTROLLED) and not widget.disabled:
+                what = f"`{label_of(widget) or self._name(widget)}` stays at its starting value"
+                fix = f"a page has no control for a `{type(widget).__name__}`; offer its values in a `Dropdown`"
+                self._remark(what, fix, word="widget_fixed")
+        states = prod(each.states for each in planned.values())
+        self.followed.states = max(self.followed.states, states)
+        if most := MOST_STATES.get(self.treatment.strategy):
+            planned = within(planned, most)
+            if (cause := self.treatment.cause) and prod(each.states for each in planned.values()) < states:
+                what = f"these sliders have fewer steps than in the notebook, since {cause.what}"
+                self.remarks.append(replace(cause, what=what, word="widget_coarser"))
+        made = {widget: self.inputs.make(widget, each, self._name(widget)) for widget, each in planned.items()}
+        return {member: made[widget] for widget in made for member in members[widget]}
+
+    def _remark_on_range(self, widget: kinds.Widget) -> None:
+        if isinstance(widget, kinds.FloatText | kinds.IntText):
+            low, high = limits_of(widget)
+            what = f"`{label_of(widget) or self._name(widget)}` takes only numbers from {low:g} to {high:g}"
+            self._remark(what, f"give it bounds of its own, with `Bounded{type(widget).__name__}`")
+
+    def _run(
+        self, handlers: list[Handler], settings: Mapping[kinds.Widget, dict[str, Any]], decided: Mapping[Any, Input]
+    ) -> None:
+        session, existing = self.session, set(self.session.widgets)
+        old = {widget: widget.value for widget in (*settings, *decided)}
+        for widget, each in settings.items():
+            vars(widget).update(each)
+
+        def intercept(handler: Handler, widget: kinds.Widget, name: str, value: Any) -> None:
+            is_applied = not decided.keys().isdisjoint(handler.owners)  # when this case was entered
+            if id(widget) not in existing or widget in self.results or isinstance(widget, kinds.Label):
+                vars(widget)[name] = value
+            elif not (is_applied or groups.is_looks(widget, name) or kinds.is_same(value, getattr(widget, name, None))):
+                what = f"this handler's change to another widget's `{name}` is not followed"
+                fix = (
+                    "only a short menu or a checkbox can change other widgets; limit the value in the function instead"
+                )
+                output(Remark(what, fix, "widget_partly", handler.line))
+
+        for handler in handlers:
+            owner = handler.owners[0] if handler.kind != "interact" else None
+            moment = handler.moment if self.has_own_moments else None
+            session.intercept = partial(intercept, handler)
+            try:
+                with moment.revisited() if moment else nullcontext():
+                    argument = owner and groups.argument_for(handler, owner, old.get(owner))
+                    session.run_at(handler.line, partial(handler.run, argument))
+            finally:
+                session.intercept = None
+
+    def _store(
+        self,
+        handlers: list[Handler],
+        inputs: Mapping[kinds.Widget, Input],
+        decided: Mapping[kinds.Widget, Input],
+        contents: Contents,
+    ) -> None:
+        """Run the handlers as plain Python at each state, and let the controls choose among the results."""
+        distinct = list({id(each): each for each in inputs.values()}.values())
+        scales = [(scale, made) for each in distinct for scale, made in zip(each.scales, each.controls, strict=True)]
+        index: Any = 0
+        for scale, control in scales:
+            index = call(operator.add, call(operator.mul, index, len(scale.values)), position_in(scale.values, control))
+        states = list(product(*(product(*(scale.values for scale in each.scales)) for each in distinct)))
+        if not is_live(index):
+            states, index = [states[index]], 0
+        found, values = [], []
+        for state in states:
+            with self.session.restored(), self.session.moment(handlers).revisited(), outputs_apart():
+                settings = {id(each): each.settings(*given) for each, given in zip(distinct, state, strict=True)}
+                self._run(handlers, {widget: settings[id(each)] for widget, each in inputs.items()}, decided)
+                self._route(own := dict(contents))
+                found.append(
+                    {place: stored(entries) for place, entries in own.items() if entries is not contents.get(place)}
+                )
+                values.append({widget: widget.value for widget in self.results})
+        for place in {place: None for each in found for place in each}:
+            contents[place] = merged([each.get(place, []) for each in found], index)
+        for widget in self.results:
+            vars(widget)["value"] = item_of([each[widget] for each in values], index)
+
+
+_UNCONTROLLED = (kinds.Text, kinds.Unfollowed, kinds.SelectMultiple)
+
+
+def _owners(handler: Handler | None) -> Sequence[kinds.Widget]:
+    return handler.reaches if handler else []
+
+
+def _plan_tabs(tabs: Any) -> Input | None:
+    titles = [tabs.get_title(index) or str(index + 1) for index in range(len(tabs.children))]
+    menu = kinds.ToggleButtons(
+        options=list(zip(titles, range(len(titles)), strict=True)), index=tabs.selected_index or 0
+    )
+    return plan_input(menu) if titles else None

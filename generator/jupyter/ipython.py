@@ -1,0 +1,38 @@
+"""Stands in for `IPython` and its shell, with what notebooks ask of them."""
+
+import sys
+from typing import Any
+
+from .. import mpl
+from . import display, ipywidgets
+from .display import set_matplotlib_formats
+
+__all__ = ["InteractiveShell", "display", "figsize", "get_ipython", "set_matplotlib_formats"]
+
+core = lib = html = interactiveshell = pylabtools = backend_inline = sys.modules[__name__]
+widgets = ipywidgets
+__version__, version_info = "9.0.0", (9, 0, 0, "")
+
+_KEEPING_FIGURES = ("notebook", "nbagg", "widget", "ipympl")
+
+
+class InteractiveShell:
+    def run_line_magic(self, name: str, line: str = "") -> None:
+        """Any other magic only sets up an interactive session."""
+        if name in ("matplotlib", "pylab") and any(word in _KEEPING_FIGURES for word in line.split()):
+            mpl.keep_open()
+
+    def magic(self, line: str) -> None:
+        self.run_line_magic(*line.lstrip("%").split(maxsplit=1))
+
+
+def get_ipython() -> InteractiveShell:
+    return InteractiveShell()
+
+
+def figsize(width: float, height: float) -> None:
+    sys.modules["matplotlib"].rcParams["figure.figsize"] = [width, height]
+
+
+def __getattr__(name: str) -> Any:
+    raise AttributeError(f"IPython's `{name}` needs a running Jupyter, and has no counterpart in a page")

@@ -1,0 +1,236 @@
+"""One run's widgets, with their handlers and what each `Output` holds.
+
+A widget keeps only its own settings. All that joins it to others is here, so code that uses one widget does not reach
+the rest.
+"""
+
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
+
+from .. import mpl
+from ..engine import (
+    Moment,
+    Output,
+    Source,
+    both,
+    catching_errors,
+    current_run,
+    execute,
+    failure_of,
+    is_live,
+    negated,
+    output,
+    python_frames,
+    showing_prints,
+    tracing,
+)
+from .items import Routing, Text
+
+Contents = dict[Any, list[Output]]  # by `Output` widget, or by the number of a block
+
+
+@dataclass(eq=False)
+class Handler:
+    """A function that is called when any of some widgets changes, or when a button is clicked."""
+
+    kind: Literal["interact", "observe", "click", "link", "share"]
+    function: Any  # the author's, if there is one
+    owners: list[Any]
+    names: Sequence[str] | None  # the settings that it observes; None for all
+    run: Callable[[Any], None]  # takes the change, or the button
+    uses: Sequence[Any] = ()  # further widgets that it works with
+    line: int = 0
+    arguments: dict[Any, str] = field(default_factory=dict)  # the name under which it takes each widget's value
+    reaches: Sequence[Any] = ()  # the widgets that its code may use
+    moment: "CellMoment | None" = None  # when it was last called; or failing that, when its cell ended
+    block_moment: "CellMoment | None" = None
+    effects: "Effects" = field(default_factory=lambda: Effects())
+
+
+@dataclass
+class Effects:
+    """What a handler has been seen to do to widgets."""
+
+    writes: set[tuple[Any, str]] = field(default_factory=set)
+    shown: list[Any] = field(default_factory=list)
+    remembers: bool = False  # whether a second call, like the first, changes anything
+
+
+class CellMoment(Moment):
+    """With matplotlib's settings too."""
+
+    def __init__(self, *args: Any) -> None:
+        super().__init__(*args)
+        self._style = (matplotlib := sys.modules.get("matplotlib")) and dict.copy(matplotlib.rcParams)
+
+    @contextmanager
+    def revisited(self) -> Iterator[None]:
+        style = {name: value for name, value in (self._style or {}).items() if name != "backend"}
+        with super().revisited(), sys.modules["matplotlib"].rc_context(style) if style else nullcontext():
+            yield
+
+
+class Session:
+    def __init__(self, source: Source, names: dict[str, Any], file: str, shows_errors: bool) -> None:
+        self.shows_errors = shows_errors  # in place, where a handler raises; otherwise they stop the build
+        self.source, self.names, self.file = source, names, file
+        self.widgets: dict[int, Any] = {}  # by id, in the order that they were made
+        self.handlers: list[Handler] = []
+        self.links: list[tuple[Any, Any]] = []  # pairs of widgets that always have one value
+        self.contents: Contents = {}
+        self.effects: list[Effects] = []  # of the handlers that are running
+        # While handlers run with the controls' values: takes each change to a widget in its place.
+        self.intercept: Callable[[Any, str, Any], None] | None = None
+        self.is_following = False  # whether the chapter's own run is over
+
+    @contextmanager
+    def current(self) -> Iterator[None]:
+        _sessions.append(self)
+        try:
+            yield
+        finally:
+            _sessions.pop()
+
+    def line(self) -> int:
+        """The line of the chapter's statement that is running."""
+        tracer = tracing()
+        traced = [line for file, line in (tracer.site() if tracer else ()) if file == self.file]
+        native = [frame.f_lineno for frame in python_frames() if frame.f_code.co_filename == self.file]
+        return (traced or native[::-1] or [0])[0]
+
+    def add(self, handler: Handler) -> Handler:
+        handler.line = self.line()
+        self.handlers.append(handler)
+        return handler
+
+    def moment(self, handlers: Sequence[Handler]) -> CellMoment:
+        functions = [handler.function for handler in handlers]
+        return CellMoment(self.source, self.names, functions, lambda item: id(item) in self.widgets)
+
+    def fire(self, handler: Handler, argument: Any) -> None:
+        self.effects.append(handler.effects)
+        try:
+            handler.run(argument)
+        finally:
+            self.effects.pop()
+
+    def run_at(self, line: int, action: Callable[[], None]) -> None:
+        execute(self.file, self.names, line, action)
+
+    def call_back(self, action: Callable[[], None]) -> None:
+        """Run a handler's function. Where it raises, its error stands in place of all that it showed."""
+
+        def flushed() -> None:
+            with showing_prints():
+                action()
+            mpl.flush_figures()
+
+        if not self.shows_errors:
+            return flushed()
+        logged = len(log := _log())
+        error = catching_errors(flushed) if self.intercept else failure_of(flushed)
+        if is_live(error) or error:
+            end = len(log) if is_live(error) else logged
+            mpl.flush_figures()  # those that it left unfinished
+            del log[end:]
+            output(Text((error,), is_error=True))
+        return None
+
+    def fingerprint(self) -> Any:
+        """The numbers and lengths that the chapter's variables and its widgets hold."""
+
+        def of(value: Any, depth: int) -> Any:
+            if isinstance(value, int | float | str):
+                return repr(value)
+            is_own = self.source.owns(type(value)) or id(value) in self.widgets
+            members = vars(value) if is_own and hasattr(value, "__dict__") else value
+            if not isinstance(members, list | dict) or not depth:
+                return (
+                    len(value)
+                    if isinstance(value, list | dict | tuple)
+                    else getattr(value, "size", None)
+                    if type(value).__module__ == "numpy"
+                    else None
+                )
+            return [of(item, depth - 1) for item in (members.values() if isinstance(members, dict) else members)]
+
+        return [of(value, 2) for name, value in self.names.items() if not name.startswith("__")]
+
+    @contextmanager
+    def without_back_references(self) -> Iterator[None]:
+        """`interact` leaves its widgets on the function, through which the function would seem to use them all."""
+        functions = [each.function for each in self.handlers if each.kind == "interact"]
+        held = [
+            (vars(each), vars(each).pop("widget")) for each in functions if "widget" in getattr(each, "__dict__", ())
+        ]
+        try:
+            yield
+        finally:
+            for attributes, widget in held:
+                attributes["widget"] = widget
+
+    def end_block(self, block: int, is_shown: bool) -> None:
+        self.route(self.take_log(), self.contents, block if is_shown else None)
+        if waiting := [handler for handler in self.handlers if handler.block_moment is None]:
+            moment = self.moment(self.handlers)
+            for handler in waiting:
+                handler.moment, handler.block_moment = handler.moment or moment, moment
+
+    def take_log(self) -> list[Output]:
+        taken = _log()[:]
+        _log().clear()
+        return taken
+
+    def route(self, log: Sequence[Output], contents: Contents, place: Any) -> None:
+        """Add a log to what each place holds. What goes to no `Output` widget goes to `place`."""
+        places, own = [place], set[Any]()
+        for entry in log:
+            routing = entry.item
+            if not isinstance(routing, Routing):
+                if places[-1] not in own:  # a list may be shared with another case
+                    own.add(places[-1])
+                    contents[places[-1]] = list(contents.get(places[-1], ()))
+                contents[places[-1]].append(entry)
+            elif routing.action == "enter":
+                places.append(routing.target)
+            elif routing.action == "exit":
+                places[1:] = places[1:-1]
+            else:
+                target = places[-1] if routing.target is None else routing.target
+                kept = () if entry.when is True else contents.get(target, ())
+                contents[target] = [replace(each, when=both(each.when, negated(entry.when))) for each in kept]
+
+    @contextmanager
+    def restored(self) -> Iterator[None]:
+        """Undo whatever happens to widgets meanwhile."""
+        widgets, handlers, links = dict(self.widgets), self.handlers[:], self.links[:]
+        settings = [(widget, dict(vars(widget))) for widget in widgets.values()]
+        try:
+            yield
+        finally:
+            self.widgets, self.handlers, self.links = widgets, handlers, links
+            for widget, before in settings:
+                vars(widget).clear()
+                vars(widget).update(before)
+
+
+_sessions: list[Session] = []
+
+
+def _log() -> list[Output]:
+    run = current_run()
+    assert run is not None
+    return run.outputs
+
+
+def session() -> Session | None:
+    return _sessions[-1] if _sessions else None
+
+
+def session_of(widget: Any) -> Session | None:
+    """None for the copy of a widget that a precomputed call has."""
+    current = session()
+    return current if current and id(widget) in current.widgets else None
