@@ -257,6 +257,7 @@ class Case:
     item: "Shown"
     slot: int  # where the page's model holds whether it is shown
     at_start: bool
+    controls: tuple[str, ...] = ()  # those that decide that
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,6 @@ from ..build.pipeline import Site, make_site
 from ..build.single_file import LoneChapter, book_file, chapter_file, printed_book
 from ..build.sources import find_sources
 from ..errors import UsageError, did_you_mean
-from ..model import Figure
 from .running import running
 from .terminal import counted, say, size
 
@@ -115,8 +114,6 @@ def _figure(run: BuildRun, file: str, wanted: str, vary: list[str] | None, as_sp
 
     block, position = page.body.shown_at[anchor]
     figure = page.outcome.shown[block][position]
-    if not isinstance(figure, Figure):
-        raise UsageError("a control chooses what this figure shows, so it has no one spec", "export it as .html")
     spec = standalone_spec(figure, page.outcome, vary, chapter.context.settings.limits)
     return json.dumps(spec, ensure_ascii=False, allow_nan=False, separators=(",", ":")) + "\n"
 

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from ..engine import start_value
+from ..engine import active, start_value
 from ..errors import UsageError
 from .bridge import referent
 from .columns import Rows
@@ -86,16 +86,47 @@ def equal_size(ratio: float, given: Mapping[str, Any], widest: int = _WIDEST) ->
     return {"width": max(round(width), _LEAST), "height": max(round(height), _LEAST)}
 
 
+def fix_frames(spec: Spec) -> None:
+    """For a viewer, which has no `framing`: equal units come from domains that hold the rows of every state."""
+    for panel in panels(spec):
+        marks = units_of(spec, panel)
+        if any(_scale(axis, marks).keys() & {"domain", "domainMin", "domainMax"} for axis in "xy"):
+            for unit in (unit for unit in marks if has_style(unit.mark, CLIPPED)):
+                unit.mark.setdefault("clip", True)
+        if not any(has_style(unit.mark, EQUAL) for unit in marks):
+            continue
+        ends = {axis: [f"({_code(end)})" for end in _ends(axis, marks, {}, spec["datasets"])] for axis in "xy"}
+        lengths = {"x": panel["width"], "y": panel["height"]}
+        step = f"max({', '.join(f'abs({high} - {low}) / {lengths[axis]}' for axis, (low, high) in ends.items())})"
+        for axis, (low, high) in ends.items():
+            half = f"({high} < {low} ? -1 : 1) * {step} * {lengths[axis] / 2}"
+            domain = [{"expr": f"({low} + {high}) / 2 {sign} {half}"} for sign in "-+"]
+            for found in (found for unit in marks if "field" in (found := unit.encoding.get(axis, {}))):
+                kept = {key: value for key, value in (found.get("scale") or {}).items() if key == "reverse"}
+                found["scale"] = kept | {"domain": domain, "zero": False, "nice": False}
+
+
+def _code(end: Any) -> str:
+    return str(end["expr"]) if isinstance(end, dict) else repr(float(end))
+
+
 def _span(axis: str, marks: Sequence[Unit], data: Mapping[str, Rows], datasets: Spec) -> float:
-    """About how long an axis is at the starting state. What a transform makes is not known yet."""
+    """About how long an axis is at the starting state; 0 if that is not known."""
+    low, high = map(_at_start, _ends(axis, marks, data, datasets))
+    return 0 if isinstance(low, dict) or isinstance(high, dict) else abs(float(high) - float(low))
+
+
+def _ends(axis: str, marks: Sequence[Unit], data: Mapping[str, Rows], datasets: Spec) -> list[Any]:
+    """Those of an axis's domain, which may be expressions, or else of its data. What a transform makes is left out."""
     scale = _scale(axis, marks)
-    if not (ends := _domain(scale)):
+    if isinstance(ends := scale.get("domain"), dict) and "expr" in ends:
+        ends = [{"expr": f"{ends['expr']}[{at}]"} for at in (0, 1)]
+    if not isinstance(ends, list):
         places = [np.ravel(np.asarray(each, float)) for unit in marks for each in _places(axis, unit, data, datasets)]
         values = np.concatenate([*places, [0.0] if scale.get("zero", True) else []])
         values = values[np.isfinite(values)]
         ends = [values.min(), values.max()] if values.size else [0, 0]
-    low, high = (_at_start(scale.get(key, end)) for key, end in zip(("domainMin", "domainMax"), ends, strict=True))
-    return abs(float(high) - float(low))
+    return [scale.get("domainMin", ends[0]), scale.get("domainMax", ends[-1])]
 
 
 def _places(axis: str, unit: Unit, data: Mapping[str, Rows], datasets: Spec) -> Iterator[Any]:
@@ -125,7 +156,8 @@ def _domain(scale: Spec) -> list[float]:
 
 
 def _at_start(node: Any) -> Any:
-    return start_value(referent(node))
+    """An exported spec is read after its chapter has run, when a reference no longer has a value."""
+    return start_value(referent(node)) if active() else node
 
 
 def mirroring(panel: Spec, edges: Mapping[str, Any]) -> tuple[bool, bool]:
@@ -149,7 +181,7 @@ def name_scales(view: Spec, name: str = "", scales: Mapping[str, str] | None = N
 
         def renamed(node: Any, path: tuple[str, ...]) -> Any:
             is_code = path[-1:] == ("expr",)
-            return re.sub(r"(?<=scale\(')[xy](?=')", lambda axis: scales[axis[0]], node) if is_code else node
+            return re.sub(r"(?<=scale\(')\w*([xy])(?=')", lambda axis: scales[axis[1]], node) if is_code else node
 
         view["mark"] = rewritten(view["mark"], renamed)
     for key in view.keys() & {"layer", "spec", *CONCATS}:

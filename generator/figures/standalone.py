@@ -13,10 +13,12 @@ import numpy as np
 from ..engine import PageModel
 from ..errors import UsageError, did_you_mean
 from ..limits import Limits
-from ..model import ControlView, Figure, Outcome
+from ..model import ControlView, Figure, Outcome, Shown, Switch
 from .columns import Record, records
+from .diagrams import fix_frames
 from .draft import Slots
 from .labels import readable
+from .overlaying import overlaid
 from .rasters import RasterSource
 from .spec import Spec, listed, units, views
 from .syntax import column_of, literal
@@ -25,12 +27,28 @@ _DATE = re.compile(r"\d{4}-\d\d(-\d\d)?")
 _BYTES_A_ROW = 60
 
 
-def standalone_spec(figure: Figure, outcome: Outcome, vary: Sequence[str] | None, limits: Limits) -> Spec:
+def standalone_spec(shown: Shown, outcome: Outcome, vary: Sequence[str] | None, limits: Limits) -> Spec:
     """Controls that are not in `vary` stay at their starting values. None varies all that can be listed."""
-    recipe = json.loads(figure.drawing.recipe)
+    figures = [case.item for case in shown.cases] if isinstance(shown, Switch) else [shown]
+    recipes = [json.loads(figure.drawing.recipe) for figure in figures if isinstance(figure, Figure)]
+    if len(recipes) < len(figures):
+        raise UsageError("a control can put a table in this figure's place, so it has no spec", "export it as .html")
+    used = {name: view for name, view in outcome.controls.items() if any(name in each["controls"] for each in recipes)}
+    varied, page = _varied(used, vary), PageModel(outcome.model) if outcome.model else None
+    if not isinstance(shown, Switch):
+        return _filled(recipes[0], used, _States(varied, recipes[0]["depends"], page), limits)
+    charts = {}
+    for case, recipe in sorted(zip(shown.cases, recipes, strict=True), key=lambda pair: not pair[0].at_start):
+        # A live value is a placeholder wherever its chart is not chosen.
+        depends = {slot: names and [*names, *case.controls] for slot, names in recipe["depends"].items()}
+        states = _States(varied, depends | {str(case.slot): list(case.controls)}, page)
+        spec = charts[f"chosen_{case.slot}"] = _filled(recipe, used, states, limits)
+        spec["params"].append({"name": f"chosen_{case.slot}", "expr": states.lookup(case.slot)})
+    return overlaid(charts)
+
+
+def _filled(recipe: Spec, used: Mapping[str, ControlView], states: "_States", limits: Limits) -> Spec:
     spec: Spec = recipe["spec"]
-    used = {name: outcome.controls[name] for name in recipe["controls"]}
-    states = _States(_varied(used, vary), recipe["depends"], PageModel(outcome.model) if outcome.model else None)
     parts = [part for source in recipe["sources"].values() for part in source["parts"]]
     estimate = sum(states.count(part) * len(states.rows(part, {})) for part in parts)
     _check_size(estimate + sum(states.count({name: slot}) for name, slot in recipe["scalars"].items()), states, limits)
@@ -45,6 +63,7 @@ def standalone_spec(figure: Figure, outcome: Outcome, vary: Sequence[str] | None
         followed = dict.fromkeys(control for part in source["parts"] for control in states.followed(part))
         _filter(spec, name, list(followed))
     _dates_as_local(spec)
+    fix_frames(spec)
     params = [param for name, view in used.items() for param in _params(view, varies=name in states.varied)]
     params += ({"name": name, "expr": states.lookup(slot)} for name, slot in recipe["scalars"].items())
     for raster in (RasterSource(**each) for each in recipe["rasters"]):

@@ -148,7 +148,7 @@ def quiver(
         data = stacked([ends], listed=[given])
         return finish(arrows(data, {"color": {"value": paint(colors)}}, thickness, head, axes, CLIPPED), axes)
     color = shaded("c", color_range(cmap or STROKES), *finite_range(given["c"]), z_title, colorbar=colorbar)
-    data = stacked([ends | {"c": given["c"]}], listed=[given])
+    data = stacked([ends | {"c": given["c"], "head": given["c"]}], listed=[given])
     return finish(arrows(data, {"stroke": color}, thickness, head, axes, CLIPPED, SHADED), axes)
 
 

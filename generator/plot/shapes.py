@@ -42,11 +42,12 @@ def arrowheads(length: float | str = 11, width: float = 2, share: float = 0.6) -
 
 
 def arrows(data: Any, color: Mapping[str, Any], width: Any, head: dict[str, Any], axes: Axes, *styles: str) -> Any:
-    """Shafts and heads. `color` is an encoding of `color` or of `stroke`."""
+    """Shafts and heads. `color` is an encoding of `color`, or of `stroke` by a column that `head` repeats."""
     shafts = alt.Chart(data).mark_rule(strokeWidth=width, style=list(styles), tooltip=not styles)
     head = head | {"style": [IN_PIXELS, *styles]}
     heads = alt.Chart(data, mark=alt.MarkDef(**head))
-    inside = {"fill": color["stroke"] | {"legend": None}} if "stroke" in color else {}
+    # Vega-Lite would merge the legends of two channels with one field, into one that cannot be a colour bar.
+    inside = {"fill": color["stroke"] | {"field": "head", "legend": None}} if "stroke" in color else {}
     return alt.layer(
         shafts.encode(**channels(**plane(axes), x2="x2", y2="y2", **color)),
         heads.encode(**channels(**plane(axes, "x2", "y2"), **(inside or color))),

@@ -96,7 +96,10 @@ class UndrawnSwitch:
     controls: tuple[str, ...] = ()
 
     def drawn(self, showing: "Showing") -> Switch:
-        cases = (Case(showing.drawn(each.display), each.slot, each.at_start) for each in self.alternatives)
+        cases = (
+            Case(showing.drawn(each.display), each.slot, each.at_start, controls_of(each.condition))
+            for each in self.alternatives
+        )
         return Switch(tuple(cases), self.controls)
 
 

@@ -7,7 +7,7 @@ from textwrap import dedent
 import numpy as np
 
 from explorable.cache import Cache
-from explorable.model import Block, Figure, RunOptions, Script
+from explorable.model import Block, Figure, RunOptions, Script, Switch
 from explorable.scenario import run_script
 
 _SHOWN = "(figure) => [...figure.querySelectorAll('.chart-picture')].find((each) => each.offsetWidth)"
@@ -35,7 +35,7 @@ def run(folder, code, **options):
 
 
 def figure_in(outcome):
-    return next(item for item in outcome.shown[0] if isinstance(item, Figure))
+    return next(item for item in outcome.shown[0] if isinstance(item, Figure | Switch))
 
 
 def move(page, **values):
