@@ -51,7 +51,7 @@ _CONFIG: Spec = {
 
 _NEARLY_BLACK = re.compile("#[0-4]{3}|#(?:[0-4][0-9a-fA-F]){3}")
 _LUMINANCE = (0.2126, 0.7152, 0.0722)
-_DIM = 0.09  # a luminance that has a contrast of about 2.3 with the dark page
+_DIM = 0.075  # a luminance that has a contrast of about 2 with the dark page
 _VARIABLES = (
     {name: name for name in LIGHT}
     | {color: name for name, color in LIGHT.items()}

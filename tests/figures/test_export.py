@@ -1,11 +1,14 @@
 """A figure as a stand-alone Vega-Lite spec."""
 
+import base64
+import io
 import json
 
 import altair as alt
 import numpy as np
 import pytest
 import vl_convert
+from PIL import Image
 
 from explorable.errors import UsageError
 from explorable.figures.standalone import standalone_spec
@@ -76,3 +79,45 @@ def test_a_viewer_in_any_zone_reads_a_date_as_its_own_midnight(tmp_path):
     outcome = run(tmp_path, code)
     [rows] = standalone_spec(figure_in(outcome), outcome, None, Limits())["datasets"].values()
     assert rows == [{"day": "2024-05-01T00:00:00"}]
+
+
+def viewed(tmp_path, code, **values):
+    """The scene that a viewer draws of an exported figure, with its inputs at these values."""
+    outcome = run(tmp_path, code)
+    spec = standalone_spec(figure_in(outcome), outcome, None, Limits())
+    for param in (param for param in spec["params"] if "bind" in param):
+        param["value"] = values.get(param["name"].removeprefix("control_"), param["value"])
+    return vl_convert.vegalite_to_scenegraph(spec, allowed_base_urls=[])["scenegraph"]
+
+
+def places(items):
+    return np.array([[item["x"], item["y"]] for item in items])
+
+
+def test_an_image_has_a_picture_for_each_state(tmp_path):
+    code = "k = slider(1, 3)\nplot.image(k * np.array([[0, 10], [20, 80]]), 'gray', vmin=0, vmax=256, origin='lower')"
+    [[image]] = marks(viewed(tmp_path, code, k=3), "image")
+    picture = Image.open(io.BytesIO(base64.b64decode(image["url"].partition(",")[2])))
+    assert np.array(picture.convert("RGBA").convert("L")).tolist() == [[60, 240], [0, 30]]
+    assert image["width"] == pytest.approx(image["height"])
+
+
+def test_units_are_equal_in_every_state(tmp_path):
+    code = "k = slider(1, 9)\nplot.circle((0, 0), 1) + plot.arrow(0, 0, k, k)"
+    scene = viewed(tmp_path, code, k=9)
+    across, down = np.ptp(places(next(marks(scene, "line"))[:-1]), axis=0)
+    assert across == pytest.approx(down)
+    assert next(marks(scene, "symbol"))[0]["angle"] == pytest.approx(-45)
+
+
+@pytest.mark.parametrize("in_logs", [False, True])
+def test_a_bound_input_switches_an_axis(tmp_path, in_logs):
+    code = """
+        base, in_logs = slider(2, 3), toggle()
+        x = np.arange(4)
+        up = alt.Y("y", scale=alt.Scale(type="log" if in_logs else "linear"))
+        alt.Chart(columns(x=x, y=base**x)).mark_line().encode(x="x", y=up)
+    """
+    [line] = filter(None, marks(viewed(tmp_path, code, base=3, in_logs=in_logs), "line"))
+    steps = np.diff(places(line)[:, 1])
+    np.testing.assert_allclose(steps / steps[0], [1, 1, 1] if in_logs else [1, 3, 9])
