@@ -1,10 +1,13 @@
 """What points, matrices, sounds and live attributes give, and what they refuse."""
 
+import json
+
 import numpy as np
 import pytest
 
 from explorable import matrix, point, points
-from support.models import chapter, outcome_of, refusal_of
+from explorable.engine import PageModel
+from support.models import chapter, outcome_of, plain_python, refusal_of
 from support.projects import explorable, write_project
 
 
@@ -93,3 +96,19 @@ def test_a_link_must_name_a_position(tmp_path):
 def test_only_in_maths_is_an_array_a_matrix():
     values = outcome_of(chapter("k = slider(1, 2)", r"{{ [[k, 2], [3, 4]] }} $\val{[[k, 2], [3, 4]]}$")).values
     assert (values[0].text, values[1].rows) == ("1, 2, 3, 4", (("1", "2"), ("3", "4")))
+
+
+@pytest.mark.parametrize(
+    "fit",
+    [
+        "list(stats.linregress(a, b))",
+        "stats.linregress(a, b).slope",
+        "np.cov(data.T) + np.cov(data, rowvar=False, bias=True) + np.corrcoef(data.T)",
+    ],
+)
+def test_the_usual_summaries_of_points_run_in_the_page(fit):
+    code = f"from scipy import stats\na, b = data.T\ny = {fit}\n"
+    outcome = outcome_of(chapter(f"data = points([(1, 2), (3, 3), (4, 9)], max_length=9)\n{code}expose(y=y)"))
+    data = np.array([(0.5, 2), (3, 1), (4, 7), (2, 2), (1, 0)])
+    found = PageModel(outcome.model).read(json.loads(outcome.model)["variables"]["y"], {"data": data.ravel().tolist()})
+    np.testing.assert_allclose(found, plain_python(code, [], data=data)["y"], rtol=1e-9)

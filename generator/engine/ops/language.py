@@ -430,7 +430,9 @@ def _sorted_in_place(values: Any, *, reverse: bool = False) -> Any:
 
 
 # Of the named tuples that np.linalg returns.
+
 _FIELDS = {"eigenvalues": 0, "eigenvectors": 1, "sign": 0, "logabsdet": 1, "U": 0, "S": 1, "Vh": 2}
+_FIELDS |= {"slope": 0, "intercept": 1, "rvalue": 2, "pvalue": 3, "stderr": 4}
 
 
 @recipe(getattr, view="if it can")
