@@ -32,7 +32,7 @@ def add_handles(spec: Spec, values: Sequence[Any]) -> None:
     for value in values:
         control = control_of(value)
         assert control is not None
-        panel["layer"] += [*_room(control, axes), _handles(value, control, axes)]
+        panel["layer"] += [*_room(control, axes), *_rings(value, control, axes)]
 
 
 def _axis(panel: Spec, axis: str) -> list[Spec]:
@@ -57,16 +57,19 @@ def _encoding(axis: str, others: list[Spec]) -> Spec:
     return encoding | ({"axis": None} if all(each.get("axis", {}) is None for each in others) else {})
 
 
-def _handles(value: Any, control: Control, axes: Mapping[str, list[Spec]]) -> Spec:
+def _rings(value: Any, control: Control, axes: Mapping[str, list[Spec]]) -> list[Spec]:
+    """Ink over a rim of paper, which keeps a ring visible on a picture of any shade."""
     data = stacked([{"x": value[..., 0], "y": value[..., 1]}], listed=[])
-    is_crowd = control.kind == "points" and control.view().shape[0] > _CROWD
-    return {
-        "name": f"handles_{control.number}",  # js/handles.js finds the panel by this
-        "data": {"name": data.name},
-        "mark": {"type": "point", "size": 90 if is_crowd else 300, "opacity": 1, "tooltip": False}
-        | {"stroke": LIGHT["ink"], "strokeWidth": 0.75 if is_crowd else 1.5, "fill": LIGHT["ink"], "fillOpacity": 0.1},
-        "encoding": {axis: _encoding(axis, others) for axis, others in axes.items()},
-    }
+    size, width = (90, 0.75) if control.kind == "points" and control.view().shape[0] > _CROWD else (300, 1.5)
+
+    def layer(**look: Any) -> Spec:
+        mark = {"type": "point", "size": size, "tooltip": False, **look}
+        encoding = {axis: _encoding(axis, others) for axis, others in axes.items()}
+        return {"data": {"name": data.name}, "mark": mark, "encoding": encoding}
+
+    ring = layer(opacity=1, stroke=LIGHT["ink"], strokeWidth=width, fill=LIGHT["ink"], fillOpacity=0.1)
+    ring["name"] = f"handles_{control.number}"  # js/handles/layer.js finds the panel by this
+    return [layer(opacity=0.7, stroke=LIGHT["paper"], strokeWidth=2.5 * width), ring]
 
 
 def _room(control: Control, axes: Mapping[str, list[Spec]]) -> list[Spec]:

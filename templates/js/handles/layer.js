@@ -20,6 +20,10 @@ const DOUBLE_TAP = 400; // milliseconds
 export class HandleLayer {
   /** The last tap on a handle. @type {{button: Element, time: number} | undefined} */
   #tap;
+  /** A press away from every handle, until it is lifted. @type {PointerEvent | undefined} */
+  #onEmptyPlace;
+  /** The set that was last moved. @type {Handles | undefined} */
+  #worked;
 
   /** @param {Page} page @param {HTMLElement} chart @param {string[]} names */
   constructor(page, chart, names) {
@@ -40,7 +44,13 @@ export class HandleLayer {
     page.subscribe(({ changed }) => (names.some((name) => changed.has(name)) ? this.place() : undefined));
     new ResizeObserver(() => this.place()).observe(stage);
     chart.addEventListener("pointerdown", (press) => this.#press(press), true);
-    stage.addEventListener("click", (click) => this.#click(click));
+    // Not `click`, which a browser withholds from a tap that closely follows a quick drag.
+    stage.addEventListener("pointerup", (lift) => {
+      const press = this.#onEmptyPlace;
+      this.#onEmptyPlace = undefined;
+      if (press?.pointerId !== lift.pointerId) return;
+      if (Math.hypot(lift.clientX - press.clientX, lift.clientY - press.clientY) < 2 * SLOP) this.#click(press);
+    });
   }
 
   /** Every panel that draws these handles: several, if the chart has facets. @param {Handles} set @returns {Panel[]} */
@@ -118,7 +128,8 @@ export class HandleLayer {
     if (press.button || !press.isPrimary || !(target instanceof Element)) return;
     if (!target.closest(".handle, .chart-stage")) return;
     const [nearest] = this.#byDistance(press);
-    if (!nearest || (!target.matches(".handle") && nearest.distance > REACH)) return;
+    this.#onEmptyPlace = !nearest || (!target.matches(".handle") && nearest.distance > REACH) ? press : undefined;
+    if (this.#onEmptyPlace) return;
     const { page, element } = this;
     const { set, panel, index, x, y } = nearest;
     press.preventDefault();
@@ -180,9 +191,6 @@ export class HandleLayer {
     this.place();
     this.#focus(set, set.group.children.length - 1);
   }
-
-  /** @type {Handles | undefined} */
-  #worked;
 
   /** @param {Handles} set @param {number} index @param {number[]} place */
   #put(set, index, place, dragging = false) {
