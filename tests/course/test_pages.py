@@ -22,6 +22,7 @@ RESULTS = {
     "two-parameters": ["979.50", "93.26"],
     "simulation": ["0.156", "0.124"],
     "learning": ["0.643"],
+    "line": ["73%", "18.0 cm"],
 }
 
 
@@ -67,6 +68,7 @@ ANSWERS = {
     "two-parameters": [25],
     "simulation": [400],
     "learning": [8 * 0.3989],
+    "line": [2.718],
 }
 
 

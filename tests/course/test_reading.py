@@ -183,3 +183,41 @@ def test_nothing_is_counted_in_the_plural_when_there_is_one(read, name):
         return [...new Set(texts)];
     }""")
     assert re.findall(r"(?<![\d.,])1\s+(?:people|(?!is|has|was)[a-z]+[^s\W]s)\b", " ".join(texts)) == []
+
+
+def test_the_posterior_over_lines_follows_the_readings(read):
+    page = read("line")
+    figure = page.locator("#figure-2")
+    before = drawing(figure)
+    figure.get_by_role("button", name="Readings 5, at 6, 9").press("Shift+ArrowDown")
+    design = np.column_stack([np.ones(5), np.arange(2, 7)])
+    covariance = np.linalg.inv(design.T @ design + np.diag([1 / 10**2, 1 / 2**2]))
+    mean, show = covariance @ design.T @ [4, 4.5, 7, 6.5, 8.5], np.array([1, 14])
+    expect_text(page, f"is {stats.norm.sf(16, show @ mean, np.sqrt(show @ covariance @ show)):.1%}.")
+    assert drawing(figure) != before
+    page.get_by_role("button", name="all the readings away").click()
+    expect_text(page, f"the height is 0.0 cm, give or take {np.hypot(10, 14 * 2):.1f}")
+
+
+def test_the_diagrams_of_the_gallery_give_the_textbook_answers(read):
+    page, data = read("gallery/least-squares"), [[1, 2], [3, 7], [9, 4]]
+    set_controls(page, data=data)
+    expect_text(page, f"has a slope of {stats.linregress(*np.transpose(data)).slope:.2f}")
+
+    page = read("gallery/eigenvectors")
+    page.get_by_role("button", name="mirror").click()
+    expect_text(page, "one of them by 1.00 and the other by -1.00")
+    page.get_by_role("button", name="quarter turn").click()
+    expect_text(page, "turned through 90°")
+
+    page = read("gallery/lens")
+    set_controls(page, tip=[-6, 1], focus=[2, 0])
+    expect_text(page, "the image is 3.0 beyond the lens, upside down, and 0.50 times the size")
+
+    page = read("gallery/gaussian-process")
+    set_controls(page, data=[[0, 1]], reach=4, noise=1)
+    expect_text(page, f"widest at 10.0, where the standard deviation is {np.sqrt(1 - np.exp(-100 / 16) / 2):.2f}")
+
+    page, angles = read("gallery/epicycles"), 2 * np.pi * np.arange(10) / 10
+    set_controls(page, corners=(4 * np.column_stack([np.cos(angles), np.sin(angles)])).tolist())
+    expect_text(page, f"has a radius of {4 * np.sinc(1 / 10) ** 2:.2f}")
