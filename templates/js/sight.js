@@ -14,6 +14,8 @@ export function keepFiguresInSight(page) {
   const views = all(".view > :is(.chart, .live-table)").map((content) => new View(page, content));
   /** What the reader last touched, until it moves a control. @type {HTMLElement | null} */
   let touched = null;
+  /** What made the latest move, if the reader did. @type {HTMLElement | null} */
+  let latest = null;
   /** @type {{view: View, frame: HTMLElement, worked: HTMLElement, top: number, width: number, length: number} | undefined} */
   let floating;
 
@@ -80,11 +82,17 @@ export function keepFiguresInSight(page) {
 
   for (const type of ["pointerdown", "keydown", "click", "focusin"]) addEventListener(type, notice, true);
   page.subscribe(({ changed }) => {
+    if (latest && changed.size && !controlsOf(latest).some((name) => changed.has(name))) latest = null;
     if (!touched) return;
     const names = controlsOf(touched);
     if (changed.size && !names.some((name) => changed.has(name))) return;
-    bringIntoSight(touched, names);
+    bringIntoSight((latest = touched), names);
     touched = null;
+  });
+  // The move has chosen another of a figure's views.
+  document.addEventListener("switched", () => {
+    if (floating?.view.home.closest("[hidden]")) putBack();
+    if (latest) bringIntoSight(latest, controlsOf(latest));
   });
   addEventListener("keydown", ({ key }) => key === "Escape" && decline());
   addEventListener("beforeprint", putBack);

@@ -38,7 +38,7 @@ def test_tooltips_are_in_the_readers_words(open_page, course_site, name):
     page = open_in(open_page, course_site, name, 1280, 12_000)
     tips = {}
     for figure in page.locator(".figure:visible").all():
-        stage = figure.locator(".chart-stage")
+        stage = figure.locator(".chart-stage:visible")
         stage.scroll_into_view_if_needed()
         expect(stage.locator("> *")).to_have_count(1)
         box = stage.bounding_box()

@@ -78,7 +78,7 @@
       for (const figure of all(".figure")) {
         location.hash = figure.id;
         await frame();
-        if (!isWhole(figure.querySelector(".chart-stage"))) faults.push(figure.id);
+        if (!isWhole(figure.querySelector(".view:not([hidden]) .chart-stage"))) faults.push(figure.id);
       }
       return faults;
     },

@@ -2,30 +2,29 @@
 
 import { data } from "../dom.js";
 
+let isSwitching = false;
+
 /** @param {import("../page.js").Page} page @param {HTMLElement} element */
 export function shownWhen(page, element) {
   const slot = Number(data(element, "shown"));
   page.follow([slot], () => {
     const hidden = !page.model.read(slot);
     if (hidden === element.hidden) return;
-    // What comes and goes may stand above the control that the reader is working, which must not move.
-    const worked = document.activeElement?.closest(".control");
-    const before = worked?.getBoundingClientRect().top ?? 0;
+    if (!isSwitching) beginSwitch();
     element.hidden = hidden;
-    if (worked) holdStill(worked, before);
   });
 }
 
-/** The top of each control before this move changed the page. @type {Map<Element, number>} */
-const held = new Map();
-
-/** One alternative goes before the next comes, so the page is scrolled once both have. @param {Element} control @param {number} top */
-function holdStill(control, top) {
-  if (held.has(control)) return;
-  held.set(control, top);
+/** What comes and goes may stand above the control that the reader is working, which must not move. */
+function beginSwitch() {
+  const worked = document.activeElement?.closest(".control, .set-link, [data-drag]");
+  const top = worked?.getBoundingClientRect().top ?? -1;
+  isSwitching = true;
+  // One alternative goes before the next comes, so this waits for both.
   queueMicrotask(() => {
-    held.delete(control);
-    const box = control.getBoundingClientRect();
-    if (box.height && top > 0 && top < innerHeight) scrollBy({ top: box.top - top, behavior: "instant" });
+    isSwitching = false;
+    const box = worked?.getBoundingClientRect();
+    if (box?.height && top > 0 && top < innerHeight) scrollBy({ top: box.top - top, behavior: "instant" });
+    document.dispatchEvent(new Event("switched"));
   });
 }
