@@ -21,7 +21,7 @@ CHAPTERS = {
         """,
         """
         base = alt.Chart(columns(x=x, y=x**2)).mark_circle().encode(x="x", y="y")
-        warm = alt.condition(alt.datum.x > cut, alt.value("#aa0000"), alt.value("#0000aa"))
+        warm = alt.condition(alt.datum.x > cut, alt.value("#aa0000"), alt.value("#0077aa"))
         base.transform_filter(alt.datum.x <= cut) | base.encode(color=warm, opacity=alt.value(cut / 10))
         """,
         """
@@ -54,7 +54,7 @@ CHAPTERS = {
         """,
         """
         brush = alt.selection_interval(encodings=["x"])
-        color = alt.condition(brush, alt.value("#aa0000"), alt.value("#0000aa"), empty=False)
+        color = alt.condition(brush, alt.value("#aa0000"), alt.value("#0077aa"), empty=False)
         alt.Chart(columns(x=x, y=slope * x)).mark_circle().encode(x="x", y="y", color=color).add_params(brush)
         """,
         """
@@ -96,7 +96,7 @@ def test_filters_and_conditions_follow_a_control(page):
     seen = Seen(page, 2)
     move(page, cut=3)
     assert seen.attributes(".concat_0_marks path", "opacity") == ["0.7"] * 4
-    assert seen.attributes(".concat_1_marks path", "fill") == ["#0000aa"] * 4 + ["#aa0000"] * 7
+    assert seen.attributes(".concat_1_marks path", "fill") == ["#0077aa"] * 4 + ["#aa0000"] * 7
     assert set(seen.attributes(".concat_1_marks path", "opacity")) == {"0.3"}
 
 
