@@ -9,6 +9,7 @@ import psutil
 
 from .author import author
 from .bench import REPOSITORY, WORK, Bench
+from .heavy import heavy
 from .reader import reader
 from .scaling import scaling
 from .simulations import simulations
@@ -29,7 +30,8 @@ def machine(bench: Bench) -> str:
 
 
 MEASUREMENTS = {
-    measure.__name__: measure for measure in (machine, reader, author, simulations, course, figures, books, scaling)
+    measure.__name__: measure
+    for measure in (machine, reader, heavy, author, simulations, course, figures, books, scaling)
 }
 
 

@@ -3,6 +3,10 @@
 window.probe = ({ slider, number, curves }) => {
   const sentence = () => document.querySelector(number)?.textContent ?? "";
   const figure = () => [...document.querySelectorAll(curves)].map((path) => path.getAttribute("d")).join("");
+  const heights = () =>
+    [...document.querySelectorAll(curves)]
+      .slice(0, 3)
+      .map((path) => parseFloat(path.getAttribute("d")?.split(",")[130]));
 
   /** Resolves with the time of the first change to the document after which `done` holds. */
   const when = (done) =>
@@ -41,10 +45,12 @@ window.probe = ({ slider, number, curves }) => {
       return changed.finally(() => clearInterval(timer));
     },
 
-    /** Putting the live view in place changes the curves too, so moves begin after that. Only its SVG has a width. */
+    /** The same for the curves. Drawing them afresh may change their digits, so they must move by a pixel. */
     async figureResponds() {
-      await when(() => document.querySelector(`svg[width] ${curves}`));
-      const [changed, timer] = [changeOf(figure), setInterval(nudge, 4)];
+      await when(() => document.querySelector(slider) && figure());
+      const before = heights();
+      const moved = () => heights().some((height, at) => Math.abs(height - before[at]) > 1);
+      const [changed, timer] = [when(moved), setInterval(nudge, 4)];
       nudge();
       return changed.finally(() => clearInterval(timer));
     },
