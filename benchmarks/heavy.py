@@ -1,5 +1,6 @@
 """A move of a figure with very many marks, beside Altair's, in processor time so that painting counts."""
 
+import json
 from functools import partial
 from pathlib import Path
 
@@ -13,6 +14,9 @@ _FIGURES = {
     "line": ("a line of 20,000 points", 0.25, ("canvas", "svg")),
     "image": ("a 256 by 256 image", 0.05, ("canvas",)),
 }
+
+_THREADS = ("CrRendererMain", "ThreadPool", "CompositorTileWorker")
+_TASKS = ("ThreadControllerImpl::RunTask", "ThreadPool_RunTask")
 
 # Each move waits for the frame after its own, which the browser begins only once it has painted that one.
 _MOVE = """async (most) => {
@@ -47,12 +51,7 @@ def heavy(bench: Bench) -> str:
 
 
 def _move(bench: Bench, file: Path) -> float:
-    """Milliseconds of all of the browser's processes, for each move."""
-    session = bench.browser.new_browser_cdp_session()
-
-    def spent() -> dict[int, float]:
-        return {each["id"]: each["cpuTime"] for each in session.send("SystemInfo.getProcessInfo")["processInfo"]}
-
+    """Milliseconds for each move, of the page's own thread and of those that rasterise, collect and compile for it."""
     with new_page(bench) as page:
         page.goto(file.as_uri())
         page.evaluate("window.explorable?.ready")
@@ -61,11 +60,16 @@ def _move(bench: Bench, file: Path) -> float:
         page.evaluate(_MOVE, 3)
         picture = figure.screenshot()
         page.wait_for_timeout(300)  # for what loading left to be done
-        before = spent()
+        bench.browser.start_tracing(page=page, categories=["toplevel"])
         moves = page.evaluate(_MOVE, 40)
         page.wait_for_timeout(100)  # and for what the moves did
-        seconds = sum(time - before.get(process, 0) for process, time in spent().items())
+        events = json.loads(bench.browser.stop_tracing())["traceEvents"]
         if figure.screenshot() == picture:
             raise RuntimeError(f"the figure of {file} did not move")
-    session.detach()
-    return float(1000 * seconds / moves)
+    threads = {
+        (event["pid"], event["tid"]): event["args"]["name"] for event in events if event["name"] == "thread_name"
+    }
+    pages = {process for (process, _), name in threads.items() if name == "CrRendererMain"}
+    counted = {key for key, name in threads.items() if key[0] in pages and name.startswith(_THREADS)}
+    tasks = (event for event in events if event["name"] in _TASKS and (event["pid"], event["tid"]) in counted)
+    return float(sum(task.get("tdur", 0) for task in tasks) / 1000 / moves)

@@ -5,7 +5,7 @@ import json
 import statistics
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache, partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
@@ -113,14 +113,16 @@ class _Gzipping(SimpleHTTPRequestHandler):
 
     def do_GET(self) -> None:
         file = Path(self.translate_path(self.path))
-        if not file.is_file():
-            return self.send_error(404)
         self.send_response(200)
         self.send_header("Content-Type", self.guess_type(file))
         self.send_header("Content-Encoding", "gzip")
         self.send_header("Content-Length", str(len(_gzipped(file))))
         self.end_headers()
         self.wfile.write(_gzipped(file))
+
+    def handle(self) -> None:
+        with suppress(ConnectionError):  # a tab that closes drops its connections
+            super().handle()
 
     def log_message(self, *_: object) -> None:
         pass

@@ -16,10 +16,10 @@ charts = {
     "points": chart(
         10_000, r="sqrt(datum.i / 10000)", x="datum.r * cos(turn * datum.i)", y="datum.r * sin(turn * datum.i)"
     )
-    .mark_point(filled=True, size=30, opacity=0.7, aria=False)
+    .mark_point(filled=True, size=30, opacity=0.7)
     .encode(alt.X("x:Q", scale=unit), alt.Y("y:Q", scale=unit)),
     "line": chart(20_000, t="datum.i / 1000", y="sin(turn * datum.t) * cos(datum.t * datum.t / 4)")
-    .mark_line(strokeWidth=2.25, strokeJoin="round", order=False, aria=False)
+    .mark_line(strokeWidth=2.25, strokeJoin="round", order=False)
     .encode(alt.X("t:Q", scale=alt.Scale(domain=[0, 20])), alt.Y("y:Q", scale=unit)),
     "image": chart(
         256 * 256,
@@ -27,9 +27,9 @@ charts = {
         height=512,
         x="datum.i % 256",
         y="floor(datum.i / 256)",
-        z="sin(turn * datum.x / 32 + cos(datum.y / 32) * datum.x / 32 / turn)",
+        z="sin(turn * datum.x / 32 + cos(turn * datum.y / 32) * datum.x / 32)",
     )
-    .mark_rect(aria=False)
+    .mark_rect()
     .encode(
         alt.X("x:O", axis=None),
         alt.Y("y:O", axis=None),

@@ -2,8 +2,10 @@
 
 import re
 from dataclasses import dataclass
+from itertools import count
 from xml.etree.ElementTree import Element, fromstring, tostring
 
+from .crowds import DENSE, pack_line, pack_symbols
 from .scene import take_scene
 from .spec import Spec
 from .style import FONT
@@ -38,8 +40,12 @@ def tidy(svg: str, moved: set[str]) -> Tidied:
     items = sum(len(group) for group in root.iter() if "role-mark" in group.get("class", ""))
     for element in root.iter():
         _tidy(element, moved)
+    ids = map("marker{}".format, count())
+    for group in [group for group in root.iter("g") if "role-mark" in group.get("class", "")]:
+        if "mark-symbol" in group.attrib["class"] and len(group) > DENSE and all(each.tag == "path" for each in group):
+            pack_symbols(group, ids)
     for group in root.iter("g"):
-        if len(group) > _CROWD:
+        if len(group) > _CROWD and group.find("marker") is None:
             _thin(group)
     # Vega numbers clips and gradients across all that the process has drawn, so they are numbered afresh.
     numbers: dict[str, int] = {}
@@ -57,10 +63,11 @@ def _tidy(element: Element, moved: set[str]) -> None:
         del attributes["font-family"]
     if _XLINK in attributes:
         attributes["href"] = attributes.pop(_XLINK)
+    packed = pack_line(attributes.get("d", ""))
     for keys, digits in ((_GEOMETRY, 1), (_SHADES, 2)):
         for key in keys:
             if key in attributes:
-                attributes[key] = _rounded(attributes[key], digits)
+                attributes[key] = packed if key == "d" and packed else _rounded(attributes[key], digits)
 
 
 def _rounded(text: str, digits: int) -> str:

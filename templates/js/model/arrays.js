@@ -99,6 +99,24 @@ export function sliceOf(size, from, to, step) {
   return [start, whole(Math.max(Math.ceil((stop - start) / step), 0))];
 }
 
+const LONG = 4096; // elements
+
+/** @type {(apply: Function, to: any, a: any, b: any, c: any, maskA: number, maskB: number, maskC: number) => void} */
+function applyToEach(apply, to, a, b, c, maskA, maskB, maskC) {
+  for (let i = 0; i < to.length; i++) to[i] = apply(a[i & maskA], b[i & maskB], c[i & maskC]);
+}
+
+/** A copy of that loop for each function of long arrays, into which the browser can then inline it.
+ * @type {Map<string, typeof applyToEach>} */
+const loops = new Map();
+
+/** @param {Function} apply */
+function loopFor(apply) {
+  const key = String(apply);
+  if (!loops.has(key)) loops.set(key, new Function(`return ${applyToEach} // ${loops.size}`)());
+  return /** @type {typeof applyToEach} */ (loops.get(key));
+}
+
 /** Apply a function of up to three elements, with broadcasting.
  * @type {(kind: Kind, apply: (a: any, b: any, c: any) => any, inputs: Value[]) => Value} */
 export function map(kind, apply, inputs) {
@@ -110,7 +128,7 @@ export function map(kind, apply, inputs) {
   );
   // A mask of zero keeps a scalar at its only element.
   const [maskA, maskB, maskC] = [a, b, c].map((data) => (data.length === 1 ? 0 : -1));
-  for (let i = 0; i < to.length; i++) to[i] = apply(a[i & maskA], b[i & maskB], c[i & maskC]);
+  (to.length < LONG ? applyToEach : loopFor(apply))(apply, to, a, b, c, maskA, maskB, maskC);
   return checked(result);
 }
 

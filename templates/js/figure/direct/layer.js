@@ -2,7 +2,7 @@
 
 import { one, setText } from "../../dom.js";
 import { Canvas } from "./canvas.js";
-import { pathOf } from "./paths.js";
+import { pathsOf } from "./paths.js";
 import { linesOf, shapeOf } from "./shapes.js";
 
 /**
@@ -17,6 +17,12 @@ import { linesOf, shapeOf } from "./shapes.js";
  * @property {number} clip false, or the size of the panel
  * @property {number} [series] the rows of each line or area
  * @property {boolean} [warns] whether its items say that data is off the scale
+ *
+ * @typedef {object} Channels the values of a mark's channels
+ * @property {Record<string, any>} all those that its items share
+ * @property {Record<string, ArrayLike<any>>} each the others
+ * @property {(name: string) => ArrayLike<any>} column of either kind
+ * @property {(name: string) => (row: number) => any} reader of either kind
  *
  * @typedef {import("./shapes.js").Shape} Shape
  */
@@ -80,27 +86,33 @@ export class Layer {
       if (!Array.isArray(shared.text)) setText(one("text", this.#group), linesOf(shared)[0]);
       return;
     }
-    /** @param {string} name @returns {import("./paths.js").Channel} */
-    const channel = (name) => {
-      const [column, value] = [values[each[name]], shared[name]];
-      return (row) => (column ? column[row] : value);
+    const [count, clip] = [values[length], values[this.mark.clip]];
+    const columns = Object.fromEntries(Object.entries(each).map(([name, step]) => [name, values[step]]));
+    /** @type {Channels} */
+    const channels = {
+      all: shared,
+      each: columns,
+      column: (name) => columns[name] ?? Array(count).fill(shared[name]),
+      reader(name) {
+        const [column, value] = [columns[name], shared[name]];
+        return (row) => (column ? column[row] : value);
+      },
     };
     /** @param {number} row */
     const item = (row) => {
       const found = { ...shared };
-      for (const name in each) found[name] = values[each[name]][row];
+      for (const name in each) found[name] = columns[name][row];
       return found;
     };
-    const [count, clip] = [values[length], values[this.mark.clip]];
     this.crowded ||= count > MOST_SVG_ITEMS && CROWDS.includes(type);
     if (size && this.crowded) this.canvas ??= new Canvas(this.#group, size);
-    this.canvas?.paint(type, count, channel, clip);
+    this.canvas?.paint(type, count, channels, clip);
     this.#clip(clip);
-    if (series === undefined)
-      this.#write(Array.from({ length: this.canvas ? 0 : count }, (_, row) => shapeOf(type, item(row))));
+    const outline = series === undefined ? undefined : pathsOf(type, channels);
+    if (!outline) this.#write(Array.from({ length: this.canvas ? 0 : count }, (_, row) => shapeOf(type, item(row))));
     else
       this.#write(
-        values[series].map((/** @type {number[]} */ rows) => shapeOf(type, item(rows[0]), pathOf(type, rows, channel))),
+        values[Number(series)].map((/** @type {number[]} */ rows) => shapeOf(type, item(rows[0]), outline(rows))),
       );
   }
 

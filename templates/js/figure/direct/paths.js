@@ -2,62 +2,96 @@
 
 import { rounded } from "./shapes.js";
 
-/** @typedef {(row: number) => any} Channel */
+/** @typedef {ArrayLike<number>} Column */
 
-const DENSE = 2000; // points, above which a path is thinned
-const COLUMNS = 3; // to a pixel
+const DENSE = 2000; // points, above which those that make no difference are left out
+const COLUMNS = 4; // to a pixel
+const TOLERANCE = 0.15; // pixels
 
 /** How far along each step it rises. @type {Record<string, number>} */
 const STEPS = { "step-before": 0, step: 0.5, "step-after": 1 };
 
-/** @param {string} type @param {number[]} rows @param {(name: string) => Channel} channel */
-export function pathOf(type, rows, channel) {
-  const [x, y, defined] = ["x", "y", "defined"].map(channel);
-  const sideways = channel("orient")(rows[0]) === "horizontal";
-  const step = STEPS[channel("interpolate")(rows[0])];
-  const size = channel(sideways ? "width" : "height");
-  /** @type {Channel} */
-  const base = (row) => ((sideways ? x : y)(row) || 0) + (size(row) || 0);
-  let outline = "";
-  for (let start = 0, end = 0; end <= rows.length; end++) {
-    if (end < rows.length && defined(rows[end]) !== false) continue;
-    const run = end - start === rows.length ? rows : rows.slice(start, end);
-    start = end + 1;
-    if (!run.length) continue;
-    outline += `M${through(run, x, y, step)}`;
-    if (type === "area") outline += `L${through(run.toReversed(), sideways ? base : x, sideways ? y : base, 1 - step)}`;
-    if (type === "area" || run.length === 1) outline += "Z";
-  }
-  return outline;
+/** Gives the outline through some of a mark's rows. @param {string} type @param {import("./layer.js").Channels} channels */
+export function pathsOf(type, { all, column, reader }) {
+  const [x, y, defined] = ["x", "y", "defined"].map(column);
+  const [sideways, step] = [all.orient === "horizontal", STEPS[all.interpolate]];
+  const size = reader(sideways ? "width" : "height");
+  const base = type === "area" && Array.from(sideways ? x : y, (place, row) => (place || 0) + (size(row) || 0));
+  return (/** @type {number[]} */ rows) => {
+    let outline = "";
+    for (let start = 0, end = 0; end <= rows.length; end++) {
+      if (end < rows.length && defined[rows[end]] !== false) continue;
+      const run = end - start === rows.length ? rows : rows.slice(start, end);
+      start = end + 1;
+      if (!run.length) continue;
+      outline += `M${through(run, x, y, step)}`;
+      if (base) outline += `L${through(run.toReversed(), sideways ? base : x, sideways ? y : base, 1 - step)}`;
+      if (base || run.length === 1) outline += "Z";
+    }
+    return outline;
+  };
 }
 
-/** @param {number[]} rows @param {Channel} x @param {Channel} y @param {number} step */
+/** @param {number[]} rows @param {Column} x @param {Column} y @param {number} step */
 function through(rows, x, y, step) {
-  if (rows.length > DENSE) rows = thinned(rows, x, y);
+  if (rows.length > DENSE) rows = step >= 0 ? thinned(rows, x, y) : thinned(straightened(rows, x, y), x, y);
   let [text, lastX, lastY] = ["", 0, 0];
   for (const row of rows) {
-    const [across, down] = [rounded(x(row)), rounded(y(row))];
+    const across = rounded(x[row]);
+    const down = rounded(y[row]);
     if (text && step >= 0) {
       const rise = rounded(lastX + step * (across - lastX));
       text += `${step > 0 ? `L${rise},${lastY}` : ""}${step < 1 ? `L${rise},${down}` : ""}`;
     }
     if (!text || step !== 0.5 || row === rows[rows.length - 1]) text += `${text && "L"}${across},${down}`;
-    [lastX, lastY] = [across, down];
+    lastX = across;
+    lastY = down;
   }
   return text;
 }
 
+/**
+ * Leave out the points that lie on a straight stretch. From the last point that was kept, each further one narrows the
+ * wedge of directions that pass close to them all, and the stretch ends when a point falls outside it or turns back.
+ * @param {number[]} rows @param {Column} x @param {Column} y
+ */
+function straightened(rows, x, y) {
+  const kept = [rows[0]];
+  for (let at = 1; at < rows.length;) {
+    const [startX, startY] = [x[rows[at - 1]], y[rows[at - 1]]];
+    let [alongX, alongY, least, most, farthest] = [0, 0, -Infinity, Infinity, 0];
+    for (const first = at; at < rows.length; at++) {
+      const dx = x[rows[at]] - startX;
+      const dy = y[rows[at]] - startY;
+      if (!farthest) {
+        const distance = Math.sqrt(dx * dx + dy * dy);
+        if (distance <= TOLERANCE) continue;
+        alongX = dx / distance;
+        alongY = dy / distance;
+      }
+      const ahead = dx * alongX + dy * alongY;
+      const slope = (dy * alongX - dx * alongY) / ahead;
+      if (at > first && !(ahead >= farthest && slope >= least && slope <= most)) break;
+      farthest = ahead;
+      if (slope - TOLERANCE / ahead > least) least = slope - TOLERANCE / ahead;
+      if (slope + TOLERANCE / ahead < most) most = slope + TOLERANCE / ahead;
+    }
+    kept.push(rows[at - 1]);
+  }
+  return kept;
+}
+
 /** Of the points that follow each other within a sliver of a pixel's width, only the ends and the extremes show.
- * @param {number[]} rows @param {Channel} x @param {Channel} y */
+ * @param {number[]} rows @param {Column} x @param {Column} y */
 function thinned(rows, x, y) {
   /** @type {number[]} */
   const kept = [];
   for (let first = 0, at = 0; first < rows.length; first = at) {
-    const column = Math.floor(x(rows[first]) * COLUMNS);
+    const column = Math.floor(x[rows[first]] * COLUMNS);
     let [top, bottom] = [first, first];
-    while (++at < rows.length && Math.floor(x(rows[at]) * COLUMNS) === column) {
-      if (y(rows[at]) < y(rows[top])) top = at;
-      if (y(rows[at]) > y(rows[bottom])) bottom = at;
+    while (++at < rows.length && Math.floor(x[rows[at]] * COLUMNS) === column) {
+      if (y[rows[at]] < y[rows[top]]) top = at;
+      if (y[rows[at]] > y[rows[bottom]]) bottom = at;
     }
     for (const each of [first, Math.min(top, bottom), Math.max(top, bottom), at - 1]) {
       if (rows[each] !== kept[kept.length - 1]) kept.push(rows[each]);

@@ -53,6 +53,9 @@ const moved = (x, y) => `translate(${rounded(x)},${rounded(y)})`;
 /** @param {number} [angle] */
 const turned = (angle) => (angle ? ` rotate(${rounded(angle)})` : "");
 
+/** @param {string} [shape] */
+export const isBuiltIn = (shape) => !shape || Object.hasOwn(SYMBOLS, shape);
+
 let last = { shape: "", size: NaN, outline: "" };
 
 /** @param {string} [shape] @param {number} [size] */
