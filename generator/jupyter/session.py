@@ -12,6 +12,7 @@ from typing import Any, Literal
 
 from .. import mpl
 from ..engine import (
+    AuthorError,
     Moment,
     Output,
     Source,
@@ -21,6 +22,7 @@ from ..engine import (
     execute,
     failure_of,
     is_live,
+    is_plain_run,
     negated,
     output,
     python_frames,
@@ -84,6 +86,7 @@ class Session:
         self.effects: list[Effects] = []  # of the handlers that are running
         # While handlers run with the controls' values: takes each change to a widget in its place.
         self.intercept: Callable[[Any, str, Any], None] | None = None
+        self.is_traced = tracing() is not None
         self.is_following = False  # whether the chapter's own run is over
 
     @contextmanager
@@ -129,7 +132,12 @@ class Session:
             mpl.flush_figures()
 
         if not self.shows_errors:
-            return flushed()
+            try:
+                return flushed()
+            except Exception as raised:
+                if self.is_traced and is_plain_run():  # a piece of plain Python within a trace
+                    raise AuthorError(raised, ()) from None
+                raise
         logged = len(log := _log())
         error = catching_errors(flushed) if self.intercept else failure_of(flushed)
         if is_live(error) or error:

@@ -116,6 +116,7 @@ class Showing:
         self.widgets = {control.name for control in map(control_of, widgets) if control}
         self.placed = set(self.widgets)
         self.remarks: list[Remark] = []
+        self._noticed: set[tuple[int, str]] = set()
 
     def ship(self, value: Any, precision: Precision) -> int:
         return self.slots.setdefault((guarded(shown_node(value)), precision), len(self.slots))
@@ -226,7 +227,9 @@ class Showing:
             return Panel(tuple(dict.fromkeys(self._control(each, "a widget") for each in item.controls)))
         if isinstance(item, Remark):
             self.remarks.append(replace(item, line=item.line or line))
-            return Notice(item.word) if item.word else None
+            is_new = item.word and (line, item.word) not in self._noticed
+            self._noticed.update([(line, item.word)] if condition() is True else [])
+            return Notice(item.word) if is_new else None
         if isinstance(item, FigureRequest) or is_chart(example):
             return self._figure(line, item if isinstance(item, FigureRequest) else FigureRequest(item))
         if isinstance(item, TableRequest) or _is_frame(item):
