@@ -59,7 +59,7 @@ from .plan.cut import Need
 from .plan.plan import Demands
 from .plan.precision import Precision
 from .run import Output, Run, active, current_run, direct, makes_control, python_frames, register, registered
-from .tables.global_state import HiddenState, ambient, seeded_ambient
+from .tables.global_state import HiddenState, ambient, drawn_from, seeded_ambient
 from .tables.store import Store
 from .trace.live import Live, is_live
 from .trace.source import CodeUnit, Source, bound_names, install_hooks, names_in
@@ -124,6 +124,7 @@ __all__ = [
     "current_run",
     "describe_state",
     "direct",
+    "drawn_from",
     "entries",
     "execute",
     "explain_lines",

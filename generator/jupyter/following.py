@@ -11,7 +11,7 @@ Nothing of it lasts, so later cells have seen only the starting values.
 """
 
 import operator
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
@@ -20,7 +20,7 @@ from itertools import product
 from math import prod
 from typing import Any
 
-from ..engine import Output, When, both, call, is_live, is_plain_run, item_of, output, outputs_apart
+from ..engine import GLOBAL_GENERATORS, Output, When, both, call, is_live, is_plain_run, item_of, output, outputs_apart
 from . import groups, kinds
 from .groups import Group, few_values, tree
 from .inputs import Input, Inputs, label_of, limits_of, plan_input, position_in, within
@@ -139,6 +139,25 @@ class _Follower:
             self._remark(what, "compute the result from the widgets' values alone", handler.line, "widget_fixed")
             session.handlers.remove(handler)
         self.results = groups.readouts(session, session.handlers)
+        observers = [
+            each
+            for each in session.handlers
+            if each.kind == "observe" and not groups.rearranges(session, each, self.results)
+        ]
+        takes_change = not all(groups.ignores_its_argument(each.function) for each in observers)
+        if (
+            len({each.owners[0] for each in observers}) > 1
+            and takes_change
+            and groups.depend_on_order(session, observers)
+        ):
+            what = "what these handlers show depends on which widget was moved last, and a page keeps no history"
+            self._remark(what, "compute the result from the widgets' values alone", observers[0].line, "widget_fixed")
+            session.handlers = [each for each in session.handlers if each not in observers]
+        for handler in session.handlers:
+            if handler.effects.error:
+                self._remark(
+                    f"this widget starts with an error ({handler.effects.error})", "mend the code", handler.line
+                )
         self._take_buttons()
         count = prod(len(few_values(driver)) for driver in self.drivers)
         for handler in session.handlers:
@@ -148,13 +167,29 @@ class _Follower:
                     count *= len(few_values(widget))
 
     def _take_buttons(self) -> None:
-        """A lone button is pressed after every move. Several become a choice of which was pressed."""
+        """A lone button is pressed after every move, or draws again. Otherwise the reader chooses which was pressed."""
         session = self.session
         clicks = [handler for handler in session.handlers if handler.kind == "click"]
+        self.stand_ins = dict.fromkeys(handler.owners[0] for handler in clicks)
+        # One that changes nothing at the start puts things back there, as every panel's own reset does.
+        session.handlers = [
+            each for each in session.handlers if not (each in clicks and each.effects.is_idle and each.effects.writes)
+        ]
+        clicks = [handler for handler in clicks if handler in session.handlers]
         buttons = list(dict.fromkeys(handler.owners[0] for handler in clicks))
-        self.stand_ins = dict.fromkeys(buttons)
-        if len(buttons) < 2 and not any(groups.rearranges(session, handler, self.results) for handler in clicks):
+        if not buttons:
             return
+        if len(buttons) == 1 and not any(groups.rearranges(session, handler, self.results) for handler in clicks):
+            if draws := clicks[0].effects.draws:
+                self.stand_ins[buttons[0]] = seed = kinds.Seed(description=buttons[0].description)
+                redraw = partial(_seeded, seed, sorted(draws), clicks[0].run)
+                session.handlers[session.handlers.index(clicks[0])] = replace(
+                    clicks[0], run=redraw, reaches=[*clicks[0].reaches, seed]
+                )
+            if draws or any(
+                plan_input(each) for handler in clicks for each in handler.reaches if each not in self.results
+            ):
+                return
         options = [(_NO_BUTTON, None), *((label_of(button) or button.icon, button) for button in buttons)]
         self.stand_ins[buttons[0]] = picker = kinds.ToggleButtons(options=options)
 
@@ -367,6 +402,12 @@ class _Follower:
 
 
 _UNCONTROLLED = (kinds.Text, kinds.Unfollowed, kinds.SelectMultiple)
+
+
+def _seeded(seed: kinds.Seed, generators: Sequence[int], run: Callable[[Any], None], button: kinds.Button) -> None:
+    for index in generators:
+        call(GLOBAL_GENERATORS[index].seed, seed.value)
+    run(button)
 
 
 def _owners(handler: Handler | None) -> Sequence[kinds.Widget]:

@@ -1,17 +1,22 @@
 """Which widgets work together, and what their handlers turn out to do when they are tried in plain Python."""
 
 import dis
+from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from types import FunctionType
 from typing import Any
 
-from ..engine import Output, ambient, outputs_apart, seeded_ambient
+import numpy as np
+
+from ..engine import Output, Printed, ambient, drawn_from, outputs_apart, seeded_ambient
 from . import kinds
 from .inputs import plan_input
+from .items import Rich
 from .session import Contents, Handler, Session
 
 _FEW_POSITIONS = 16
+_MOST_MEMBERS = 100
 _LOOKS = ("tooltip", "icon", "button_style", "bar_style", "outputs", "continuous_update")
 _READOUTS = (kinds.Label, kinds.FloatProgress, kinds.Valid, kinds.Image, kinds.Text, kinds.FloatText, kinds.IntText)
 
@@ -76,19 +81,74 @@ def argument_for(handler: Handler, widget: kinds.Widget, old: Any) -> Any:
 
 def try_out(session: Session, handler: Handler) -> None:
     """Call an event's handler at some values of its widget, to learn what it does."""
-    (widget,) = handler.owners
-    planned = plan_input(widget)
-    ends = [planned.settings(*(scale.values[end] for scale in planned.scales)) for end in (0, -1)] if planned else [{}]
+    (widget,), effects, widgets = handler.owners, handler.effects, list(session.widgets.values())
     assert handler.moment is not None
-    for index, settings in enumerate(few_values(widget) or ends):
-        with session.restored(), handler.moment.revisited(), outputs_apart():
-            old, states = getattr(widget, "value", None), []
+    for index, settings in enumerate(
+        few_values(widget) or [_at_end(widget, 0), _at_end(widget, -1)][: 2 if plan_input(widget) else 1]
+    ):
+        with session.restored(), handler.moment.revisited(), outputs_apart() as run:
+            old = getattr(widget, "value", None)
             vars(widget).update(settings)
+            states = [_fingerprint(session, widgets)]
             for _ in range(1 if index else 2):
+                with ambient(seeded := seeded_ambient(0)):
+                    session.fire(handler, argument_for(handler, widget, old))
+                    effects.draws.update(drawn_from(seeded))
+                states.append(_fingerprint(session, widgets))
+            effects.remembers |= states[1] != states[-1]
+            effects.is_idle &= states[0] == states[1] and not run.outputs
+
+
+def depend_on_order(session: Session, handlers: list[Handler]) -> bool:
+    """Whether the text that is shown depends on which widget was moved last."""
+    shown, moment = [], handlers[-1].moment
+    assert moment is not None
+    for ordered in (handlers, handlers[::-1]):
+        with session.restored(), moment.revisited(), outputs_apart():
+            for handler in ordered:
+                widget = handler.owners[0]
+                old = widget.value
+                vars(widget).update(_at_end(widget, -(handlers.index(handler) % 2)))
                 with ambient(seeded_ambient(0)):
                     session.fire(handler, argument_for(handler, widget, old))
-                states.append(session.fingerprint())
-            handler.effects.remembers |= states[0] != states[-1]
+            session.route(session.take_log(), contents := dict[Any, list[Output]](), None)
+            entries = (entry.item for held in contents.values() for entry in held)
+            texts = [
+                item.text if isinstance(item, Printed) else item.source
+                for item in entries
+                if isinstance(item, Printed | Rich)
+            ]
+            shown.append(
+                (sorted(texts), [each.value for each in session.widgets.values() if isinstance(each, kinds.Label)])
+            )
+    return shown[0] != shown[1]
+
+
+def _at_end(widget: kinds.Widget, end: int) -> dict[str, Any]:
+    planned = plan_input(widget)
+    return planned.settings(*(scale.values[end] for scale in planned.scales)) if planned else {}
+
+
+def _fingerprint(session: Session, widgets: list[kinds.Widget]) -> list[Any]:
+    """The numbers, texts and lengths that the chapter's variables and its widgets hold."""
+
+    def of(value: Any, depth: int) -> Any:
+        if isinstance(value, int | float | str):
+            return repr(value)
+        is_own = session.source.owns(type(value)) or isinstance(value, kinds.Widget)
+        members = vars(value) if is_own and hasattr(value, "__dict__") else value
+        if depth and isinstance(members, list | dict) and len(members) <= _MOST_MEMBERS:
+            return [of(item, depth - 1) for item in (members.values() if isinstance(members, dict) else members)]
+        return (
+            len(value)
+            if isinstance(value, list | dict | tuple | set | deque)
+            else value.size
+            if isinstance(value, np.ndarray)
+            else None
+        )
+
+    values = [value for name, value in session.names.items() if not name.startswith("__")]
+    return [of(value, 2) for value in (*values, *widgets)]
 
 
 def is_looks(widget: kinds.Widget, name: str) -> bool:

@@ -8,7 +8,7 @@ from itertools import compress, count, product
 from math import ceil, isclose, prod
 from typing import Any
 
-from ..controls import choice, slider, toggle
+from ..controls import choice, seeds, slider, toggle
 from ..controls.positions import decimals_needed, default_step, even_positions
 from ..engine import browser_spec, call, control_of, item_of
 from ..errors import UsageError
@@ -17,6 +17,7 @@ from . import kinds
 _MOST_POSITIONS = 20_001
 _FEWEST_POSITIONS = 5
 _MOST_TO_TICK = 10
+_DRAWS = 20
 _COLOURS = ("black", "white", "gray", "red", "orange", "gold", "green", "blue", "purple")
 
 
@@ -41,6 +42,8 @@ class Scale:
 
     def control(self) -> Any:
         start, label = self.values[self.start], self.label or None
+        if self.kind == "seeds":
+            return seeds(len(self.values), label)
         if self.kind != "slider":
             return toggle(start, label) if self.kind == "toggle" else choice(self.values, start, label)
         format = self.format if isinstance(self.format, str) else self.format.__getitem__
@@ -111,6 +114,8 @@ def _planned(widget: Any, label: str, play: float) -> Input | None:
             return _range([_numbers(widget, end, label, 0) for end in widget.value], lambda *ends: {"value": ends})
         case kinds.Number():
             return Input((_numbers(widget, widget.value, label, play),), _as_value)
+        case kinds.Seed():
+            return Input((Scale("seeds", tuple(range(_DRAWS)), 0, label),), _as_value)
         case kinds.Checkbox():
             return Input((Scale("toggle", (False, True), int(bool(widget.value)), label),), _as_value)
         case kinds.Selection():

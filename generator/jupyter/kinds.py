@@ -380,6 +380,12 @@ class Button(DOMWidget):
                 current.fire(handler, self)
 
 
+class Seed(ValueWidget):
+    """Stands for a button that draws new random numbers."""
+
+    defaults: ClassVar = {"value": 0}
+
+
 class Output(DOMWidget):
     takes_output = True
     defaults: ClassVar = {"outputs": ()}

@@ -102,7 +102,7 @@ def _show(value: Any) -> None:
         output(table(value))
     elif type(example).__name__ == "DataFrame" and (html := value._repr_html_()):
         output(Rich("html", html, value.copy() if is_plain_run() else None))
-    elif _asks(example, "_ipython_display_"):
+    elif _asks(example, "_ipython_display_") and not is_live(value):
         call(value._ipython_display_)
     elif not show_bundle(_bundle(value, example)):
         output(Printed(call(join_text, _as_text(value), "\n")))
@@ -125,10 +125,14 @@ def _bundle(value: Any, example: Any) -> dict[str, Any]:
         bundle = dict(_without_metadata(value._repr_mimebundle_(include=None, exclude=None)) or {})
     for kind, method in _METHODS.items():
         if kind not in bundle and _asks(example, method):
-            bundle[kind] = _without_metadata(call(getattr(value, method)))
+            bundle[kind] = call(_answer, value, method)
         if _can_show(kind, bundle.get(kind)):
             break
     return bundle
+
+
+def _answer(value: Any, method: str) -> Any:
+    return _without_metadata(getattr(value, method)())
 
 
 def _without_metadata(data: Any) -> Any:

@@ -59,6 +59,9 @@ class Effects:
     writes: set[tuple[Any, str]] = field(default_factory=set)
     shown: list[Any] = field(default_factory=list)
     remembers: bool = False  # whether a second call, like the first, changes anything
+    is_idle: bool = True  # whether no call has shown or changed anything
+    draws: set[int] = field(default_factory=set)  # the global random generators that it uses
+    error: str = ""  # that it raised in its latest call
 
 
 class CellMoment(Moment):
@@ -145,27 +148,9 @@ class Session:
             mpl.flush_figures()  # those that it left unfinished
             del log[end:]
             output(Text((error,), is_error=True))
+        for effects in self.effects[-1:] if not self.is_following else ():
+            effects.error = error
         return None
-
-    def fingerprint(self) -> Any:
-        """The numbers and lengths that the chapter's variables and its widgets hold."""
-
-        def of(value: Any, depth: int) -> Any:
-            if isinstance(value, int | float | str):
-                return repr(value)
-            is_own = self.source.owns(type(value)) or id(value) in self.widgets
-            members = vars(value) if is_own and hasattr(value, "__dict__") else value
-            if not isinstance(members, list | dict) or not depth:
-                return (
-                    len(value)
-                    if isinstance(value, list | dict | tuple)
-                    else getattr(value, "size", None)
-                    if type(value).__module__ == "numpy"
-                    else None
-                )
-            return [of(item, depth - 1) for item in (members.values() if isinstance(members, dict) else members)]
-
-        return [of(value, 2) for name, value in self.names.items() if not name.startswith("__")]
 
     @contextmanager
     def without_back_references(self) -> Iterator[None]:

@@ -338,9 +338,9 @@ def _is_left_empty(item: Any) -> bool:
 
 
 def _is_shown(item: Any) -> bool:
-    """Whether it counts as one thing. Printed text does not, since where it is cut depends on what stands between."""
+    """Whether it counts as one thing. Printed text and widgets do not, since what stands between cuts them up."""
     is_thing = isinstance(item, Display) or is_chart(item) or _is_frame(item)
-    return is_thing and not _is_left_empty(item) and not isinstance(item, Text | Remark)
+    return is_thing and not _is_left_empty(item) and not isinstance(item, Text | Controls | Remark)
 
 
 def _controls_in(display: Undrawn) -> Sequence[str]:
