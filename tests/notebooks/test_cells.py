@@ -27,7 +27,7 @@ def test_a_cell_shows_its_prints_and_then_its_value():
 def test_rich_output_takes_the_form_that_jupyter_prefers():
     page = reader_of(
         "class Both:\n    def _repr_latex_(self): return '$a$'\n    def _repr_html_(self): return None\nBoth()",
-        "class Scripted:\n    def _repr_html_(self): return '<script></script>'\n    __repr__ = lambda _: 'S'\nScripted()",
+        "class Scripted:\n    def _repr_html_(self): return '<script>'\n    __repr__ = lambda _: 'S'\nScripted()",
         "Math('x^2')",
         "Image(b'\\x89PNG', width=5)",
         "YouTubeVideo('abc')",
@@ -53,7 +53,7 @@ def test_the_rich_form_of_a_live_object_is_live():
 def test_only_the_word_output_shows_a_scenarios_prints():
     source = "n = slider(1, 3)\nx = slider(1, 1000)\nfor i in range(n):\n    print(i * x)\nn + x"
     assert scenario("output show", source).sees(n=3, x=5) == ["0\n5\n10\n8", ["n", "x"]]
-    private = scenario("show", source)
+    private = scenario("show", "print(0)\n" + source)
     assert private.reads() == [] and private.outcome.printed == "0\n"
 
 

@@ -82,7 +82,11 @@ def test_untidy_text_and_html_neither_break_the_page_nor_fetch(exported, browser
         assert all(each in shown for each in ("{{ stay }}", "Gone", 'print("not run")', "<b>plain</b>"))
         assert "folded result" not in shown and "folded result" in page.text_content(".chapter")
         links = page.eval_on_selector_all(".cell a[href^=https]", "all => all.map(a => [a.text, a.href])")
-        assert links == [["Logo", "https://a.test/logo.png"], ["film", "https://a.test/film"], ["Badge", "https://a.test/"]]
+        assert links == [
+            ["Logo", "https://a.test/logo.png"],
+            ["film", "https://a.test/film"],
+            ["Badge", "https://a.test/"],
+        ]
         assert page.eval_on_selector_all(".cell img", "all => all.map(i => i.src.slice(0, 14))") == [
             "data:image/png",
             "data:image/svg",
