@@ -11,6 +11,7 @@ class Limits:
     loop_steps: int = 20_000_000
     graph_size: int = 50_000
     figure_rows: int = 100_000
+    frames: int = 300
     claim_positions: int = 200_000
     chapter_bytes: int = 2_000_000
     nesting: int = 40

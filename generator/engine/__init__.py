@@ -13,6 +13,7 @@
 """
 
 from . import ops, routines
+from .canvas import Canvas
 from .catching import catching_errors
 from .compiler import CompiledModel, Compiler, compile_graph
 from .conditional import (
@@ -58,6 +59,23 @@ from .outputs import Printed, output, outputs_apart, showing_prints
 from .plan.cut import Need
 from .plan.plan import Demands
 from .plan.precision import Precision
+from .regions import (
+    Branch,
+    also,
+    cases_of,
+    chosen,
+    count_cases,
+    current_branch,
+    holds_live,
+    in_branch,
+    kept,
+    provided,
+    recorded,
+    simplified,
+    test_of,
+    undecided,
+    unusable,
+)
 from .run import Output, Run, active, current_run, direct, makes_control, python_frames, register, registered
 from .tables.global_state import HiddenState, ambient, drawn_from, seeded_ambient
 from .tables.store import Store
@@ -68,6 +86,7 @@ from .values import GLOBAL_GENERATORS, SCALARS, Display, close, fresh, portable,
 from .verify.page import PageError, PageModel, is_endless
 from .verify.search import is_exhaustive, states_for
 from .verify.verifier import TOLERANCES, named
+from .wording import reworded
 
 __all__ = [
     "GLOBAL_GENERATORS",
@@ -76,6 +95,8 @@ __all__ = [
     "SHARED_GENERATORS",
     "TOLERANCES",
     "AuthorError",
+    "Branch",
+    "Canvas",
     "CodeUnit",
     "CompiledModel",
     "Compiler",
@@ -107,6 +128,7 @@ __all__ = [
     "Unsupported",
     "When",
     "active",
+    "also",
     "alternatives",
     "ambient",
     "are_exclusive",
@@ -115,12 +137,16 @@ __all__ = [
     "branch_start",
     "browser_spec",
     "call",
+    "cases_of",
     "catching_errors",
+    "chosen",
     "close",
     "compile_graph",
     "condition",
     "control_of",
     "controls_of",
+    "count_cases",
+    "current_branch",
     "current_run",
     "describe_state",
     "direct",
@@ -135,6 +161,8 @@ __all__ = [
     "graph_text",
     "guarded",
     "has_few_values",
+    "holds_live",
+    "in_branch",
     "install_hooks",
     "is_endless",
     "is_exhaustive",
@@ -143,6 +171,7 @@ __all__ = [
     "is_plain_run",
     "item_of",
     "join_text",
+    "kept",
     "makes_control",
     "named",
     "names_in",
@@ -154,10 +183,13 @@ __all__ = [
     "page_column",
     "portable",
     "possible_values",
+    "provided",
     "python_frames",
+    "recorded",
     "register",
     "registered",
     "require_bound",
+    "reworded",
     "routines",
     "rows",
     "seeded_ambient",
@@ -167,12 +199,16 @@ __all__ = [
     "show_item",
     "showing_prints",
     "shown_node",
+    "simplified",
     "snapshot",
     "start_value",
     "states_for",
     "stored",
+    "test_of",
     "text_parts",
     "tracing",
+    "undecided",
+    "unusable",
     "upstream",
     "values_of",
 ]

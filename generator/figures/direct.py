@@ -254,7 +254,7 @@ def _held(flow: Dataflow, vega: Spec) -> dict[str, int]:
             flow.readings[f"domain {name}"] = f"domain('{name}')"
             held[f"domain {name}"] = _domain(flow, name)
             rewritten({key: part for key, part in flow.scales[name].items() if not key.startswith("domain")}, note)
-    for name in sorted(signals):
+    for name in sorted(signals - {"theme_colors"}):  # which never changes, and is no text
         if flow.steps[step := flow.signal(name)][0] != "number":
             flow.readings[name], held[name] = name, step
     return held

@@ -25,6 +25,8 @@ _ZONE = re.compile(r"[-+]\d\d:\d\d$")
 
 def serialise(chart: Any, limits: Limits, validate: bool = True) -> Spec:
     """Live values come out as `{"expr": "live_N"}`, or by that name inside an expression."""
+    if isinstance(chart, dict):  # one that was written in this form
+        return chart
     theme: Any = "none" if alt.theme.active == "default" else alt.theme.active  # the default only sets a size
     with debug_mode(False), alt.theme.enable(theme), alt.data_transformers.enable("default", max_rows=None):
         chart = chart.copy(deep=True)

@@ -64,6 +64,8 @@ def cell_value(value: Any) -> None:
 @direct
 def close_block(value: Any, shows: str, is_cell: bool) -> Any:
     """Show a block's last value as Jupyter would; or if it is one of our own displays, give it back."""
+    if not is_cell and shows != "nothing" and (scenes := mpl.with_scenes(value)) is not value:
+        return scenes
     is_ours = any(_is_ours(case, with_frames=not is_cell) for case in alternatives(value))
     if isinstance(value, Showable) or (shows != "displays" and not is_ours):
         cell_value(value)

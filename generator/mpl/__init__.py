@@ -1,36 +1,31 @@
-"""matplotlib's figures, as the rest of the build asks for them."""
+"""matplotlib's figures as ours. The real library builds each one, and its artists become the layers of a chart.
 
-import sys
-from typing import Any
+| Stage | Modules |
+|---|---|
+| Give each run its own pyplot, and tell the tracer what draws | `backend`, `libraries`, `running` |
+| Make each call with stand-ins for its live values | `dispatch`, `calls`, `plots`, `settings`, `stand_ins`, `sheet` |
+| Keep the calls, and replay them where one chart will not do | `session`, `steps`, `pictures` |
+| Read the artists into a scene | `panels`, `artists`, `annotations`, `limits`, `shapes`, `scene` |
+| Write the scene as Vega-Lite, or for the comparison | `charts`, `layers`, `colors`, `wording`, `contents` |
 
-from ..errors import UsageError
+Importing this package does not import matplotlib.
+"""
 
+from .contents import contents
+from .running import CANVAS, display, flush_figures, framed, is_artist, isolated, keep_open, pictured, with_scenes
+from .scene import Picture, Scene
 
-def _refusal() -> UsageError:
-    return UsageError("a matplotlib figure cannot be shown", "draw it with `plot.lines` or Altair")
-
-
-def flush_figures() -> None:
-    if (pyplot := sys.modules.get("matplotlib.pyplot")) and pyplot.get_fignums():
-        pyplot.close("all")
-        raise _refusal()
-
-
-def display(value: Any) -> bool:
-    return False
-
-
-def is_artist(value: Any) -> bool:
-    return False
-
-
-def keep_open() -> None:
-    pass
-
-
-def pictured(figure: Any) -> Any:
-    return None
-
-
-def framed(uri: Any, width: int, height: int) -> Any:
-    raise _refusal()
+__all__ = [
+    "CANVAS",
+    "Picture",
+    "Scene",
+    "contents",
+    "display",
+    "flush_figures",
+    "framed",
+    "is_artist",
+    "isolated",
+    "keep_open",
+    "pictured",
+    "with_scenes",
+]

@@ -10,7 +10,7 @@ from io import StringIO
 from types import CodeType
 from typing import Any
 
-from .. import jupyter
+from .. import jupyter, mpl
 from ..displays import OnlyDisplays
 from ..engine import AuthorError, Failure, Retrace, Stop, call, install_hooks, names_in, output, showing_prints, tracing
 from ..errors import BuildError, Problem, UsageError
@@ -90,7 +90,7 @@ class Execution:
             value = values[-1] if values and statements[-1].is_shown and block.shows_value else None
             with self._blaming(line):
                 if statements and statements[-1].is_of_a_branch:
-                    return line, OnlyDisplays(value)
+                    return line, OnlyDisplays(value if self.compiled.script.is_notebook else mpl.with_scenes(value))
                 return line, call(jupyter.close_block, value, block.shows, self.compiled.script.is_notebook)
 
     def _follow_widgets(self) -> None:

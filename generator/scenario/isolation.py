@@ -19,7 +19,7 @@ from typing import Any
 import cloudpickle
 import numpy as np
 
-from .. import reads
+from .. import mpl, reads
 from ..engine import HiddenState, Source, ambient, install_hooks, seeded_ambient, tracing
 from ..figures.patches import altair_restored
 from ..model import Script
@@ -80,6 +80,7 @@ def isolated(folders: Sequence[Path], code: Source) -> Iterator[ModuleGuard]:
         stack.enter_context(np.printoptions())
         stack.enter_context(decimal.localcontext())
         stack.enter_context(ambient(seeded_ambient(0)))
+        stack.enter_context(mpl.isolated())
         yield guard
 
 

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from .. import mpl
 from ..displays import FigureRequest, GuessRequest, OnlyDisplays, TableRequest, by_headings, table
 from ..engine import (
     Display,
@@ -230,7 +231,7 @@ class Showing:
             is_new = item.word and (line, item.word) not in self._noticed
             self._noticed.update([(line, item.word)] if condition() is True else [])
             return Notice(item.word) if is_new else None
-        if isinstance(item, FigureRequest) or is_chart(example):
+        if isinstance(item, FigureRequest | mpl.Scene) or is_chart(example):
             return self._figure(line, item if isinstance(item, FigureRequest) else FigureRequest(item))
         if isinstance(item, TableRequest) or _is_frame(item):
             return self._table(item if isinstance(item, TableRequest) else table(item))
@@ -249,8 +250,6 @@ class Showing:
         if isinstance(item, QuestionRequest):
             followed = tuple(filter(item.followed().__contains__, self.controls))
             return item.resolved(self.prose, self.ship, self._listed(item.controls, followed))
-        if type(example).__module__.startswith("matplotlib"):
-            raise UsageError("a matplotlib figure cannot be shown", "draw it with `plot.lines` or Altair")
         return None
 
     def _figure(self, line: int, request: FigureRequest) -> UndrawnFigure:
@@ -261,7 +260,12 @@ class Showing:
                 "this chart comes from a precomputed call, which cannot make one",
                 "return the numbers from that call, and draw them outside it",
             )
-        if not is_chart(request.chart):
+        chart = request.chart
+        if isinstance(chart, mpl.Scene):
+            from ..mpl.charts import chart_of
+
+            chart = chart_of(chart)
+        elif not is_chart(chart):
             kind = type(start_value(request.chart)).__name__
             raise UsageError(f"`figure` needs a chart, not a {kind}", "give it an Altair chart, or one from `plot`")
         dragged = {channel: self._control(control, "`drag`", "slider") for channel, control in request.drag.items()}
@@ -269,7 +273,7 @@ class Showing:
             raise UsageError("`drag` needs an axis for a slider", f'write `drag={{"x": {sliders[0].name}}}`')
         handles = {self._control(value, "`drag`", "point", "points"): value for value in request.handles}
         draft = prepare(
-            request.chart,
+            chart,
             ship=self.ship,
             drag=dragged,
             handles=list(handles.values()),
@@ -432,6 +436,8 @@ def _contents(item: Any, limits: Limits, wanted: Any) -> Iterator[tuple[str, tup
                 yield from (
                     (f"the column `{name}`", (*path, len(value), number), cells) for name, cells in part.items()
                 )
+    elif isinstance(chart, mpl.Scene):
+        yield from ((what, (), value) for what, value in mpl.contents(chart))
     elif isinstance(item, TableRequest) or _is_frame(item):
         request = item if isinstance(item, TableRequest) else table(item)
         yield from ((f"the column `{name}`", (), cells) for name, cells in request.cells.items())

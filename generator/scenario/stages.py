@@ -10,7 +10,7 @@ from random import Random
 from time import perf_counter
 from typing import Any, TypeVar
 
-from .. import reads
+from .. import mpl, reads
 from ..cache import digest
 from ..engine import (
     RAISES_FIX,
@@ -109,7 +109,9 @@ class _Build:
         salt = f"{environment_digest()} {compiled.folders[0].relative_to(script.project).as_posix()}"
         store = Store(options.cache, script.project, salt, options.jobs, options.scheduler, options.progress)
         is_public = partial(reads.is_public, content=compiled.folders[-1], patterns=options.public)
-        host = Host(intercept, is_public, partial(left_after, compiled), digest(script.code), reruns, failing)
+        host = Host(
+            intercept, mpl.CANVAS, is_public, partial(left_after, compiled), digest(script.code), reruns, failing
+        )
         self.tracer = Tracer(options.limits, compiled.code, store, host)
         self.history: History = {}
         self.problems: list[Problem] = []

@@ -85,12 +85,17 @@ def call(tracer: Recorder, function: Any, args: Args, kwargs: Keywords) -> Any:
         return _call_method(tracer, tracer.see(owner), function.__name__, args, kwargs)
 
     reach = Reach(tracer.heap, function, *args, *kwargs.values())
-    is_plain = not (reach.lives or reach.makes_controls or (reach.shows and tracer.graph.region))
+    if (reach.draws or reach.lives) and not _traced_version(tracer, function):
+        if (result := tracer.drawn(function, args, kwargs)) is not NotImplemented:
+            return result
+        if not (reach.lives or reach.has_code):  # such as `zip`, given some axes
+            return tracer.native(function, *args, **kwargs)
+    is_plain = not (reach.lives or reach.makes_controls or reach.draws_live or (reach.shows and tracer.graph.region))
     if is_plain and (result := _call_natively(tracer, reach, function, args, kwargs)) is not NotImplemented:
         return result
     if traced := _traced_version(tracer, function):
         # A part of a routine is never a table: the real function is, with the reason.
-        if is_routine(function) or Reach(tracer.heap, getattr(function, "__func__", function)).shows:
+        if is_routine(function) or reach.draws or Reach(tracer.heap, getattr(function, "__func__", function)).shows:
             return traced(*args, **kwargs)
         return or_precomputed(tracer, reach, partial(traced, *args, **kwargs), Invocation(function, args, kwargs))
     return _call_foreign(tracer, reach, function, owner, args, kwargs)
@@ -480,6 +485,8 @@ def attribute(tracer: Recorder, owner: Any, name: str) -> Any:
         found = getattr(type(owner), name, None)
         if type(found) is property and tracer.source.definition(found.fget):
             return call(tracer, found.fget, [owner], {})
+        if (drawn := tracer.drawn(getattr, [owner, name], {})) is not NotImplemented:
+            return drawn
         return tracer.native(getattr, owner, name)
     if owner._cases:
         return by_cases(tracer, owner, lambda case: attribute(tracer, case, name))
@@ -491,6 +498,8 @@ def attribute(tracer: Recorder, owner: Any, name: str) -> Any:
         if is_traceable_class(tracer, form.owner) and (found := records.method(tracer, owner, name)) is not None:
             return found
     example = tracer.example(owner)
+    if method := tracer.heap.canvas.method(example, owner, name):
+        return method
     if name in ("ndim", "dtype", "__class__"):
         return ask_type(tracer, getattr, owner, name)
     if callable(getattr(type(example), name, None)):

@@ -13,6 +13,7 @@ from typing import Any
 
 import numpy as np
 
+from ..canvas import Canvas
 from ..run import DIRECT
 from ..tables.effects import Foreign, Namespace, Place, Saved, parts_of
 from ..values import GENERATORS, GLOBAL_GENERATORS, SCALARS, Display, is_frame
@@ -31,7 +32,7 @@ class Heap:
     """What the tracer knows of Python's own objects."""
 
     def __init__(self, source: Source) -> None:
-        self.source = source
+        self.source, self.canvas = source, Canvas()
         self.promoted: dict[int, tuple[Any, Live]] = {}  # by id: plain objects whose contents have become live
         self.data: dict[int, Any] = {}  # by id: objects that come from files which are not public
         # Forms of records, and their array fields, that the loop being traced changes in place; and any ever moved.
@@ -77,6 +78,8 @@ class Reach:
         self.has_code = False  # anything that could run the author's code
         self.has_data = False
         self.shows = False
+        self.draws = False  # with the canvas, which is one way to show
+        self.draws_live = False  # ... on a figure that follows the controls
         self.prints = False
         self.makes_controls = False
         self.seen: dict[int, Any] = {}
@@ -92,6 +95,10 @@ class Reach:
     def _visit(self, item: Any) -> Iterable[Any]:
         if type(item) is Live:
             return self._live(item)
+        if self.heap.canvas.draws(item):
+            self._note_drawing(item)
+            # A method, or a container of the canvas's, may hold live values or the author's code.
+            return self._other(item) if isinstance(item, MethodType) else ()
         if isinstance(item, np.ndarray):
             if (root := root_of(item)) is not item:
                 return [root]
@@ -116,6 +123,20 @@ class Reach:
         elif not isinstance(item, SCALARS):
             return self._other(item)
         return ()
+
+    def _note_drawing(self, item: Any) -> None:
+        self.shows = self.draws = True
+        self.draws_live |= self.heap.canvas.is_live(item)
+
+    def _named(self, function: FunctionType) -> Iterator[Any]:
+        """Its globals. Of a module that draws, only what the function names counts, which may be a mere colour map."""
+        canvas, attributes = self.heap.canvas, names_in(function.__code__).attributes
+        if canvas.may_draw(attributes):
+            self._note_drawing(None)
+        for value in _with_attributes(function.__code__, globals_read(function).values(), self.heap.source.is_helper):
+            is_module = type(value) is ModuleType
+            yield from canvas.named(value, attributes) if is_module else ()
+            yield from () if is_module and canvas.draws(value) else [value]
 
     def _live(self, live: Live) -> Iterator[Any]:
         self.lives.append(live)
@@ -147,7 +168,7 @@ class Reach:
             if assigned := names_in(function.__code__).assigned:
                 yield (namespace := self.heap.namespace(function.__globals__))
                 self.places += [Place(namespace, name) for name in assigned]
-            yield from _with_attributes(function.__code__, globals_read(function).values(), self.heap.source.is_helper)
+            yield from self._named(function)
             yield from (
                 *(function.__defaults__ or ()),
                 *(function.__kwdefaults__ or {}).values(),

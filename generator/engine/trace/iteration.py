@@ -15,6 +15,7 @@ from . import operators
 from .branches import branch
 from .expressions import YIELDED
 from .heap import Reach, Snapshot
+from .live import Live
 from .loops import LoopBody, trace_loop
 from .recorder import Frame
 from .records import FEW
@@ -26,6 +27,7 @@ from .tabling import with_equivalent
 INDEX, ITERABLE = "_index_", "_iterable_"
 
 _SHORT_LOOP = FEW  # turns in all, that are written out rather than run as a loop
+_MOST_SHOWN_TURNS = 250
 _LONGEST_UNROLLED = 64  # where a table of the whole would be small
 
 
@@ -100,10 +102,14 @@ class IterationTracer(StatementTracer):
             frame.cells[INDEX].cell_contents = following = operators.binary(self, "Add", index, 1)
             return self._goes_on(frame, partial(has, following), [])
 
+        def turn_if_any(index: int, value: Callable[[], Any]) -> None:
+            branch(self, has(index), partial(turn, value), lambda: None, partial(self.roots, [node], frame))
+
         def unroll() -> None:
-            total = self.plain(items.count, "the number of turns of a loop")
+            most = self._most_turns(items.count, node, frame)
+            total = self.plain(items.count, "the number of turns of a loop") if most is None else most
             indices = count() if total is None else _indices(iterable) if isinstance(iterable, list) else range(total)
-            turns = (partial(turn, partial(items.at, index)) for index in indices)
+            turns = (partial(turn if most is None else partial(turn_if_any, i), partial(items.at, i)) for i in indices)
             is_over_data = Reach(self.heap, *iterable.args if type(iterable) is Lazy else [iterable]).has_data
             self._unroll(node, frame, turns, total is not None, _SHORT_LOOP if total is None else total, is_over_data)
 
@@ -113,6 +119,13 @@ class IterationTracer(StatementTracer):
         )
         self._loop(node, frame, lambda: trace_loop(self, has(0), body), unroll, fixed, items.is_uniform)
         return None
+
+    def _most_turns(self, turns: Any, node: ast.For, frame: Frame) -> int | None:
+        """A loop that shows something can be neither a table nor the page's. Each turn that it may have is a branch."""
+        if type(turns) is not Live or not Reach(self.heap, self.as_function(node, frame)).shows:
+            return None
+        counts = self.domains.all_values(self.node(turns)) or []
+        return int(max(counts)) if len(counts) > 1 and max(counts) <= _MOST_SHOWN_TURNS else None
 
     def _While(self, node: ast.While, frame: Frame) -> None:
         inner = self._frame_for_a_loop(frame)

@@ -84,6 +84,7 @@ class Recorder(Run, ABC):
         self.claims: list[Claim] = []
         self.required: list[Node] = []  # must have a value at every position, shown or not
         self.recorded: list[Node] = []
+        self.journal: list[Any] = []  # the canvas's record of calls, less those of attempts that were given up
         self.reached: list[tuple[Node, Region | None]] | None = None  # while errors are caught; see catching.py
         self.catches_errors = False
         self.must_not_fail: list[Node] = []  # in code whose errors are caught, but for the errors that are known
@@ -116,6 +117,12 @@ class Recorder(Run, ABC):
     @abstractmethod
     def intercepted(self, function: Any, args: Sequence[Any], kwargs: Mapping[str, Any]) -> Any:
         """The result of a call that takes references to live values, as Altair's do; or NotImplemented."""
+
+    def drawn(self, function: Any, args: Sequence[Any], kwargs: Mapping[str, Any]) -> Any:
+        """The result of a call that the canvas makes; or NotImplemented."""
+        if not self.heap.canvas.takes(function, args, kwargs):
+            return NotImplemented
+        return self.native(self.heap.canvas.draw, function, args, kwargs)
 
     def site(self) -> Site:
         frames = tuple((frame.file, frame.line) for frame in self.frames if frame.file in self.source.files)
@@ -473,7 +480,7 @@ class Recorder(Run, ABC):
     @contextmanager
     def attempt(self, snapshot: Snapshot) -> Iterator[None]:
         """Leave nothing behind if the tracing is given up."""
-        lists: list[list[Any]] = [self.claims, self.required, self.recorded, self.outputs]
+        lists: list[list[Any]] = [self.claims, self.required, self.recorded, self.outputs, self.journal]
         lists += [self.checks[1] if self.checks else [], self.reached if self.reached is not None else []]
         lengths = list(map(len, lists))
         try:

@@ -70,7 +70,7 @@ class StatementTracer(ExpressionTracer):
             for name in _local_names(definition)
         }
         frame = Frame(function.__code__.co_filename, function.__globals__, cells, 0, definition, self.graph.region)
-        frame.shows = Reach(self.heap, function).shows
+        frame.shows = Reach(self.heap, function).shows or any(map(self.heap.canvas.draws, given.arguments.values()))
         if isinstance(definition, ast.Lambda):
             frame.line = definition.body.lineno
             with self.entered(frame):
@@ -280,6 +280,8 @@ class StatementTracer(ExpressionTracer):
             by_cases(self, owner, lambda case: self._set_attribute(case, name, value), value)
         elif records.set_field(self, owner, name, value, is_key=False):
             pass
+        elif self.heap.canvas.takes(setattr, [owner, name, value], {}):
+            self.drawn(setattr, [owner, name, value], {})
         elif self.graph.region and type(owner).__module__.startswith("altair."):
             what = "a control cannot decide whether a chart is changed in place"
             raise Raised(UsageError(what, "make a new one, as in `chart = chart.properties(title=...)`"), self.site())

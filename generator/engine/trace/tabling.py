@@ -251,6 +251,9 @@ class _Freezing:
 
     def _refuse_what_freezing_would_change(self) -> None:
         tracer, name = self.tracer, self.name if " " in self.name else f"`{self.name}`"
+        if self.reach.draws:
+            fix = "work out the numbers first, and then draw them"
+            raise tracer.unsupported(f"{name} both draws and does something that the page cannot follow", fix)
         if tracer.context:
             raise tracer.unsupported(f"{name} would be precomputed outside its {tracer.context}")
         if any(live._is_rerun for live in self.reach.lives):

@@ -13,6 +13,7 @@ from ... import reads
 from ...errors import UsageError
 from ...limits import Limits
 from .. import python
+from ..canvas import Canvas
 from ..control import Control, in_order
 from ..errors import AuthorError, Failure, Refusal, Stop, Unsupported
 from ..ir.graph import Graph
@@ -52,6 +53,7 @@ class Host:
     """What the tracer needs from whatever runs the chapter."""
 
     intercept: Intercept
+    canvas: Canvas
     is_public: Callable[[Path], bool]
     run_plain: PlainRun
     digest: str  # of the chapter's code
@@ -62,7 +64,7 @@ class Host:
 class Tracer(IterationTracer):
     def __init__(self, limits: Limits, source: Source, store: Store, host: Host) -> None:
         super().__init__(Domains(Interpreter(Graph(limits))), source, store, host.is_public)
-        self.host = host
+        self.host, self.heap.canvas = host, host.canvas
         self.named_in_functions, self.uncaught = [], set()
         self.data_names: set[str] = set()
         self._rerun_controls: frozenset[Control] = frozenset()
@@ -120,7 +122,7 @@ class Tracer(IterationTracer):
         is_import = isinstance(unit.tree, ast.Import | ast.ImportFrom)
         reach = Reach(self.heap, *([] if is_import else [self.as_function(unit.tree, frame)]))
         is_definition = isinstance(unit.tree, ast.FunctionDef) and not unit.tree.decorator_list
-        is_plain = not (reach.lives or reach.makes_controls or self.heap.shares_a_live_generator)
+        is_plain = not (reach.lives or reach.makes_controls or reach.draws_live or self.heap.shares_a_live_generator)
         can_rerun = step is not None and not reach.shows
         try:
             if can_rerun and (missed := self.host.reruns.get(self.step)):

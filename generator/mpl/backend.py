@@ -1,0 +1,95 @@
+"""Giving each run a pyplot of its own, which opens no window. Nothing here imports matplotlib before a chapter does."""
+
+import sys
+from collections import OrderedDict
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import wraps
+from importlib.machinery import ModuleSpec, PathFinder
+from types import ModuleType
+from typing import Any
+
+from ..errors import UsageError
+
+PYPLOT = "matplotlib.pyplot"
+
+shows: list[Callable[[Any], None]] = []  # the last is what `show` does, given a figure or None
+
+
+@contextmanager
+def isolated(show: Callable[[Any], None] = lambda figure: None) -> Iterator[None]:
+    """No figure is open and the settings are matplotlib's own. Those of an outer run come back afterwards."""
+    if _Finder not in sys.meta_path:
+        sys.meta_path.insert(0, _Finder)
+        if PYPLOT in sys.modules:
+            _prepare(sys.modules[PYPLOT])
+    outer = _exchange(None)
+    shows.append(show)
+    try:
+        yield
+    finally:
+        shows.pop()
+        _exchange(outer)
+
+
+def _exchange(state: Any) -> Any:
+    """Put the open figures and the settings in place, or with None the usual ones. Gives those that were there."""
+    if (matplotlib := sys.modules.get("matplotlib")) is None:
+        return None
+    from matplotlib._pylab_helpers import Gcf
+
+    colors = matplotlib.colors.get_named_colors_mapping()
+    before = Gcf.figs, dict.copy(matplotlib.rcParams), {letter: colors[letter] for letter in "bgrcmyk"}
+    Gcf.figs, settings, letters = state or (
+        OrderedDict(),
+        dict.copy(matplotlib.rcParamsDefault),
+        matplotlib._color_data.BASE_COLORS,
+    )
+    dict.update(matplotlib.rcParams, settings, backend="agg")
+    for letter, color in letters.items():  # which seaborn changes
+        colors[letter] = color
+    return before
+
+
+class _Finder:
+    @staticmethod
+    def find_spec(name: str, path: Sequence[str] | None = None, target: object = None) -> ModuleSpec | None:
+        if name not in ("matplotlib", PYPLOT):
+            return None
+        spec = PathFinder.find_spec(name, path)
+        if spec is None or spec.loader is None:
+            raise _Missing(name=name)
+        load = spec.loader.exec_module
+
+        def load_and_prepare(module: ModuleType) -> None:
+            load(module)
+            _prepare(module) if name == PYPLOT else _exchange(None)
+
+        spec.loader.exec_module = load_and_prepare  # type: ignore[method-assign]
+        return spec
+
+
+class _Missing(ModuleNotFoundError, UsageError):
+    def __init__(self, name: str) -> None:
+        UsageError.__init__(
+            self, "matplotlib is not installed", 'install it with `pip install "explorable[matplotlib]"`'
+        )
+
+
+def _prepare(pyplot: Any) -> None:
+    """Outside a run, all of these do what they did."""
+    show, show_figure, switch = pyplot.show, pyplot.Figure.show, pyplot.switch_backend
+
+    @wraps(show)
+    def show_all(*args: Any, **kwargs: Any) -> None:
+        shows[-1](None) if shows else show(*args, **kwargs)
+
+    @wraps(show_figure)
+    def show_one(figure: Any, *args: Any, **kwargs: Any) -> None:
+        shows[-1](figure) if shows else show_figure(figure, *args, **kwargs)
+
+    @wraps(switch)
+    def stay_with_agg(backend: Any) -> None:
+        switch("agg" if shows else backend)
+
+    pyplot.show, pyplot.Figure.show, pyplot.switch_backend = show_all, show_one, stay_with_agg

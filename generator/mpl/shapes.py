@@ -1,0 +1,85 @@
+"""Geometry: matplotlib's paths as points, and the outlines of shapes whose measures may be live."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.path import Path
+
+from ..engine import call
+
+_TURN = np.linspace(0, 2 * np.pi, 72, endpoint=False)
+_ALONG_A_CURVE = np.linspace(0, 1, 10)[1:]
+
+
+def pieces(path: Path) -> list[np.ndarray[Any, Any]]:
+    """The points of each unbroken stretch. Curves are sampled."""
+    vertices = np.asarray(path.vertices, float)
+    if path.codes is None:
+        return [vertices] if len(vertices) else []
+    codes = np.asarray(path.codes)
+    starts = np.flatnonzero(codes == Path.MOVETO)[1:]
+    found = []
+    for points, kinds in zip(np.split(vertices, starts), np.split(codes, starts), strict=True):
+        if np.isin(kinds, (Path.CURVE3, Path.CURVE4)).any():
+            curves = Path(points, kinds).iter_bezier(simplify=False)
+            points = np.concatenate([curve(_ALONG_A_CURVE if curve.degree > 1 else [1.0]) for curve, _ in curves])
+        elif len(kinds) and kinds[-1] == Path.CLOSEPOLY:
+            points = np.concatenate([points[:-1], points[:1]])
+        found += [points] if len(points) else []
+    return found
+
+
+def with_gaps(stretches: Sequence[np.ndarray[Any, Any]], width: int = 2) -> np.ndarray[Any, Any]:
+    """One array of points, with a row of NaN between stretches."""
+    gap = np.full((1, width), np.nan)
+    return np.concatenate([gap, *(part for points in stretches for part in (points, gap))])[1:-1]
+
+
+def svg_path(path: Path) -> str:
+    """A marker as Vega takes one: from -1 to 1, with y downwards."""
+    return "".join(
+        "M"
+        + "L".join(f"{2 * x:.3g},{0 - 2 * y:.3g}" for x, y in np.round(points, 3))
+        + ("Z" if len(points) > 2 and np.array_equal(points[0], points[-1]) else "")
+        for points in pieces(path)
+    )
+
+
+def turned(across: Any, up: Any, cos: Any, sin: Any, x: Any, y: Any) -> tuple[Any, Any]:
+    """Points turned about the origin, which is then moved to `x`, `y`."""
+    return x + across * cos - up * sin, y + across * sin + up * cos
+
+
+def ellipse(x: Any, y: Any, width: Any, height: Any, degrees: Any) -> tuple[Any, Any]:
+    angle = np.radians(degrees)
+    return turned(width / 2 * np.cos(_TURN), height / 2 * np.sin(_TURN), np.cos(angle), np.sin(angle), x, y)
+
+
+def rectangle(x: Any, y: Any, width: Any, height: Any, degrees: Any) -> tuple[Any, Any]:
+    angle = np.radians(degrees)
+    across, up = width * np.array([0.0, 1, 1, 0]), height * np.array([0.0, 0, 1, 1])
+    return turned(across, up, np.cos(angle), np.sin(angle), x, y)
+
+
+def sector(x: Any, y: Any, outer: Any, inner: Any, first: Any, last: Any) -> tuple[Any, Any]:
+    """Between two radii, and anticlockwise from one angle to another, in degrees."""
+    sweep = (last - first) % 360
+    sweep = np.where((sweep == 0) & (last != first), 360.0, sweep)
+    share = np.linspace(0, 1, 49)
+    angles = np.radians(first + sweep * np.concatenate([share, share[::-1]]))
+    radii = np.where(np.arange(98) < 49, outer, inner)
+    return x + radii * np.cos(angles), y + radii * np.sin(angles)
+
+
+def block_arrow(
+    x: Any, y: Any, dx: Any, dy: Any, width: Any, head_width: Any, head_length: Any, overhang: Any, includes_head: bool
+) -> tuple[Any, Any]:
+    """The corners of the polygon that `Axes.arrow` draws, from its tip round to the corner before the tip."""
+    distance = np.hypot(dx, dy)
+    tip = distance if includes_head else distance + head_length
+    barb, neck = tip - head_length, tip - head_length * (1 - overhang)
+    along = call(np.array, [tip, barb, neck, 0.0, 0.0, neck, barb])
+    aside = call(np.array, [0.0, -head_width, -width, -width, width, width, head_width]) / 2
+    length = np.where(distance > 0, distance, 1.0)
+    return turned(along, aside, dx / length, np.where(distance > 0, dy / length, 1.0), x, y)
