@@ -97,7 +97,8 @@ def label_of(widget: kinds.Widget) -> str:
 
 
 def as_label(text: str) -> str:
-    return re.sub(r"\\[()]|\$\$", "$", text).strip()
+    """With its maths in the one form that our labels take."""
+    return re.sub(r"\$\s*([^$]*?)\s*\$", r"$\1$", re.sub(r"\\[()]|\$\$", "$", text)).strip()
 
 
 def plan_input(widget: kinds.Widget, play: float = 0) -> Input | None:

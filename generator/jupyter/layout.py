@@ -131,6 +131,7 @@ class Layout:
             yield _IDLE
         elif isinstance(widget, kinds.ValueWidget):
             value = getattr(now, "label", now.value) if not isinstance(widget, kinds.Password) else "…"
+            value = as_label(value) if type(value) is str else value
             if is_live(value) or label or str(value).strip():
                 yield Rich("label", call(join_text, label, call(str, value)))
             if widget not in self.results and plan_input(widget):

@@ -40,7 +40,11 @@ def read_cells(
     nodes = [node for contained in scanned.values() for node in walk(contained)]
     headings = [node for node in nodes if isinstance(node, Heading) and any(node.lines)]
     labels = {node.label for node in nodes if isinstance(node, LinkDefinition)}
-    reader = BlockReader(Lexer(diagnostics, live=False, habits=Habits(False, True, labels)), None, runs_scenarios=False)
+    reader = BlockReader(
+        Lexer(diagnostics, live=False, habits=Habits(parenthesised_maths=True, link_labels=labels, jupyter=True)),
+        None,
+        runs_scenarios=False,
+    )
     for cell in cells:
         if cell.block:
             document.children += _code(cell, len(blocks))

@@ -18,11 +18,14 @@ def display_formula(text: str, start: int) -> tuple[str, int] | None:
     return (found[1], found.end()) if found else None
 
 
-def inline_formula(text: str, start: int) -> tuple[str, int] | None:
-    """The TeX that the `$` at `start` opens, and its end; None if it is only a dollar sign."""
+def inline_formula(text: str, start: int, always: bool = False) -> tuple[str, int] | None:
+    """The TeX that the `$` at `start` opens, and its end; None if it is only a dollar sign.
+
+    With `always`, any two dollar signs hold a formula, as in Jupyter.
+    """
     if not (found := _INLINE_FORMULA.match(text, start)):
         return None
-    if found[2] or _is_maths(text[start - 1 : start], found[1], text[found.end() : found.end() + 2]):
+    if always or found[2] or _is_maths(text[start - 1 : start], found[1], text[found.end() : found.end() + 2]):
         return found[1] or found[2], found.end()
     return None
 

@@ -5,6 +5,7 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass
+from functools import partial
 from html import unescape
 from typing import Literal
 
@@ -74,6 +75,7 @@ class Habits:
     myst: bool = False
     parenthesised_maths: bool = False
     link_labels: Collection[str] = ()
+    jupyter: bool = False
 
 
 class Lexer:
@@ -266,7 +268,8 @@ class _Scan:
 
     def _maths(self, start: int, end: int) -> int:
         display = end - start == 2
-        if found := (display_formula if display else inline_formula)(self.text, start):
+        inline = partial(inline_formula, always=self.lexer.habits.jupyter)
+        if found := (display_formula if display else inline)(self.text, start):
             return (self._display if display else self._inline)(start, found[1], found[0])
         if display:
             return self._give_up("$$", "end it with `$$`, or write `\\$` for a dollar sign")

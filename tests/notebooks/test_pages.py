@@ -12,7 +12,7 @@ from support.projects import write_project
 PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg=="
 STORED = [{"output_type": "stream", "name": "stdout", "text": "a stored secret"}]
 UNTIDY = notebook(
-    text("# Waves *1*\n\nBraces {{ stay }} and $\\nonsense{x}$, then $$ x^2 $$ <font color=red>red"),
+    text("# Waves *1*\n\nBraces {{ stay }} and $\\nonsense{x}$, then $ a + b $ $$ x^2 $$ <font color=red>red"),
     text(
         """
         </div></main><script>document.title = "ran"</script><p onclick="alert(1)" style="background: url(http://a.test/b)">
@@ -80,6 +80,7 @@ def test_untidy_text_and_html_neither_break_the_page_nor_fetch(exported, browser
         assert page.title() == "Waves 1"
         shown = page.inner_text(".chapter")
         assert all(each in shown for each in ("{{ stay }}", "Gone", 'print("not run")', "<b>plain</b>"))
+        assert "$" not in shown.partition("The Model")[0]
         assert "folded result" not in shown and "folded result" in page.text_content(".chapter")
         links = page.eval_on_selector_all(".cell a[href^=https]", "all => all.map(a => [a.text, a.href])")
         assert links == [
