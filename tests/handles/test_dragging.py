@@ -46,6 +46,21 @@ CHAPTERS = {
 
         Length {{ np.hypot(*(tip - foot)):.3f }}. Bessel {{ special.jv(foot[0], 1.5):.5f }}.
         """,
+    "sides": """
+        # Sides
+
+        ```scenario
+        p = point((1, 1), x=(-2, 2), y=(-2, 2), step=0.5)
+        frame = {"x_domain": (-2, 2), "y_domain": (-2, 2)}
+        figure(plot.scatter(*p, **frame) if p[0] > 0 else plot.lines([0, p[0]], [0, p[1]], **frame), drag=p)
+        ```
+
+        ```scenario
+        q = point((1, 1), x=(0, 4), y=(0, 4), step=1)
+        rows = columns(a=[0, 4], b=[0, 4], side=[["left"], ["right"]])
+        figure(alt.Chart(rows).mark_line().encode(x="a", y="b", column="side"), drag=q)
+        ```
+        """,
     "grids": """
         # Grids
 
@@ -156,6 +171,31 @@ def test_several_handles_on_a_diagram(reader):
     drag(reader, seen, (-2, 0), (1, 1))
     expect_value(reader.page, "foot", [1, 0])
     expect_sentence(reader.page, f"Length 2.500. Bessel {special.jv(1, 1.5):.5f}.")
+
+
+def test_a_handle_that_chooses_the_chart_stays_in_hand(reader):
+    reader = reader("sides")
+    page, handle = reader.page, reader.page.locator("#figure-1 .handle:visible")
+    seen = Seen(page, live=False)
+    left, right = (seen.on_screen(x, 0)[0] for x in (-2, 2))
+    size = handle.bounding_box()["width"]
+    reader.drag(handle, *((0.5 - units * (right - left) / 4 / size, 0.5) for units in (0, 1.5, 2)))
+    expect_value(page, "p", [-1, 1])
+    page.wait_for_url("**/*p=-1_1")
+    for _ in range(4):
+        page.keyboard.press("ArrowRight")
+    expect_value(page, "p", [1, 1])
+    expect(handle).to_be_focused()
+
+
+def test_a_handle_is_dragged_in_any_facet(site, open_page):
+    page = open_page(site / "sides.html")
+    line = seen_with_handles(page, 2).figure.locator(".mark-line.role-mark path:visible").last.bounding_box()
+    page.mouse.move(line["x"] + line["width"] / 4, line["y"] + line["height"] * 3 / 4)
+    page.mouse.down()
+    page.mouse.move(line["x"] + line["width"] * 3 / 4, line["y"] + line["height"] / 2)
+    page.mouse.up()
+    expect_value(page, "q", [3, 2])
 
 
 def test_a_logarithmic_and_a_reversed_axis(site, open_page):

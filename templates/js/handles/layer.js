@@ -103,6 +103,7 @@ export class HandleLayer {
       lengths[0] < lengths[1] && "handle_count_keys",
     ];
     button.ariaDescription = keys.flatMap((key) => (key ? this.page.word(key) : [])).join(" ");
+    button.dataset.handle = `${set.name} ${index}`;
     button.onfocus = () => {
       chosen.set(set.name, index);
       this.#setTabStops(set);

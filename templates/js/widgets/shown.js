@@ -17,7 +17,8 @@ export function shownWhen(page, element) {
 
 /** What comes and goes may stand above the control that the reader is working, which must not move. */
 function beginSwitch() {
-  const worked = document.activeElement?.closest(".control, .set-link, [data-drag]");
+  const focused = document.activeElement;
+  const worked = focused?.closest(".control, .set-link, [data-drag]");
   const top = worked?.getBoundingClientRect().top ?? -1;
   isSwitching = true;
   // One alternative goes before the next comes, so this waits for both.
@@ -26,5 +27,13 @@ function beginSwitch() {
     const box = worked?.getBoundingClientRect();
     if (box?.height && top > 0 && top < innerHeight) scrollBy({ top: box.top - top, behavior: "instant" });
     document.dispatchEvent(new Event("switched"));
+    if (focused?.closest("[data-shown][hidden]")) passFocus(focused);
   });
+}
+
+/** The keys go on working on the same handle, or on the chart, of the view that is now shown. @param {Element} from */
+function passFocus(from) {
+  const view = from.closest("figure")?.querySelector("[data-shown]:not([hidden])");
+  const twin = view?.querySelector(`[data-handle="${data(from, "handle")}"]`) ?? view?.querySelector(".chart-stage");
+  if (twin instanceof HTMLElement) twin.focus({ preventScroll: true });
 }
