@@ -35,6 +35,7 @@ _ITEM = re.compile(r"(?:([-+*])|([0-9]{1,9})([.)]))( +|$)")
 _ADMONITION = re.compile(r"""(!!!|\?\?\?\+?) *+(?=[\w"“„«])([\w -]*+)(?:["“”„«'‘](.*)["”“»'’])?\s*$""")
 _FOOTNOTE = re.compile(r"\[\^([^\s\[\]]+)\]: *")
 _VERBATIM_HTML = re.compile(rf"<!--|<({VERBATIM_TAGS})(?=[ >]|$)", re.IGNORECASE | re.ASCII)
+_SVG = re.compile(r"<svg(?=[ >]|$)", re.IGNORECASE)
 _DECLARATION = re.compile(r"<\?|<!\[CDATA\[|<![A-Za-z]")
 _BLOCK_HTML = re.compile(
     r"</?(?:address|article|aside|blockquote|caption|center|col|colgroup|dd|details|dialog|div|dl|dt|fieldset"
@@ -60,6 +61,8 @@ def open_leaf(text: str, line: int, indent: int, after_text: bool) -> Leaf | Non
         return HtmlBlock(line, closer=f"</{verbatim[1].lower()}>" if verbatim[1] else "-->")
     if hidden := _DECLARATION.match(text):
         return HtmlBlock(line, closer=HIDDEN_HTML.get(hidden[0], ">"))
+    if not after_text and _SVG.match(text) and "</svg>" not in text.lower():
+        return HtmlBlock(line, closer="</svg>")  # after a blank line, a paragraph would end the drawing
     if _BLOCK_HTML.match(text) or (not after_text and TAG.fullmatch(text.rstrip())):
         return HtmlBlock(line)
     return None

@@ -84,10 +84,12 @@ def _split_at_relations(mathml: str, display: bool) -> list[str]:
     return [f"{opening}>{inside[start:end]}</math>" for start, end in pairwise([*starts, len(inside)]) if start < end]
 
 
-def value_html(value: Value) -> str:
-    """A value in a sentence."""
+def value_html(value: Value, in_svg: bool = False) -> str:
+    """A value in a sentence, or in a drawing, which a <span> would end."""
     if value.slot is None:
         return escape(value.text)
+    if in_svg:
+        return f"<tspan{_live_attributes(value)}>{escape(value.text)}</tspan>"
     # Room for a little growth only, since "4" looks lost in a box made for "155,117,520".
     room = min(value.width, len(value.text) + 3)
     width = f' style="--width:{room}"' if room else ""

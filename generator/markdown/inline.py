@@ -102,7 +102,7 @@ class InlineRenderer:
             case Formula():
                 return formula_html(token, self._equations.get(index), self._values, context, tag)
             case LiveValue():
-                return value_html(self._values[token.expression])
+                return value_html(self._values[token.expression], token.in_svg)
             case CodeSpan():
                 return f"<code>{escape(token.code, quote=False)}</code>"
             case Escaped():

@@ -181,7 +181,7 @@ class _Scan:
         self.done = 0  # the text before this is in `parts`
         self.brackets: list[int] = []  # where those still open start
         self.next_bracket = -1
-        self.in_html_link = False
+        self.in_html_link = self.in_svg_text = False
         self.unclosed = ""
         self.backticks: dict[int, list[int]] = defaultdict(list)  # where the runs of each length start
         self.absent: set[str] = set()  # closers that the rest of the text lacks, so none is sought twice
@@ -290,7 +290,7 @@ class _Scan:
         if (last := expression_end(self.text, end, "}}")) is None:
             return self._give_up("{{", "end it with `}}`, or write `\\{{` for the braces themselves")
         expression = self.lexer.expression(self.text[start : last + 2], self._cell(end, last), self.line)
-        return self._replace(start, last + 2, LiveValue(self.line, expression))
+        return self._replace(start, last + 2, LiveValue(self.line, expression, self.in_svg_text))
 
     def _angle(self, start: int, end: int) -> int:
         if link := _AUTOLINK.match(self.text, start):
@@ -308,6 +308,8 @@ class _Scan:
         written = self._live_tag(self._cell(start, end), name) if "{{" in tag[0] and self.lexer.live else tag[0]
         if name == "a":
             self.in_html_link = not tag[1]
+        if name == "text":
+            self.in_svg_text = not (tag[1] or tag[0].endswith("/>"))
         if not tag[1] and name in f"{VERBATIM_TAGS}|code".split("|") and (closer := self._find(f"</{name}", end)):
             end = closer.start()
         content = self.text[tag.end() : end]

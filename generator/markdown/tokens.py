@@ -41,6 +41,7 @@ class CodeSpan(Token):
 @dataclass(frozen=True)
 class LiveValue(Token):
     expression: int  # its place among the text's expressions
+    in_svg: bool = False  # between the tags of a drawing's <text>
 
 
 @dataclass(frozen=True)

@@ -47,6 +47,8 @@ CHAPTERS = {
 
         <svg viewBox="0 0 {{ 10 * k }} 10" role="img" aria-label="{{ k }} < &quot;4&quot;">
         <circle cx={{ k / 4 }} r="1" fill="{{ "red" if k > 2 else "blue" }}" data-text="\{{ k }}"/>
+
+        <text y="9">k is {{ k }}.</text>
         <polygon points="{{ A }}"/>
         </svg>
 
@@ -131,6 +133,7 @@ def test_attributes_and_matrices_follow_a_slider(site, open_page):
         assert [circle.get_attribute(name) for name in ("cx", "fill", "data-text")] == [str(k / 4), colour, "{{ k }}"]
         assert page.get_by_role("img", name=f'{k} < "4"').evaluate("svg => svg.viewBox.baseVal.width") == 10 * k
         corners = page.locator("main polygon").evaluate("shape => [...shape.points].flatMap(({x, y}) => [x, y])")
+        expect(page.locator("main svg > text")).to_have_text(f"k is {k}.")
         assert corners == entries.tolist()
         assert note.evaluate("note => [note.hidden, note.style.width]") == [k < 3, f"{25 * k}%"]
         expect(page.locator("mtr")).to_have_count(k)

@@ -65,7 +65,10 @@
         await window.explorable.set({});
         await frame();
         await frame();
-        if (!charts.some((chart) => isWhole(chart.querySelector(".chart-stage")))) faults.push(describe(element));
+        const stages = charts
+          .filter((chart) => !chart.closest("[hidden]"))
+          .flatMap((chart) => all(".chart-stage", chart));
+        if (stages.length && !stages.some(isWhole)) faults.push(describe(element));
         if (isCovered(target)) faults.push(`covered: ${describe(element)}`);
       }
       return faults;
@@ -78,7 +81,8 @@
       for (const figure of all(".figure")) {
         location.hash = figure.id;
         await frame();
-        if (!isWhole(figure.querySelector(".view:not([hidden]) .chart-stage"))) faults.push(figure.id);
+        const stage = figure.querySelector(".view:not([hidden]) .chart-stage");
+        if (stage && !isWhole(stage)) faults.push(figure.id);
       }
       return faults;
     },

@@ -20,6 +20,7 @@ export function pointList(page, element, name) {
   const details = /** @type {HTMLDetailsElement} */ (one("details", element));
   const [grid, listing] = [one(".cells", element), one(".listing", element)];
 
+  /** For paper. */
   function list() {
     const numbers = numbersOf(page, name);
     const pairs = numbers.flatMap((x, at) => (at % 2 ? [] : `(${written(x)}, ${written(numbers[at + 1])})`));
@@ -51,7 +52,7 @@ export function pointList(page, element, name) {
 
   page.watch(name, update);
   details.addEventListener("toggle", update);
-  addEventListener("beforeprint", list);
+  page.subscribe(({ dragging }) => (dragging ? undefined : list()));
   for (const button of all("[data-grow]", element))
     button.onclick = () => (button.dataset.grow === "1" ? addPoint(page, name) : removePoint(page, name));
 }
