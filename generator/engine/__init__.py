@@ -56,6 +56,7 @@ from .interface import (
 from .ir.nodes import Node, upstream
 from .moments import Moment, execute, failure_of
 from .outputs import Printed, output, outputs_apart, showing_prints
+from .ops.extents import finite_extent
 from .plan.cut import Need
 from .plan.plan import Demands
 from .plan.precision import Precision
@@ -155,6 +156,7 @@ __all__ = [
     "execute",
     "explain_lines",
     "failure_of",
+    "finite_extent",
     "for_each_value",
     "formatted",
     "fresh",

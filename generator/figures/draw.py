@@ -12,6 +12,7 @@ from .compiler import compile_layout, render, with_signals
 from .draft import Draft, Start
 from .interaction import takes_pointer
 from .layout import GUIDES, LAYOUTS, Layout, laid_out
+from .images import with_shared_images
 from .offscale import OFF_SCALE
 from .spec import Spec, compact, datasets_in, marks_in
 from .summary import headings, summarise
@@ -55,7 +56,7 @@ def _draw(draft: Draft, start: Start) -> Drawing:
     }
     spec = with_signals(laid_out(draft.spec, LAYOUTS[0], LAYOUTS[0].width, start.categories))
     return Drawing(
-        pictures=pictures,
+        pictures=with_shared_images(*pictures),
         script=compact(script).replace("<", "\\u003c"),
         scripts=(vega, "live", "tools", *["direct"] * is_plain, *["raster"] * bool(draft.rasters)),
         recipe=compact(shared | {"spec": spec | {"datasets": start.datasets}, "depends": draft.depends}),

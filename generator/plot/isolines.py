@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from ..engine import finite_extent
 from .geometry import NUDGE, full_grid
 
 _STEPS = np.array([1, 1.5, 2, 2.5, 3, 4, 5, 6, 8, 10])
@@ -57,9 +58,7 @@ def _loops(x: Any, y: Any, z: Any, levels: Any, lowering: float) -> tuple[Any, A
     x, y = full_grid(x, y, z)
     xs, ys, zs = _bordered(x), _bordered(y), _bordered(z)
     is_known = np.isfinite(zs)
-    nudge = NUDGE * (
-        np.max(np.abs(np.where(np.isfinite(levels), levels, 0))) + np.mean(np.where(is_known, np.abs(zs), 0))
-    )
+    nudge = NUDGE * np.max(np.abs(finite_extent(levels))) + NUDGE * 1e-4 * np.max(np.abs(finite_extent(z)))
     heights = levels + (nudge + 1e-300) * np.where(np.arange(len(levels)) == 0, 1 + lowering, 1)
     above = np.where(is_known, np.searchsorted(heights, zs), 0)  # how many levels lie below each vertex
 

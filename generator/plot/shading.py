@@ -6,7 +6,7 @@ from typing import Any
 import altair as alt
 import numpy as np
 
-from ..engine import is_live, is_plain_run, start_value
+from ..engine import call, finite_extent, is_live, is_plain_run, start_value
 from ..errors import UsageError, did_you_mean
 from ..figures.bridge import with_references
 from ..palette import PALETTE
@@ -98,9 +98,8 @@ def color_limits(values: Any, vmin: Any, vmax: Any, center: Any = None) -> tuple
 
 def finite_range(values: Any) -> tuple[Any, Any]:
     """Zero to zero if no value is finite."""
-    is_finite = np.isfinite(values)
-    least, most = np.min(np.where(is_finite, values, np.inf)), np.max(np.where(is_finite, values, -np.inf))
-    return np.where(least <= most, least, 0.0) + 0.0, np.where(least <= most, most, 0.0) + 0.0
+    ends = call(finite_extent, values)
+    return ends[0], ends[1]
 
 
 def shaded(field: str, colors: Any, low: Any, high: Any, title: Any, *, colorbar: bool) -> dict[str, Any]:

@@ -89,8 +89,8 @@ export class Raster {
       layer.frame.append(make("div", {}, layer.canvas));
       svg.before(layer.frame);
     }
-    mark.style.visibility = "hidden";
     const group = /** @type {SVGGElement} */ (mark.parentNode);
+    group.style.visibility = "hidden";
     const box = [...originOf(mark), mark.width.baseVal.value, mark.height.baseVal.value];
     const clipId = /#([^")]+)/.exec(group.getAttribute("clip-path") ?? "")?.[1];
     const clip = /** @type {SVGRectElement | undefined} */ (clipId && svg.getElementById(clipId)?.firstElementChild);
