@@ -55,8 +55,8 @@ from .interface import (
 )
 from .ir.nodes import Node, upstream
 from .moments import Moment, execute, failure_of
-from .outputs import Printed, output, outputs_apart, showing_prints
 from .ops.extents import finite_extent
+from .outputs import Printed, output, outputs_apart, showing_prints
 from .plan.cut import Need
 from .plan.plan import Demands
 from .plan.precision import Precision

@@ -10,9 +10,9 @@ from ..model import Drawing, Picture
 from ..versions import environment_digest
 from .compiler import compile_layout, render, with_signals
 from .draft import Draft, Start
+from .images import with_shared_images
 from .interaction import takes_pointer
 from .layout import GUIDES, LAYOUTS, Layout, laid_out
-from .images import with_shared_images
 from .offscale import OFF_SCALE
 from .spec import Spec, compact, datasets_in, marks_in
 from .summary import headings, summarise

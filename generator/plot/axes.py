@@ -1,9 +1,9 @@
 """The keywords that all plots with axes share, and the encodings that they become."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import partial, wraps
 from inspect import signature
-from typing import Any, Literal, ParamSpec, TypedDict
+from typing import Any, Literal, ParamSpec, TypedDict, cast
 
 import altair as alt
 
@@ -22,8 +22,15 @@ _STRUCTURAL = ("x_log", "y_log", "aspect", "axes")
 free = alt.Scale(domainRaw=alt.ExprRef("null"))
 
 
-class Axes(TypedDict, total=False):
+class Picture(TypedDict, total=False):
+    """The keywords of every plot."""
+
     title: Any
+    aspect: Literal["auto", "equal"]
+    axes: bool
+
+
+class Axes(Picture, total=False):
     x_title: Any
     y_title: Any
     x_format: str  # of the tick labels, such as ".0%"
@@ -34,8 +41,6 @@ class Axes(TypedDict, total=False):
     y_log: bool
     width: int
     height: int
-    aspect: Literal["auto", "equal"]
-    axes: bool
 
 
 def plotted(*structural: str) -> Callable[[Callable[_P, Any]], Callable[_P, Any]]:
@@ -110,11 +115,9 @@ def _domain(domain: Any) -> dict[str, Any]:
 
 def finish(chart: Any, axes: Axes) -> Any:
     """Give a chart its title and size, and refuse keywords that mean nothing."""
-    for key in sorted(axes.keys() - Axes.__annotations__.keys()):
-        known = Axes.__annotations__
-        raise UsageError(f"this plot has no option `{key}`", did_you_mean(key, known, f"use one of {', '.join(known)}"))
+    _require_known(axes, Axes.__annotations__)
     for key in ("title", "width", "height"):
-        if key in axes:
+        if axes.get(key) is not None:
             chart[key] = with_references(axes.get(key))
     aspect, has_axes = axes.get("aspect", "auto"), axes.get("axes", True)
     require_one_of("aspect", aspect, ("auto", "equal"))
@@ -128,6 +131,17 @@ def finish(chart: Any, axes: Axes) -> Any:
     if aspect == "equal" and not active():
         chart = chart.properties(**size_in_notebook(chart.to_dict(validate=False)))
     return chart
+
+
+def finish_picture(chart: Any, options: Picture, **size: int) -> Any:
+    """The same for a plot that has a size of its own and no axes to set."""
+    _require_known(options, Picture.__annotations__)
+    return finish(chart, cast(Axes, size | options))
+
+
+def _require_known(options: Picture, known: Collection[str]) -> None:
+    for key in sorted(options.keys() - known):
+        raise UsageError(f"this plot has no option `{key}`", did_you_mean(key, known, f"use one of {', '.join(known)}"))
 
 
 def _units(chart: Any) -> Iterator[Any]:

@@ -1,19 +1,19 @@
 """Probabilities as areas and as crowds."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, Unpack
 
 import altair as alt
 import numpy as np
 
 from ..controls import Format
-from ..engine import call, direct, is_plain_run, start_value
+from ..engine import call, is_plain_run, start_value
 from ..errors import UsageError
 from ..figures.bridge import with_references
 from ..figures.cells import as_text
 from ..figures.columns import stacked
 from ..palette import SHAPES
-from .axes import Axes, channels, finish
+from .axes import Picture, channels, finish_picture, plotted
 from .series import Colors, by_series, colors_for, named, paint
 
 __all__ = ["area_diagram", "icon_array"]
@@ -28,7 +28,7 @@ def bare(field: str, low: Any, high: Any) -> Any:
     return {"field": field, "type": "quantitative", "axis": None, "scale": {"domain": with_references([low, high])}}
 
 
-@direct
+@plotted()
 def area_diagram(
     prior: Any,
     if_true: Any,
@@ -38,7 +38,7 @@ def area_diagram(
     evidence: Any = "E",
     colors: Colors = ("green", "orange"),
     format: Format = ".1%",
-    title: Any = None,
+    **options: Unpack[Picture],
 ) -> Any:
     """Bayes' rule as a square, split by the `prior`, with each side shaded up to the chance of the evidence there.
 
@@ -72,7 +72,7 @@ def area_diagram(
         .mark_rule(opacity=0, tooltip=False)
         .encode(**channels(x=bare("x", 0, 1)))
     )
-    return _titled(alt.layer(table, *layers), title, 400, 300)
+    return finish_picture(alt.layer(table, *layers), options, width=400, height=300)
 
 
 def _text(text: Any, x: Any, y: Any, color: str, **style: Any) -> Any:
@@ -82,9 +82,9 @@ def _text(text: Any, x: Any, y: Any, color: str, **style: Any) -> Any:
     )
 
 
-@direct
+@plotted()
 def icon_array(
-    counts: Mapping[str, Any], *, per_row: int | None = None, colors: Colors = None, title: Any = None
+    counts: Mapping[str, Any], *, per_row: int | None = None, colors: Colors = None, **options: Unpack[Picture]
 ) -> Any:
     """One icon for each individual, group after group, from a dict of counts by name.
 
@@ -119,9 +119,4 @@ def icon_array(
             **by_series(list(groups), colors, shape=SHAPES, opacity=opacities),
         )
     )
-    return _titled(chart, title, round(width), round(height))
-
-
-def _titled(chart: Any, title: Any, width: int, height: int) -> Any:
-    size = Axes(width=width, height=height)
-    return finish(chart, size if title is None else size | Axes(title=title))
+    return finish_picture(chart, options, width=round(width), height=round(height))

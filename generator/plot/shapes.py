@@ -49,7 +49,7 @@ def arrows(data: Any, color: Mapping[str, Any], width: Any, head: dict[str, Any]
     # Vega-Lite would merge the legends of two channels with one field, into one that cannot be a colour bar.
     inside = {"fill": color["stroke"] | {"field": "head", "legend": None}} if "stroke" in color else {}
     return alt.layer(
-        shafts.encode(**channels(**plane(axes), x2="x2", y2="y2", **color)),
+        shafts.encode(**channels(**plane(axes, grid=not styles), x2="x2", y2="y2", **color)),
         heads.encode(**channels(**plane(axes, "x2", "y2"), **(inside or color))),
     )
 

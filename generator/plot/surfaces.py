@@ -4,7 +4,7 @@ Vega does the projection, from two params. So an exported spec needs no rows for
 """
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, Unpack
 
 import altair as alt
 import numpy as np
@@ -17,7 +17,7 @@ from ..figures.columns import stacked
 from ..figures.rasters import sampled
 from ..words import word
 from . import geometry
-from .axes import Axes, channels, finish, require_fixed
+from .axes import Picture, channels, finish_picture, require_fixed
 from .diagrams import bare
 from .fields import grid
 from .series import paint, real_numbers
@@ -47,15 +47,15 @@ def surface(
     x_title: Any = "x",
     y_title: Any = "y",
     z_title: Any = "z",
-    title: Any = None,
     width: int = 520,
+    **options: Unpack[Picture],
 ) -> Any:
     """`surface([x, y,] z)`: the heights `z[row, column]`, as matplotlib's `plot_surface` draws them.
 
     Two new sliders turn it, from the angles `azim` and `elev` in degrees. The grid is thinned to `cells` along each
     side. `path` is the `(x, y, z)` of a line to draw in front.
     """
-    require_fixed(cells=cells, azim=azim, elev=elev, width=width)
+    require_fixed(cells=cells, azim=azim, elev=elev, width=width, axes=options.get("axes"))
     if not isinstance(cells, int) or not 1 <= cells <= _MOST_CELLS:
         raise UsageError(f"a surface cannot have {cells!r} cells along a side", f"give from 1 to {_MOST_CELLS}")
     if z_domain is not None and np.shape(start_value(real_numbers("z_domain", z_domain))) != (2,):
@@ -65,10 +65,11 @@ def surface(
     limits = {axis: finite_range(values) for axis, values in points.items()}
     limits |= {} if z_domain is None else {"z": z_domain}
     view = _View(_angle("turn", azim, 180), _angle("tilt", elev, 90))
-    layers = [_floor(view), _faces(view, points, limits, cmap), *_path(view, path, limits)]
-    layers += _labels(view, limits, {"x": x_title, "y": y_title, "z": z_title})
-    size = Axes(width=width, height=round(width * _VIEW["y"] / _VIEW["x"]), aspect="equal", axes=False)
-    return finish(alt.layer(*layers), size if title is None else size | Axes(title=title))
+    layers = [_faces(view, points, limits, cmap), *_path(view, path, limits)]
+    if options.get("axes", True):
+        layers = [_floor(view), *layers, *_labels(view, limits, {"x": x_title, "y": y_title, "z": z_title})]
+    height = round(width * _VIEW["y"] / _VIEW["x"])
+    return finish_picture(alt.layer(*layers), options | {"aspect": "equal", "axes": False}, width=width, height=height)
 
 
 def _angle(name: str, start: Any, most: int) -> Any:

@@ -3,17 +3,16 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import count
-from typing import Any
+from typing import Any, Unpack
 
 import altair as alt
 import numpy as np
 
 from ..controls import Format
-from ..engine import direct
 from ..errors import UsageError, did_you_mean
 from ..figures.cells import as_text
 from ..figures.columns import stacked
-from .axes import Axes, channels, finish
+from .axes import Picture, channels, finish_picture, plotted
 from .diagrams import bare
 from .series import paint
 
@@ -35,14 +34,14 @@ class _Fork:
             yield from child.family()
 
 
-@direct
+@plotted()
 def tree(
     branches: Mapping[str, Any],
     *,
     root: str = "all",
     colors: Mapping[str, str] | None = None,
     format: Format = ",.0f",
-    title: Any = None,
+    **options: Unpack[Picture],
 ) -> Any:
     """A tree of counts, from nested dicts whose leaves are numbers. A branch counts the sum of its leaves.
 
@@ -81,8 +80,7 @@ def tree(
         labels.mark_text(dy=-8, fontSize=16, fontWeight=600, tooltip=False).encode(**channels(text="text:N")),
         labels.mark_text(dy=9, tooltip=False).encode(**channels(text="name:N")),
     )
-    size = Axes(height=92 * depth - 40 if downwards else 44 * leaves)
-    return finish(chart, size if title is None else size | Axes(title=title))
+    return finish_picture(chart, options, height=92 * depth - 40 if downwards else 44 * leaves)
 
 
 def _grow(path: tuple[str, ...], branches: Any, places: Iterator[int]) -> _Fork:
