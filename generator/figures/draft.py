@@ -50,6 +50,7 @@ class Start:
     rows: dict[str, list[Record]]
     signals: dict[str, Any]
     datasets: dict[str, Any]
+    live: set[tuple[str, str]]  # the dataset and name of each column that will change
 
     @classmethod
     def of(cls, draft: Draft, read: Callable[[int], object]) -> "Start":
@@ -62,6 +63,13 @@ class Start:
             | {f"control_{name}": value for name, value in draft.params.items()}
             | {raster.name: raster.picture(read) for raster in draft.rasters},
             draft.spec["datasets"],
+            {
+                (name, column)
+                for name, source in draft.sources.items()
+                for part in source.parts
+                for column, slot in part.items()
+                if draft.depends[slot]
+            },
         )
 
     def categories(self, unit: Unit, definition: Spec) -> list[str]:

@@ -51,23 +51,25 @@ def distinguish_series(spec: Spec) -> None:
 
 def join_legends(spec: Spec) -> None:
     """Layers that each list their own series share one list. Panels with different lists keep their own."""
-    for panel in panels(spec):
-        marks = list(units(panel))
-        if any("independent" in view.get("resolve", {}).get("scale", {}).values() for view in views(panel)):
-            continue
-        with _live_names_as_text(marks):
-            _draw_line_keys(marks)
-            if _looks_conflict(marks):
-                panel.setdefault("resolve", {}).setdefault("scale", {}).update(dict.fromkeys(_PLAIN, "independent"))
-            else:
-                _join(marks)
-                _admit_other_series(marks)
-    for view in views(spec):
-        if any(key in view for key in CONCATS):
+    with _live_names_as_text(list(units(spec))):
+        for panel in panels(spec):
+            _join_layers(panel)
+        for view in (view for view in views(spec) if any(key in view for key in CONCATS)):
             lists = [str([found["scale"] for _, found in _listing(list(units(panel)))]) for panel in children(view)]
-            if len(set(lists)) > 1:
-                for channel in _PLAIN:
-                    view.setdefault("resolve", {}).setdefault("scale", {}).setdefault(channel, "independent")
+            for channel in _PLAIN if len(set(lists)) > 1 else ():
+                view.setdefault("resolve", {}).setdefault("scale", {}).setdefault(channel, "independent")
+
+
+def _join_layers(panel: Spec) -> None:
+    marks = list(units(panel))
+    if any("independent" in view.get("resolve", {}).get("scale", {}).values() for view in views(panel)):
+        return
+    _draw_line_keys(marks)
+    if _looks_conflict(marks):
+        panel.setdefault("resolve", {}).setdefault("scale", {}).update(dict.fromkeys(_PLAIN, "independent"))
+    else:
+        _join(marks)
+        _admit_other_series(marks)
 
 
 @contextmanager

@@ -25,6 +25,7 @@ def summarise(spec: Spec, start: Start) -> Summary:
     ]
     heading = spec.get("title", {}).get("text")
     texts = [(unit, found) for unit in marks if "field" in (found := unit.encoding.get("text", {}))]
+    texts = [(unit, found) for unit, found in texts if (unit.data.get("name"), found["field"]) not in start.live]
     is_diagram = any(has_style(unit.mark, NO_AXES) for unit in marks)
     words = [text for unit, found in texts if is_diagram for text in start.categories(unit, found) if text]
     phrases = [heading, *(unit.mark.get("description") for unit in marks), ", ".join(list(dict.fromkeys(words))[:12])]

@@ -61,7 +61,7 @@ def graph(
     frame = unseen_frame((np.min(x) - room, np.max(x) + room), (np.min(y) - room, np.max(y) + room), [], framed)
     lines = _edges(matrix, x, y, radius, names, is_directed, weights, format, framed)
     discs = _nodes(x, y, radius, names, labels, values, painted, framed)
-    return finish(alt.layer(frame, *discs, *lines), framed)
+    return finish(alt.layer(frame, *lines, *discs), framed)
 
 
 def _weighted(edges: Any, nodes: Sequence[Any] | None) -> tuple[list[Any], Any]:
@@ -172,13 +172,14 @@ def _nodes(
     rims = {"x": corners[0], "y": corners[1], "node": np.arange(len(names))[:, None], "shade": shade[:, None]}
     scale = {"domain": list(range(len(names))), "range": [color.lower() for color in painted]}
     color = {"field": "node", "type": "ordinal", "scale": scale, "legend": None}
-    discs = alt.Chart(stacked([rims], listed=[])).mark_line(
-        order=False, tooltip=False, strokeWidth=1.75, style=SHADED, description=word("graph")
-    )
+    base = alt.Chart(stacked([rims], listed=[]))
+    backs = base.mark_line(order=False, tooltip=False, strokeWidth=0, fill=paint("paper"))  # hide edges that pass by
+    discs = base.mark_line(order=False, tooltip=False, strokeWidth=1.75, style=SHADED, description=word("graph"))
     opacity = alt.FillOpacity("shade:Q", scale=None)
     centres = alt.Chart(stacked([{"x": x, "y": y, "text": written} | facts], listed=[facts]))
     tooltip = ["node:N", *["value:Q"] * (values is not None)]
     return [
+        backs.encode(**channels(**plane(axes), detail="node:O")),
         discs.encode(**channels(**plane(axes), fill=color, stroke=color, fillOpacity=opacity)),
         centres.mark_text(fontWeight=600).encode(**channels(**plane(axes), text="text:N", tooltip=tooltip)),
     ]

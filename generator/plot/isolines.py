@@ -58,7 +58,9 @@ def _loops(x: Any, y: Any, z: Any, levels: Any, lowering: float) -> tuple[Any, A
     x, y = full_grid(x, y, z)
     xs, ys, zs = _bordered(x), _bordered(y), _bordered(z)
     is_known = np.isfinite(zs)
-    nudge = NUDGE * np.max(np.abs(finite_extent(levels))) + NUDGE * 1e-4 * np.max(np.abs(finite_extent(z)))
+    sample = np.abs(np.where(is_known, zs, 0))[:: len(zs) // 64 * 2 + 1]
+    size = np.max(np.abs(finite_extent(levels))) + np.sort(sample)[len(sample) * 3 // 4]  # which a pole does not move
+    nudge = NUDGE / 100 * size
     heights = levels + (nudge + 1e-300) * np.where(np.arange(len(levels)) == 0, 1 + lowering, 1)
     above = np.where(is_known, np.searchsorted(heights, zs), 0)  # how many levels lie below each vertex
 

@@ -79,7 +79,7 @@ def constant_color(color: Any) -> str:
 
 
 def color_limits(values: Any, vmin: Any, vmax: Any, center: Any = None) -> tuple[Any, Any]:
-    """The values at the ends of a colour map. Those left open follow the finite values."""
+    """The values at the ends of a colour map. Those left open follow the finite values, but never meet."""
     if center is not None and (vmin is None) != (vmax is None):
         return (2 * center - vmax, vmax) if vmin is None else (vmin, 2 * center - vmin)
     if vmin is None or vmax is None:
@@ -88,7 +88,8 @@ def color_limits(values: Any, vmin: Any, vmax: Any, center: Any = None) -> tuple
             reach = np.maximum(most - center, center - least)
             reach = np.where(reach > 0, reach, 1.0)
             return center - reach, center + reach
-        return least if vmin is None else vmin, most if vmax is None else vmax
+        low = np.where(least < vmax, least, vmax - 1) if vmax is not None else least if vmin is None else vmin
+        return low, np.where(most > low, most, low + 1) if vmax is None else vmax
     if not is_plain_run() and not start_value(vmin) < start_value(vmax):
         raise UsageError("`vmin` is not below `vmax`", 'swap them; to turn a colour map round, end its name in "_r"')
     if center is not None and not any(map(is_live, (vmin, vmax, center))) and not np.isclose(vmin + vmax, 2 * center):

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from support.figures import Seen, move
+from support.figures import Seen, beside_vega, move
 
 CHAPTERS = {
     "images": [
@@ -40,6 +40,7 @@ CHAPTERS = {
         curves = {f"base {2 * a:g}": (2 * a) ** powers, "ten": 10.0**powers}
         plot.lines(powers, curves, y_log=in_logs) + plot.marker(x=2)
         """,
+        "plot.lines(x, a * x, label=f'slope {a}', height=80) & plot.bars([1, 2], {f'tall {a}': a, 'short': 0.1})",
     ],
 }
 Z = np.arange(12.0).reshape(3, 4)
@@ -181,7 +182,7 @@ def test_a_graph_drops_an_edge_of_no_weight_and_ends_the_others_on_their_nodes(s
     assert {"33%", "67%", "50%", "on", "off"} == set(seen.texts(".role-mark text"))
     move(seen.page, a=6)
     assert {"100%", "50%", "on", "off"} == set(seen.texts(".role-mark text"))
-    discs = [path[:-1] for path in seen.paths()[:2]]
+    discs = [path[:-1] for path in seen.paths()[-2:]]
     centres, radius = [disc.mean(axis=0) for disc in discs], np.ptp(discs[0][:, 0]) / 2
     tips = seen.places("symbol")
     assert np.linalg.norm(tips - np.array(centres)[[1, 0, 1]], axis=1) == pytest.approx([radius] * 3, abs=0.3)
@@ -222,3 +223,15 @@ def test_a_control_switches_an_axis_to_logarithms_and_names_a_series(site, open_
     slopes = sorted(np.diff(np.array(re.findall(r",(-?[\d.]+)", outline), float)).tolist() for outline in outlines)
     np.testing.assert_allclose(slopes[1], np.log10(3) * np.array(slopes[0]), atol=0.3)
     assert np.ptp(slopes[0]) < 0.3
+
+
+def test_panels_with_live_names_keep_their_own_legends(shapes):
+    seen = shapes(8)
+    assert seen.texts(".role-legend-label text") == ["slope 4.0", "tall 4.0", "short"]
+    assert all(seen.attributes(".mark-line.role-mark path", "stroke"))
+    assert len(list(filter(None, seen.attributes(".mark-rect.role-mark path", "fill")))) == 4
+
+
+@pytest.mark.parametrize("name", CHAPTERS)
+def test_the_page_draws_them_as_vega_does(site, open_page, name):
+    assert [fault for figure in beside_vega(open_page(site / f"{name}.html"), 2) for fault in figure["faults"]] == []

@@ -105,3 +105,10 @@ def test_rgb_is_kept_as_bytes_or_as_floats():
     rgba = np.random.default_rng(2).integers(0, 256, (5, 7, 4), dtype=np.uint8)
     np.testing.assert_array_equal(pixels_of(plot.image(rgba).mark.url), rgba)
     np.testing.assert_array_equal(pixels_of(plot.image(rgba[..., :3] / 255).mark.url)[..., :3], rgba[..., :3])
+
+
+def test_a_pole_does_not_move_a_contour():
+    steps = np.linspace(-2, 2, 81)
+    x, y, _ = isolines.contour_lines(steps, steps, 1 / np.hypot(steps + 1e-17, steps[:, None] + 1e-17), np.ones(1))
+    np.testing.assert_allclose(np.hypot(x, y)[~np.isnan(x)], 1, atol=2e-3)
+    assert len(x) > 100

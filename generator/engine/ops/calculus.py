@@ -46,11 +46,27 @@ def cumulative_trapezoid(y: Any, x: Any = None, dx: Any = 1.0, axis: Any = -1, i
 
 
 @recipe(np.gradient)
-def gradient(f: Any, spacing: Any = 1.0) -> Any:
-    require(ndim(f) == 1)
+def gradient(f: Any, *spacings: Any, axis: int | None = None) -> Any:
+    require(ndim(f) > 0 and (axis is None or type(axis) is int))
+    axes = list(range(ndim(f))) if axis is None else [axis % ndim(f)]
+    require(len(spacings) in (0, len(axes)) or (len(spacings) == 1 and not ndim(spacings[0])))
+    spacings = spacings if len(spacings) == len(axes) else (spacings or (1.0,)) * len(axes)
+    found = tuple(
+        np.swapaxes(_slope(np.swapaxes(f, along, -1), spacing), along, -1)
+        for along, spacing in zip(axes, spacings, strict=True)
+    )
+    return found if len(found) > 1 else found[0]
+
+
+def _slope(f: Any, spacing: Any) -> Any:
+    """Along the last axis."""
     slopes = diff(f) / (diff(spacing) if ndim(spacing) else spacing)
-    share = diff(spacing)[1:] / (diff(spacing)[1:] + diff(spacing)[:-1]) if ndim(spacing) else 0.5
-    return concatenate([slopes[:1], share * slopes[:-1] + (1 - share) * slopes[1:], slopes[-1:]])
+    if ndim(spacing):
+        share = diff(spacing)[1:] / (diff(spacing)[1:] + diff(spacing)[:-1])
+        inner = share * slopes[..., :-1] + (1 - share) * slopes[..., 1:]
+    else:
+        inner = (f[..., 2:] - f[..., :-2]) / (2.0 * spacing)  # which is finite at a pole
+    return concatenate([slopes[..., :1], inner, slopes[..., -1:]], -1)
 
 
 def _scatter(x: Any, y: Any, rowvar: bool) -> tuple[Any, Any]:
