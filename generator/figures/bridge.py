@@ -65,7 +65,7 @@ def _without_suffix(shorthand: str, suffix: str) -> str:
 def reference(value: Any) -> Any:
     import altair as alt
 
-    patch_altair()
+    patch_altair()  # the statement may have been the one to load it
     name = f"live_{register(value)}"
     return f"⟦{name}⟧" if isinstance(start_value(value), str) else alt.Parameter(name, param_type="variable")
 

@@ -1,6 +1,6 @@
 """Every change that we make to the behaviour of Altair and Vega.
 
-Altair is patched from a chapter's first live value in a chart until the chapter ends. Vega is patched in the bundle
+Altair is patched from the first statement of a chapter that finds it loaded, until the chapter ends. Vega is patched in the bundle
 that pages load.
 """
 
@@ -65,7 +65,7 @@ def patch_altair() -> None:
 
     def copy_what_is_set(item: Any, by_ref: set[str]) -> Any:
         # Altair copies a chart at every step, and most of its time goes on the properties that are not set.
-        if not isinstance(item, alt.SchemaBase) or isinstance(item, alt.TopLevelMixin | alt.Then):
+        if not isinstance(item, alt.SchemaBase) or isinstance(item, alt.Then):
             return deep_copy(item, by_ref) if isinstance(item, alt.SchemaBase | list | dict) else item
         unset, copied = alt.Undefined, object.__new__(type(item))
         parts = {k: v if v is unset or k in by_ref else copy_what_is_set(v, by_ref) for k, v in item._kwds.items()}

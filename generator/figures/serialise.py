@@ -107,7 +107,7 @@ def _infer_types(node: Any, rows: Rows | None, zoned: set[str]) -> None:
             fields["sort"] = reference(order) if is_live(order) else order.tolist()
         if fields.get("type") is alt.Undefined:
             fields["shorthand"] = _typed(shorthand, rows)
-    _infer_types([value for key, value in fields.items() if key != "data"], rows, zoned)
+    _infer_types([value for key, value in fields.items() if key != "data" and value is not alt.Undefined], rows, zoned)
 
 
 def _typed(shorthand: Any, rows: Rows) -> Any:

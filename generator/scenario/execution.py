@@ -2,6 +2,7 @@
 
 import ast
 import builtins
+import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext, redirect_stdout
@@ -14,6 +15,7 @@ from .. import jupyter, mpl
 from ..displays import OnlyDisplays
 from ..engine import AuthorError, Failure, Retrace, Stop, call, install_hooks, names_in, output, showing_prints, tracing
 from ..errors import BuildError, Problem, UsageError
+from ..figures.patches import patch_altair
 from ..model import Block
 from .compiling import CompiledScript, Statement
 from .isolation import ModuleGuard
@@ -118,6 +120,8 @@ class Execution:
         self.step += 1
         with self._blaming(statement.line):
             self._provide_names(unit.code)
+            if "altair" in sys.modules:
+                patch_altair()
             value = tracer.run(unit, self.namespace, self.step) if tracer else eval(unit.code, self.namespace)
         if isinstance(unit.tree, ast.Import | ast.ImportFrom):
             self.guard.watch(self.namespace)

@@ -19,7 +19,9 @@ Need = tuple[Node, Precision]
 _BYTES_A_STEP = 8
 _BYTES_FOR_WORK = 0.03  # of the build's, so that a second of the author's time is worth a few kilobytes
 _NOT_WORTH_SAVING = 1500
-_SLOW_MOVE = 200_000  # elements of one array; past this, or a hundred times this in a loop, a move's time counts
+_SLOW_MOVE = 200_000  # elements of one array, past which a move's time counts
+_SLOW_LOOP = 2_000_000  # likewise, operations in a loop
+_BYTES_FOR_WAITING = 0.005  # for each operation past that, so that a frame of the reader's time is worth about 50 kB
 _KEPT_EXACT = 4000  # a smaller table is not worth rounding
 
 # A comparison of nearly equal floats may go the other way in a browser, so numpy's result is stored if that is cheap.
@@ -181,7 +183,7 @@ class Cutter:
     def _own_bytes(self, node: Node) -> float:
         """The code of a loop, and the time of anything slow."""
         if isinstance(node, Loop):
-            return 1000 + max(node.work / 100 - _SLOW_MOVE, 0)
+            return 1000 + max(node.work - _SLOW_LOOP, 0) * _BYTES_FOR_WAITING
         kind = node.type
         if (
             isinstance(node, Call)

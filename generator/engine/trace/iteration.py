@@ -114,9 +114,8 @@ class IterationTracer(StatementTracer):
             self._unroll(node, frame, turns, total is not None, _SHORT_LOOP if total is None else total, is_over_data)
 
         fixed = items.count if type(items.count) is int else None
-        body = LoopBody(
-            turn_and_count, partial(self.roots, [node], frame), fixed, _jumps_out(node.body), items.count is not None
-        )
+        roots, is_bounded = partial(self.roots, [node], frame), items.count is not None
+        body = LoopBody(turn_and_count, roots, fixed, _jumps_out(node.body), is_bounded, self._usual(items.count))
         self._loop(node, frame, lambda: trace_loop(self, has(0), body), unroll, fixed, items.is_uniform)
         return None
 
@@ -126,6 +125,13 @@ class IterationTracer(StatementTracer):
             return None
         counts = self.domains.all_values(self.node(turns)) or []
         return int(max(counts)) if len(counts) > 1 and max(counts) <= _MOST_SHOWN_TURNS else None
+
+    def _usual(self, count: Any) -> int | None:
+        """About how many turns a loop takes, where the controls alone decide that."""
+        if type(count) is not Live or (node := self.node(count)).page_only or node.is_simulated:
+            return None
+        counts = [max(int(found), 0) for found in self.interpreter.sampled(node)]
+        return sum(counts) // len(counts) + 1 if counts else None
 
     def _While(self, node: ast.While, frame: Frame) -> None:
         inner = self._frame_for_a_loop(frame)

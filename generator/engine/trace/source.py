@@ -33,6 +33,7 @@ _DIVISIONS = {ast.Div: "truediv", ast.FloorDiv: "floordiv", ast.Mod: "mod", ast.
 _GENERATOR_MAKERS = {"default_rng", "RandomState", "Random", "PCG64"}
 _READS_NAMES_IN_TEXT = {"eval", "exec", "query"}
 _READS_ALL_NAMES = {"locals", "globals", "vars"}
+_WRAPPER = ast.parse("def _outer_():\n def _snippet_(): pass")
 # A function is found by its first line, which several lambdas may share. So each is given a number in its place.
 _lambda_numbers = count(10_000_000)
 
@@ -59,7 +60,7 @@ class Source:
         tree = _normalised(self.translate(tree), file, self._definitions)
         self.assignments.update(bound_names([tree]))
         whole = ast.Expression(tree) if isinstance(tree, ast.expr) else ast.Module([tree], [])
-        return CodeUnit(tree, _compiled(whole, file), file)
+        return CodeUnit(tree, _compiled(copied(whole), file), file)
 
     def definition(self, function: Any) -> Definition | None:
         """The syntax of a function that can be traced."""
@@ -230,9 +231,8 @@ def _cannot_divide_by_zero(operator: ast.operator, right: ast.expr) -> bool:
 
 
 def _compiled(tree: ast.Module | ast.Expression, file: str) -> CodeType:
-    plain = ast.fix_missing_locations(
-        reads.follow_paths(ast.fix_missing_locations(_AsPlainPython().visit(copied(tree))))
-    )
+    """The tree is changed."""
+    plain = reads.follow_paths(ast.fix_missing_locations(_AsPlainPython().visit(tree)))
     code: CodeType = compile(
         plain, file, "eval" if isinstance(tree, ast.Expression) else "exec", dont_inherit=True, optimize=0
     )
@@ -325,8 +325,9 @@ class Snippet:
 
 def snippet(node: ast.stmt | ast.expr, file: str, cells: Container[str], visible: Sequence[str]) -> Snippet:
     """`visible` is every name in scope, for code that looks names up as it runs."""
-    mentioned = {part.id for part in ast.walk(node) if isinstance(part, ast.Name)} | set(bound_names([node]))
-    mentioned |= {name for part in ast.walk(node) if isinstance(part, ast.Nonlocal) for name in part.names}
+    parts, bound = list(ast.walk(node)), set(bound_names([node]))
+    mentioned = {part.id for part in parts if isinstance(part, ast.Name)} | bound
+    mentioned |= {name for part in parts if isinstance(part, ast.Nonlocal) for name in part.names}
     looked_up = sorted(_looked_up(node, visible))
     detached = _Detached()
     body: list[ast.stmt] = [ast.Expr(ast.Name(name, ast.Load())) for name in looked_up]
@@ -334,10 +335,10 @@ def snippet(node: ast.stmt | ast.expr, file: str, cells: Container[str], visible
         ast.Return(detached.visit(copied(node))) if isinstance(node, ast.expr) else detached.visit(copied(node))
     )
     shared = sorted(name for name in {*mentioned, *looked_up, *detached.used} if name in cells)
-    assigned = sorted(set(bound_names([node])) - set(shared) - {"*"})
+    assigned = sorted(bound - set(shared) - {"*"})
     body[:0] = [*([ast.Nonlocal(shared)] if shared else []), *([ast.Global(assigned)] if assigned else [])]
-    outer: Any = ast.parse(f"def _outer_({', '.join(shared)}):\n def _snippet_(): pass")
-    outer.body[0].body[0].body = body
+    outer: Any = copied(_WRAPPER)
+    outer.body[0].args.args, outer.body[0].body[0].body = list(map(ast.arg, shared)), body
     line = node.body.lineno if isinstance(node, ast.Lambda) else node.lineno
     for part in (outer.body[0], outer.body[0].body[0], *body[: -1 if isinstance(node, ast.stmt) else None]):
         part.lineno, part.end_lineno, part.col_offset, part.end_col_offset = line, line, 0, 0

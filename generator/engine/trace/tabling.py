@@ -31,6 +31,7 @@ from .source import ROUTINES, is_routine
 
 _PROBES = 3  # the start, and every control at each end
 _WORTH_COMPUTING = 500  # numbers; a fixed result with more is smaller in the page as a loop than as a constant
+_WORK_IN_PYTHON, _WORK_IN_C = 50, 5000  # of the page's operations, in the time of one call of numpy's
 _CHANGING_METHODS = ("setitem", "setdefault", "update", "pop", "add", "discard")
 _USUAL_PRINTING = np.get_printoptions()
 
@@ -119,7 +120,8 @@ def with_equivalent(
         snapshot.restore()
         call = _Freezing(tracer, reach, invocation, name, is_watched=False)
         call.keep([Stream.STDOUT if key_of(t)[0] == id(tracer.heap.printed) else t for t in targets])
-        node = call.node(None, cost=50 + sum(loop.work for loop in loops if not loop.region) / 50)
+        work = sum(loop.work for loop in loops if not loop.region)
+        node = call.node(None, cost=50 + work / (_WORK_IN_PYTHON if reach.has_code else _WORK_IN_C))
         snapshot.restore(changes)
         pairing = _Pairing(tracer, first, checks, tolerance, [t for t in targets if type(t) is not Place])
         for index, target in enumerate(call.kept, start=1):
