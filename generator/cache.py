@@ -18,12 +18,8 @@ _CHECKSUM_BYTES = hashlib.sha256().digest_size
 
 
 def digest(*parts: str | bytes) -> str:
-    hasher = hashlib.sha256()
-    for part in parts:
-        data = part.encode(errors="surrogatepass") if isinstance(part, str) else part
-        hasher.update(len(data).to_bytes(8))
-        hasher.update(data)
-    return hasher.hexdigest()[:40]
+    pieces = [part.encode(errors="surrogatepass") if isinstance(part, str) else part for part in parts]
+    return hashlib.sha256(b"".join([repr(list(map(len, pieces))).encode(), *pieces])).hexdigest()[:40]
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from .cache import digest
 from .errors import BuildError, Problem
+from .versions import bytes_of, files_under
 
 THEME_FOLDER = Path(str(files("explorable.theme")))
 # Names the theme's own file even when the project has one of that name, so that an override can extend it.
@@ -22,7 +23,7 @@ class Sources:
 
     @classmethod
     def read(cls, project: Path) -> "Sources":
-        theme = dict(_read_folder(THEME_FOLDER))
+        theme = {name: _text_of(entry.path) for name, entry in files_under(THEME_FOLDER, tuple(_SUFFIXES)).items()}
         own = project / "templates"
         return cls(theme, {} if own.resolve() == THEME_FOLDER.resolve() else dict(_read_folder(own, project)))
 
@@ -48,12 +49,16 @@ def problem(name: str, line: int, what: str, fix: str) -> BuildError:
     return BuildError(Problem(f"templates/{name.removeprefix(ORIGINAL)}", line, what, fix))
 
 
-def _read_folder(folder: Path, project: Path | None = None) -> Iterator[tuple[str, str]]:
+def _text_of(path: str) -> str:
+    return bytes_of(path).decode().replace("\r\n", "\n")
+
+
+def _read_folder(folder: Path, project: Path) -> Iterator[tuple[str, str]]:
     for path in sorted(folder.rglob("*")):
         if path.suffix not in _SUFFIXES or path.name.startswith(".") or not path.is_file():
             continue
         name = path.relative_to(folder).as_posix()
-        if project and not path.resolve().is_relative_to(project.resolve()):
+        if not path.resolve().is_relative_to(project.resolve()):
             raise problem(name, 1, "this is a link out of the project", "copy the file into the project")
         try:
             yield name, path.read_text(encoding="utf-8-sig")

@@ -17,9 +17,26 @@ def environment_digest() -> str:
 
 @cache
 def own_digest() -> str:
-    sources = [path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py"))]
+    sources = [bytes_of(entry.path) for entry in files_under(Path(__file__).parent, (".py",)).values()]
     words = (files("explorable.theme") / "words.toml").read_bytes()  # the ready-made scenarios show some
     return digest(sys.version, platform.machine(), words, *sources)
+
+
+def files_under(folder: Path, suffixes: tuple[str, ...]) -> dict[str, os.DirEntry[str]]:
+    """The files of an installed package, by name and in order. `rglob` would take longer than reading them."""
+    found, pending = {}, [(str(folder), "")]
+    for path, prefix in pending:
+        for entry in list(os.scandir(path)):
+            if entry.name.endswith(suffixes) and not entry.name.startswith("."):
+                found[prefix + entry.name] = entry
+            elif entry.name != "__pycache__" and entry.is_dir():
+                pending.append((entry.path, f"{prefix}{entry.name}/"))
+    return dict(sorted(found.items()))
+
+
+def bytes_of(path: str) -> bytes:
+    with open(path, "rb", buffering=0) as file:  # noqa: PTH123
+        return file.read()
 
 
 @cache

@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections.abc import Collection
 from dataclasses import dataclass
+from functools import lru_cache
 from unicodedata import normalize
 from urllib.parse import quote, unquote
 
@@ -16,6 +17,8 @@ _FIXED_NAMES = (HOME, "contents.html")  # web hosts and the theme ask for these 
 _NUMBER = re.compile(r"(\d+(?:\.\d+)*+)[-_. ]+(?=[^-_. ])", re.ASCII)
 _ELSEWHERE = re.compile(r"//|[A-Za-z][A-Za-z0-9+.-]*:")
 
+_remembered = lru_cache(maxsize=20_000)  # a preview asks about every name again at each save
+
 
 def is_chapter(file: str) -> bool:
     """Whether it is of a kind that can be one. A notebook is one only if site.toml lists it."""
@@ -26,6 +29,7 @@ def without_number(name: str) -> str:
     return name[found.end() :] if (found := _NUMBER.match(name)) else name
 
 
+@_remembered
 def site_path(file: str, as_file: bool = False) -> str:
     """`content/1-a/02-coin.md` is `a/coin.html`. Other files keep their own names."""
     *folders, name = normalize("NFC", file).split("/")
@@ -35,6 +39,7 @@ def site_path(file: str, as_file: bool = False) -> str:
     return "/".join([*map(without_number, folders[1:]), name])
 
 
+@_remembered
 def reading_order(file: str) -> list[tuple[bool, list[str | int], str]]:
     """In each folder the index comes first, then the rest by name, with numbers counted as numbers."""
     key = []
@@ -67,6 +72,7 @@ class LocalTarget:
         return self.file.startswith(f"{CONTENT}/")
 
 
+@_remembered
 def resolve(target: str, file: str) -> LocalTarget | None:
     """What a link in `file` points at, or None if it leaves the site."""
     target = target.strip()

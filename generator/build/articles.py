@@ -108,7 +108,8 @@ def _cached(context: BuildContext, source: ChapterFile, unchanged: Callable[[str
     if article is None or not all(starmap(unchanged, article.page.outcome.inputs.items())):
         context.forget(source.file)  # its successor will have the same key
         return None
-    return replace(article, script=replace(article.script, project=context.project))  # the project may have moved
+    has_moved = article.script.project != context.project
+    return replace(article, script=replace(article.script, project=context.project)) if has_moved else article
 
 
 def _prepare_all(

@@ -1,5 +1,6 @@
 """What the stages of a build share: the state of this run, and the project's settings, theme and cache."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -64,6 +65,7 @@ class BuildContext:
         results = Cache(self.cache.folder / f"words-{digest(repr(words))}") if words else self.cache
         self.run_options = RunOptions(results, settings.limits, public=settings.public, words=words)
         self.key = digest(environment_digest(), self.theme.fingerprint, repr(settings))
+        self.is_trimmed = False
         self._recent: dict[str, tuple[str, Any]] = {}
 
     def recall(self, place: str, key: str) -> Any:
@@ -78,7 +80,13 @@ class BuildContext:
 
     @cached_property
     def typesetter(self) -> "markdown.Typesetter":
-        return markdown.Typesetter(self.settings.macros, self.theme.words)
+        return markdown.Typesetter(self.settings.macros, self.theme.words, self.cache)
+
+    def prepare(self) -> None:
+        """Do now, while the chapters run, what their pages are sure to need. A fault is met again when they do."""
+        with suppress(BuildError):
+            self.typesetter.plain("*a*")
+            self.theme.prepare()
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _in_worker, (self.project, self.settings, self.key)

@@ -1,7 +1,7 @@
 """Putting articles in parts and wrapping them in pages."""
 
 import posixpath
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from ..cache import Cache, digest
@@ -20,7 +20,8 @@ def render_site(run: BuildRun, context: BuildContext, articles: Sequence[Article
     calls = [(characters, context.cache)] if characters and run.workers.started else []
     font = run.workers.map(_make_font, calls, run.progress, "Making the font")
     entries = in_parts(articles)
-    pages = [_page(context, article, entries, index, links) for index, article in enumerate(articles)]
+    stamps = {entry.url: digest(*map(str, vars(entry).values())) for entry in entries}
+    pages = [_page(context, article, entries, index, links, stamps) for index, article in enumerate(articles)]
     files = {article.url: page.html.encode() for article, page in zip(articles, pages, strict=True)}
     list(font)
     return files | context.theme.shared(entries, pages)
@@ -42,13 +43,21 @@ def in_parts(articles: Sequence[Article]) -> list[Entry]:
             is_index = bool(top) and entry.url.partition("/")[2] == HOME
             folder, part = top, entry.title if is_index else name[:1].upper() + name[1:]
         part = entry.part or part
-        entries.append(replace(entry, part=part))
+        entries.append(entry if entry.part == part else replace(entry, part=part))
     return entries
 
 
-def _page(context: BuildContext, article: Article, entries: Sequence[Entry], index: int, links: Links) -> Rendered:
+def _page(
+    context: BuildContext,
+    article: Article,
+    entries: Sequence[Entry],
+    index: int,
+    links: Links,
+    stamps: Mapping[str, str],
+) -> Rendered:
     around, resolved = navigation(entries, index), links.references.resolve(article, context.theme.words)
-    key = digest("page", context.key, article.stamp, repr((entries[index], around, resolved)))
+    listed = [entry and stamps[entry.url] for entry in (entries[index], around.previous, around.next, *around.nearby)]
+    key = digest("page", context.key, article.stamp, repr((listed, resolved)))
     rendered: Rendered | None = context.recall(article.url, key)
     if rendered is None:
         body = resolved.applied_to(article.page.body)

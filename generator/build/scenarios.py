@@ -12,6 +12,7 @@ from typing import TypeVar
 from .. import reads
 from ..cache import Cache, digest
 from ..errors import BuildError, Problem
+from ..figures.converter import start_beside
 from ..figures.vega import vega_bundle
 from ..model import Block, Explanation, Outcome, RunOptions, Script
 from ..processes import Crash, Progress, Workers
@@ -55,8 +56,7 @@ def warm_up(_: Progress) -> None:
 def _bundling_vega(run: BuildRun, cache: Cache, scripts: Sequence[Script]) -> Iterator[None]:
     """Put Vega's bundle into an empty cache while scenarios run. A failure is met again where the bundle is needed."""
     key = digest("bundled", environment_digest())
-    draws = any(_DRAWS.search(block.code) for script in scripts for block in script.blocks)
-    if not draws or run.workers.count == 1 or cache.get(key):
+    if not any(map(_draws, scripts)) or run.workers.count == 1 or cache.get(key):
         yield
         return
     with closing(Workers(1)) as spare:
@@ -64,6 +64,10 @@ def _bundling_vega(run: BuildRun, cache: Cache, scripts: Sequence[Script]) -> It
         yield
         if not run.problems:
             list(bundling)
+
+
+def _draws(script: Script) -> bool:
+    return any(_DRAWS.search(block.code) for block in script.blocks)
 
 
 def _bundle_vega(_: Progress, cache: Cache, key: str) -> None:
@@ -84,7 +88,10 @@ def _in_workers(
     calls = [(task, script, options) for script in scripts]
     run.ran.update((script.file, False) for script in scripts)
     results = {}
-    for index, result in run.workers.map(_timed, calls, run.progress, what):
+    ending = run.workers.map(_timed, calls, run.progress, what)
+    if scripts and task is run_script:
+        context.prepare()
+    for index, result in ending:
         script = scripts[index]
         run.ran[script.file] = True
         if isinstance(result, Crash):
@@ -112,6 +119,8 @@ def _timed(
 
     started = time.perf_counter()
     result: Result | BuildError
+    if options.jobs > 1 and task is run_script and _draws(script):
+        start_beside()
     with using_words(options.words), reads.watching() as inputs:
         try:
             result = task(script, replace(options, progress=report))

@@ -18,7 +18,9 @@ class Renames:
         present = {article.url: article for article in articles}
         new = [article for article in articles if article.url not in self._known]
         self._known |= present
-        gone = {url for url, article in self._known.items() if not (self._project / article.file).exists()}
+        gone = {
+            url for url in self._known.keys() - present.keys() if not (self._project / self._known[url].file).exists()
+        }
         is_swap = len(new) == len(just_gone := gone - self._gone) == 1
         by_title = {self._known[url].page.entry.title: url for url in sorted(gone)}
         for article in new:

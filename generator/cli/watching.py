@@ -14,7 +14,7 @@ from ..build.context import BuildRun
 from ..build.pipeline import Site
 from ..versions import libraries_digest
 
-_SETTLE_MILLISECONDS = 15  # an editor's save is several events in a burst
+_SETTLE_MILLISECONDS = 8  # an editor's save is several events in a burst
 _POLL_MILLISECONDS = 300
 _WRITTEN_BY_HAND = (".md", ".ipynb", ".py", ".toml", ".html", ".css", ".js")
 

@@ -1,13 +1,10 @@
 """From a laid-out Vega-Lite spec to the Vega that the build and the page both run."""
 
-import sys
-from collections.abc import Callable
 from typing import Any
-
-import vl_convert
 
 from ..errors import UsageError
 from .bridge import cannot_follow, is_reference
+from .converter import convert
 from .dataflow import NotPlain
 from .direct import shortcut
 from .draft import Draft, Start
@@ -26,8 +23,6 @@ from .repeatable import in_universal_time, seed_randomness
 from .scene import add_readings, frames_of, with_probes
 from .spec import Spec, rewritten
 from .style import keep_labels_inside, round_shades, themed
-
-_ADDRESS_SPACE = 64 << 30
 
 
 def compile_layout(spec: Spec, draft: Draft, start: Start) -> tuple[Spec, list[str]]:
@@ -66,7 +61,7 @@ def compile_layout(spec: Spec, draft: Draft, start: Start) -> tuple[Spec, list[s
 
 
 def _compiled(spec: Spec) -> Spec:
-    vega = _convert(vl_convert.vegalite_to_vega, with_signals(spec))
+    vega = convert("vegalite_to_vega", with_signals(spec))
     vega = rewritten(vega, _as_signal)
     if "[object Object]" in str(vega):
         raise cannot_follow("one of this chart's settings")
@@ -83,7 +78,7 @@ def _as_signal(node: Any, path: tuple[str, ...]) -> Any:
 
 
 def render(vega: Spec, start: Start, readings: list[str]) -> str:
-    svg: str = _convert(vl_convert.vega_to_svg, with_probes(start.filled(vega), readings), allowed_base_urls=[])
+    svg: str = convert("vega_to_svg", with_probes(start.filled(vega), readings), allowed_base_urls=[])
     # An error as Vega runs is only logged, and leaves the picture without so much as an empty mark.
     if "role-mark" not in svg and "role-scope" not in svg:
         raise UsageError("Vega failed as it drew this chart", "check the chart's expressions and transforms")
@@ -95,29 +90,8 @@ def render(vega: Spec, start: Start, readings: list[str]) -> str:
 def with_signals(spec: Spec) -> Spec:
     """Vega-Lite hands a `signal` on to Vega in places where it does not know an `expr`."""
 
-    def convert(node: Any, path: tuple[str, ...]) -> Any:
+    def as_signal(node: Any, path: tuple[str, ...]) -> Any:
         passes = "bin" in path or ("transform" in path and "filter" not in path)
         return {"signal": node["expr"]} if passes and is_reference(node) else node
 
-    return dict(rewritten(spec, convert))
-
-
-def _convert(converter: Callable[..., Any], spec: Spec, **options: Any) -> Any:
-    _require_address_space()
-    try:
-        return converter(spec, **options)
-    except ValueError as error:
-        reason = next((line for line in str(error).splitlines()[1:] if line.strip()), str(error))
-        raise UsageError(f"Vega cannot draw this chart: {reason.strip().removeprefix('Error: ')}", "mend it") from None
-
-
-def _require_address_space() -> None:
-    """vl-convert's JavaScript engine reserves far more than it uses, and ends the process if it cannot."""
-    if sys.platform == "linux":
-        import resource
-
-        if 0 <= resource.getrlimit(resource.RLIMIT_AS)[0] < _ADDRESS_SPACE:
-            raise UsageError(
-                "a chart cannot be drawn under this limit on address space",
-                "lift `ulimit -v`; drawing reserves many gigabytes, though it uses few of them",
-            )
+    return dict(rewritten(spec, as_signal))

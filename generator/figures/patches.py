@@ -1,7 +1,7 @@
 """Every change that we make to the behaviour of Altair and Vega.
 
-Altair is patched from the first statement of a chapter that finds it loaded, until the chapter ends. Vega is patched in the bundle
-that pages load.
+Altair is patched from the first statement of a chapter that finds it loaded, until the chapter ends. Vega is patched
+in the bundle that pages load.
 """
 
 import re

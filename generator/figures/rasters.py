@@ -17,6 +17,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from .converter import convert
+
 SHADES = 256  # of a continuous scale
 
 Bytes = NDArray[np.uint8]
@@ -66,8 +68,6 @@ def sampled(colors: Any, count: int) -> Bytes:
 
 @cache
 def _sampled(colors: str, count: int) -> Bytes:
-    import vl_convert
-
     spec = {
         "data": [{"name": "steps", "values": np.linspace(0, 1, count).tolist()}],
         "scales": [{"name": "color", "domain": [0, 1], "range": json.loads(colors), "interpolate": "rgb"}],
@@ -79,7 +79,7 @@ def _sampled(colors: str, count: int) -> Bytes:
             }
         ],
     }
-    items = vl_convert.vega_to_scenegraph(spec)["scenegraph"]["items"][0]["items"][0]["items"]
+    items = convert("vega_to_scenegraph", spec)["scenegraph"]["items"][0]["items"][0]["items"]
     parts = np.array([[*re.findall(r"[\d.]+(?:e-\d+)?", item["fill"]), 1][:4] for item in items], float)
     return np.asarray(np.rint(parts * [1, 1, 1, 255]), np.uint8)
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from html import escape
 from urllib.parse import unquote
 
+from ..cache import Cache
 from ..errors import did_you_mean
 from ..model import ControlView
 from .body import Destination, Link, fill_references
@@ -64,6 +65,7 @@ class RenderContext:
     citations: Citations
     link: Callable[[str], str] = str
     controls: Mapping[str, ControlView] = field(default_factory=dict)
+    cache: Cache | None = None
     references: References = field(default_factory=dict)
     links: list[Link] = field(default_factory=list)
 

@@ -4,6 +4,8 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from html import escape
 
+from ..cache import digest
+from ..versions import environment_digest
 from .attributes import anchor_name
 from .body import Label, OutlineEntry, Section
 from .chapter import Chapter
@@ -202,12 +204,18 @@ class ChapterRenderer:
         return html
 
     def _source(self, node: CodeBlock, language: str) -> str:
-        from .highlight import highlighted  # Pygments takes 40 ms to import, and most chapters show no code
-
         code = "".join(f"{line}\n" for line in node.lines)
         code = code if node.fence else code.rstrip() + "\n"
         self.searchable(escape(code))
-        return highlighted(code, language)
+        cache, key = self._context.cache, digest("code", environment_digest(), language, code)
+        html: str | None = cache.get(key) if cache else None
+        if html is None:
+            from .highlight import highlighted  # Pygments takes 40 ms to start, and most edits change no code
+
+            html = highlighted(code, language)
+            if cache:
+                cache.put(key, html)
+        return html
 
     def _table(self, node: PipeTable) -> str:
         # Short rows are filled with empty cells, so without this a few kB could ask for millions.

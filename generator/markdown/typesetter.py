@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from html import escape
 from urllib.parse import unquote
 
+from ..cache import Cache
 from ..model import Outcome, Prose, cases_of
 from ..settings import BibFile
 from .body import Body, Destination, Label, Link, fill_references
@@ -50,8 +51,8 @@ class _OpenChapter:
 class Typesetter:
     """Outside `body`, bad TeX is shown as typed and not reported, since `body` has reported it with its line."""
 
-    def __init__(self, macros: Mapping[str, str], words: Mapping[str, str]) -> None:
-        self._macros, self._words = macros, words
+    def __init__(self, macros: Mapping[str, str], words: Mapping[str, str], cache: Cache | None = None) -> None:
+        self._macros, self._words, self._cache = macros, words, cache
         self._page: _OpenChapter | None = None
 
     def body(
@@ -76,7 +77,7 @@ class Typesetter:
             if key in chapter.front.lines
         ]
         context = self._context(diagnostics, chapter, number, bibliography)
-        context.link, context.controls = link, outcome.controls
+        context.link, context.controls, context.cache = link, outcome.controls, self._cache
         context.numbering.gather(chapter, outcome)
         context.citations.gather(_citations(chapter, outcome))
         listing = context.citations.listing(self.label) if context.citations.works else ""

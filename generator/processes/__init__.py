@@ -3,7 +3,7 @@
 import atexit
 import gc
 
-from .pool import FIXED_ENVIRONMENT, Crash, Interrupted, Progress, Workers, retire, retiring
+from .pool import FIXED_ENVIRONMENT, Crash, Interrupted, Progress, Workers, retire, retiring, start_ahead
 
 __all__ = [
     "FIXED_ENVIRONMENT",
@@ -14,6 +14,7 @@ __all__ = [
     "collect_less_often",
     "retire",
     "retiring",
+    "start_ahead",
 ]
 
 

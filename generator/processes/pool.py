@@ -12,6 +12,7 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from importlib import import_module
 from queue import Empty, SimpleQueue
 from typing import Any, TypeVar
 
@@ -95,12 +96,27 @@ class _Worker:
         return self.process.wait()
 
 
+_ahead: list[_Worker] = []
+
+
+def start_ahead(*modules: str) -> None:
+    """Start a worker that imports these modules while this process is busy with its own. The next pool takes it."""
+    _ahead.append(worker := _Worker())
+    worker.send(_import, modules)
+    worker.unwanted_results += 1
+
+
+def _import(_: Progress, *modules: str) -> None:
+    for module in modules:
+        import_module(module)
+
+
 class Workers:
     """Processes start when first needed, and stay, with their imports, until the pool is closed."""
 
     def __init__(self, count: int) -> None:
         self.count = count
-        self._idle: list[_Worker] = []
+        self._idle, _ahead[:] = _ahead[:], []
         self._busy: set[_Worker] = set()
         self._lock = threading.Lock()
         self._interrupted, self._replies = threading.Event(), _Replies()

@@ -1,7 +1,9 @@
 """Jinja, set up so that a mistake in a template is reported at its line."""
 
+import re
 import traceback
 from collections.abc import Mapping
+from contextlib import suppress
 
 from jinja2 import (
     BytecodeCache,
@@ -33,6 +35,11 @@ class Templates:
         )
         self._environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
         self._environment.globals.update(shared)
+
+    def compile(self, names: re.Pattern[str]) -> None:
+        for name in filter(names.fullmatch, self._sources.theme):
+            with suppress(TemplateSyntaxError):  # `render` reports it
+                self._environment.get_template(name)
 
     def render(self, name: str, /, **context: object) -> str:
         try:

@@ -3,7 +3,7 @@
 import gzip
 import re
 from collections.abc import Callable, Mapping, Sequence
-from functools import partial, reduce
+from functools import lru_cache, partial, reduce
 from itertools import groupby
 from operator import attrgetter, or_
 from pathlib import Path
@@ -31,6 +31,7 @@ from .shown import BlockRenderer
 if TYPE_CHECKING:
     from ..markdown import Typesetter
 
+_USUAL_TEMPLATES = re.compile(r"(?:partials/(?!whole_book).*|base|page|figure|chart|panel|contents|404)\.html")
 _LEADING_HEADING = re.compile(r"\s*(<h1\b.*?</h1>)", re.DOTALL)
 
 
@@ -49,9 +50,14 @@ class Theme:
             "license_address": license_address(settings.license),
         }
         self._templates = Templates(sources, cache, shared)
+        self._contents = lru_cache(maxsize=2)(self._rendered_contents)
 
     def block_renderer(self, outcome: Outcome, typesetter: "Typesetter") -> Callable[[int], str]:
         return BlockRenderer(self._templates, outcome, typesetter)
+
+    def prepare(self) -> None:
+        self._templates.compile(_USUAL_TEMPLATES)
+        self._assets.files(Needs(frozenset({"shell", "search", "main"})))
 
     def script(self, name: str) -> str:
         return self._assets.script(name)
@@ -64,7 +70,9 @@ class Theme:
     def shared(self, entries: Sequence[Entry], rendered: Sequence[Rendered]) -> dict[str, bytes]:
         needs = reduce(or_, (page.needs for page in rendered), Needs(frozenset({"shell", "search"})))
         taken = {entry.url.lower() for entry in entries}
-        texts = {url: self._contents(url, entries) for url in ("index.html", "contents.html") if url not in taken}
+        texts = {
+            url: self._contents(url, tuple(entries)) for url in ("index.html", "contents.html") if url not in taken
+        }
         if "404.html" not in taken:
             styles, script = Markup(self._assets.styles()), Markup(self.script("lost"))
             texts["404.html"] = self._templates.render("404.html", styles=styles, script=script)
@@ -129,7 +137,7 @@ class Theme:
             notices=notices,
         )
 
-    def _contents(self, url: str, entries: Sequence[Entry]) -> str:
+    def _rendered_contents(self, url: str, entries: Sequence[Entry]) -> str:
         title = (self.settings.title if url == "index.html" else "") or self.words["contents"]
         listed = "".join(entry.title_html + entry.summary_html for entry in entries)
         needs = Needs(frozenset({"shell", "search"}), math_characters(listed))
