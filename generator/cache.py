@@ -74,6 +74,8 @@ class Cache:
                     elif status.st_mtime < time.time() - _ABANDONED_SECONDS:
                         Path(path).unlink()
         for _, size, path in sorted(entries, reverse=True):
-            if (limit := limit - size) < 0:
+            if size <= limit:
+                limit -= size
+            else:
                 with suppress(OSError):
                     Path(path).unlink()

@@ -65,7 +65,6 @@ class BuildContext:
         results = Cache(self.cache.folder / f"words-{digest(repr(words))}") if words else self.cache
         self.run_options = RunOptions(results, settings.limits, public=settings.public, words=words)
         self.key = digest(environment_digest(), self.theme.fingerprint, repr(settings))
-        self.is_trimmed = False
         self._recent: dict[str, tuple[str, Any]] = {}
 
     def recall(self, place: str, key: str) -> Any:

@@ -30,9 +30,8 @@ def make_site(run: BuildRun) -> Site:
     links = Links(run, sources, [source.file for source in chapters], articles)
     generated = render_site(run, context, articles, links)
     links.follow_all(context.settings, _links_by_file(run, context, chapters, articles), generated)
-    if run.ran or not context.is_trimmed:  # in a preview, edits to the prose add next to nothing
+    if run.ran or not run.drafts:  # in a preview, edits to the prose add next to nothing
         context.cache.trim(context.settings.limits.cache_bytes)
-        context.is_trimmed = True
     return Site(context, articles, generated | links.files)
 
 

@@ -104,6 +104,7 @@ class Call(Node):
     function: Function
     equivalent: Node | None = None  # the same value as the tracer found it, by following a loop or a routine
     reason: Unsupported | None = None  # why it has none
+    is_formula: bool = False  # it follows no control, but is too large for the page to be given its value
     tolerance: float = 0  # how far the equivalent may be from it, if it is the result of an iterative method
 
 

@@ -142,7 +142,7 @@ class Lowering:
             return None
 
     def _lower(self, node: Call | Cond) -> Lowered:
-        builder = Builder(self.graph, node.site)
+        builder = Builder(self.graph, node.site, is_for_formula=isinstance(node, Call) and node.is_formula)
         if isinstance(node, Cond):
             test, *arms = (self._operand(builder, source) for source in node.inputs)
             reached = [arm for arm in arms if not isinstance(arm, Term) or arm.type != NEVER] or arms

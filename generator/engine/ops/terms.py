@@ -19,6 +19,8 @@ from ..values import SCALARS, SEQUENCES, kind_of, portable, stored
 from .primitives import Operand, Primitive
 from .registry import Recipe, operation_of
 
+LARGE = 1000  # numbers
+
 
 class Ambiguous(Unsupported):
     """A recipe asked for the kind of a value that has several. Lowering then tries it once for each."""
@@ -31,6 +33,7 @@ class Builder:
     graph: Graph
     site: Site
     assumptions: list["Term"] = field(default_factory=list)
+    is_for_formula: bool = False  # so a large result is left to the page even if no input is live
 
     @contextmanager
     def active(self) -> Iterator[None]:
@@ -116,9 +119,13 @@ def op(name: str, *inputs: Any, options: tuple[Any, ...] = ()) -> Any:
     kind = primitive.type_given(map(_operand, inputs))
     if builder is None:
         try:
-            return primitive.run(*inputs)
+            result = primitive.run(*inputs)
         except (ValueError, IndexError) as error:  # as the real call does, where it is reached
             raise Unsupported(f"it fails ({error})") from None
+        builder = _ACTIVE.get(None)
+        if not (builder and builder.is_for_formula and np.size(result) >= LARGE):
+            return result
+        kind = Type.of(result)
     node = builder.graph.call(primitive, [node_of(builder, item) for item in inputs], builder.site)
     # In a loop only an array that is passed on whole remembers its kind.
     forgets = node.region is not None and name not in ("append", "put", "check", "narrow")

@@ -26,7 +26,7 @@ from ..run import DIRECT
 from ..tables.frozen import Invocation
 from ..tables.global_state import UNTOUCHED, drawn_from
 from ..values import GENERATORS, GLOBAL_GENERATORS, SCALARS, SEQUENCES, Display, identity, is_frame
-from . import records, shortcuts
+from . import formulas, records, shortcuts
 from .branches import by_cases, holds_display
 from .heap import ATOMS, Reach, Snapshot
 from .live import Live, LiveMethod, Sharing
@@ -92,6 +92,8 @@ def call(tracer: Recorder, function: Any, args: Args, kwargs: Keywords) -> Any:
             return tracer.native(function, *args, **kwargs)
     is_plain = not (reach.lives or reach.makes_controls or reach.draws_live or (reach.shows and tracer.graph.region))
     if is_plain and (result := _call_natively(tracer, reach, function, args, kwargs)) is not NotImplemented:
+        if formulas.is_large(result) and not (reach.has_data or reach.has_code or tracer.is_at_a_row):
+            formulas.note(tracer, function, args, kwargs, result)
         return result
     if traced := _traced_version(tracer, function):
         # A part of a routine is never a table: the real function is, with the reason.
@@ -324,7 +326,7 @@ def _recorded(tracer: Recorder, operation: Operation, function: Any, args: Args,
             if not tracer.checks:  # a loop is compared as a whole with numpy's own
                 tracer.conventions[function] = operation.convention
             return node
-    return tracer.record(function, *args, **kwargs)
+    return tracer.record(function, *formulas.in_place_of_arrays(tracer, operation, args), **kwargs)
 
 
 def _is_view(tracer: Recorder, operation: Operation, function: Any, args: Args, kwargs: Keywords) -> bool:

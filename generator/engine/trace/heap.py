@@ -37,6 +37,7 @@ class Heap:
         self.data: dict[int, Any] = {}  # by id: objects that come from files which are not public
         # Forms of records, and their array fields, that the loop being traced changes in place; and any ever moved.
         self.uses: dict[str, set[Hashable]] = {"changed": set(), "moved": set()}
+        self.formulas: dict[Hashable, Any] = {}  # nodes, by the identity of the large fixed array that each gives
         self.printed = CellType("")  # by the loop being traced
         self._namespaces: dict[int, Namespace] = {}
 

@@ -25,7 +25,7 @@ from ..tables.effects import Namespace, generator_state, parts_of
 from ..tables.precomputed import PlainRun, Rerun
 from ..tables.store import Store
 from ..values import GLOBAL_GENERATORS, SCALARS, identity
-from . import calls, operators
+from . import calls, formulas, operators
 from .heap import Reach, Snapshot
 from .iteration import IterationTracer
 from .live import Live
@@ -164,6 +164,9 @@ class Tracer(IterationTracer):
             self.mark_as_data(value, *values, *(before.changes().targets if before else ()))
         else:
             self.data_names.difference_update(assigned)
+            is_large = any(formulas.is_large(namespace[name]) for name in assigned)
+            if is_large and formulas.is_formula(unit.tree, namespace):
+                self.evaluate(unit.tree.value, self.frames[-1])  # call by call, so that each is noted
         return value
 
     def _rerun(self, unit: CodeUnit, namespace: dict[str, Any], reach: Reach, cause: Unsupported) -> Any:
