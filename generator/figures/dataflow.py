@@ -29,9 +29,9 @@ _FORMAT = re.compile(r"(?:\.[0-9]+[f%])?")
 _NEIGHBOUR = re.compile(rf'\(data\(("\w+")\)\[datum\.{ROW} \+ (-?[0-9]+)\] \|\| datum\)\[("(?:[^"\\]|\\.)*")\]')
 
 _DISCRETE = ("band", "point", "ordinal")
-_CONTINUOUS = ("linear", "log", "pow", "sqrt")
+_CONTINUOUS = ("linear", "log", "pow", "sqrt", "symlog")
 _SCALE_OPTIONS = {"nice", "zero", "reverse", "clamp", "round", "exponent", "domainMin", "domainMax", "align"}
-_SCALE_OPTIONS |= {"padding", "paddingInner", "paddingOuter"}
+_SCALE_OPTIONS |= {"padding", "paddingInner", "paddingOuter", "constant"}
 _SHADES = 60  # stretches into which a blend of colours is cut
 
 
@@ -140,7 +140,9 @@ class Dataflow:
         name = data["name"]
         if count:
             return self._apply(data["transform"][count - 1], self._table(name, count - 1))
-        if data.get("format") or data.keys() - {"name", "source", "transform", "format"}:
+        numeric = set(parse) if isinstance(parse := data.get("format", {}).get("parse"), dict) else set()
+        is_simple = data.get("format", {}) in ({}, {"parse": dict.fromkeys(numeric, "number")})
+        if not is_simple or data.keys() - {"name", "source", "transform", "format"}:
             raise NotPlain(f"the way in which `{name}` is read")
         if isinstance(data.get("source"), str):
             return self.table(data["source"])
@@ -149,7 +151,12 @@ class Dataflow:
                 raise NotPlain(f"the dataset `{name}`")
             return Table(self.literal(0), lambda _: self.literal([]))
         length = self.step("length", name)
-        return Table(length, lambda key: self._row_numbers(length) if key == ROW else self.step("column", name, key))
+
+        def column(key: str) -> int:
+            cells = self._row_numbers(length) if key == ROW else self.step("column", name, key)
+            return self.step("each", "toNumber($1[i])", [length, cells]) if key in numeric else cells
+
+        return Table(length, column)
 
     def _row_numbers(self, length: int) -> int:
         return self.step("each", "i", [length])
@@ -229,7 +236,7 @@ class Dataflow:
             options |= {"reverse": False, "blend": True}
         elif _is_explicit(given, kind):
             range_ = self.literal(given)
-        elif kind == "ordinal" and isinstance(given, dict) and "scheme" in given:
+        elif kind == "ordinal" and (isinstance(given, str) or "scheme" in given):
             # How many colours a scheme gives depends on the domain, so they are the picture's own.
             self.readings[key := f"range {scale['name']}"] = f"join(range('{scale['name']}'), ';')"
             range_, options = self.step("list", key), options | {"reverse": False}

@@ -102,7 +102,7 @@ def _mark(flow: Dataflow, mark: Spec, data: str | None, keys: list[str], size: d
     for channel, rules in _encoding(mark, config).items():
         if channel not in f"{_PAINT} {_PLACE} {_CHANNELS[kind]}".split():
             raise NotPlain(f"the channel `{channel}`")
-        if channel == "interpolate" and rules.get("value") not in _CURVES:
+        if channel == "interpolate" and rules not in ({"value": curve} for curve in _CURVES):
             raise NotPlain("a smooth curve")
         if isinstance(rules, dict) and rules.keys() == {"value"} and channel not in _PLACE.split():
             fixed[channel] = json.loads(_rules(rules))

@@ -58,7 +58,7 @@ def _draw(draft: Draft, start: Start) -> Drawing:
     return Drawing(
         pictures=with_shared_images(*pictures),
         script=compact(script).replace("<", "\\u003c"),
-        scripts=(vega, "live", "tools", *["direct"] * is_plain, *["raster"] * bool(draft.rasters)),
+        scripts=(vega, "live", "tools", *["direct", "canvas"] * is_plain, *["raster"] * bool(draft.rasters)),
         recipe=compact(shared | {"spec": spec | {"datasets": start.datasets}, "depends": draft.depends}),
         summary=summarise(draft.spec, start),
         off_scale=bool(re.search(f"role-{OFF_SCALE}[^>]*[^/]><path", pictures[0].svg)),

@@ -58,7 +58,7 @@ class Seen:
         if live:
             self.stage.evaluate("(stage) => stage.scrollIntoView({block: 'center'})")
             self.figure.locator(".chart-picture:only-child").wait_for()
-            self.stage.evaluate("async (stage) => void (await stage.parentNode.figure.load())")
+            self.stage.evaluate("async ({parentNode: {figure}}) => (await figure.load(), void await figure.catchUp())")
 
     @property
     def picture(self):

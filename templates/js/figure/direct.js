@@ -1,7 +1,7 @@
 /** Moves a plain chart's marks without Vega, in a picture whose axes and legends Vega drew. */
 
 import { LiveColumns, columnsOfRows } from "./direct/columns.js";
-import { Layer } from "./direct/layer.js";
+import { Layer, MOST_SVG_ITEMS } from "./direct/layer.js";
 import { Steps } from "./direct/steps.js";
 
 /**
@@ -22,21 +22,25 @@ export class DirectChart {
   #scene;
   /** @type {Map<Program, Steps>} */
   #steps = new Map();
-  /** @type {Map<string, import("./direct/columns.js").Columns>} */
-  #datasets = new Map();
   #look = "";
+  /** Paints crowded marks, once it is loaded. @type {typeof import("./canvas.js") | undefined} */
+  #painter;
   #figure;
   #live;
 
   /** @param {import("./index.js").Figure} figure */
   constructor(figure) {
     const { plan, page } = (this.#figure = figure);
-    for (const [name, rows] of Object.entries(plan.datasets)) this.#datasets.set(name, columnsOfRows(rows));
-    this.#live = Object.entries(plan.sources).map(([name, { parts }]) => {
-      const columns = new LiveColumns(page.model, parts);
-      this.#datasets.set(name, columns);
-      return columns;
-    });
+    const sources = Object.entries(plan.sources);
+    this.#live = new Map(sources.map(([name, { parts }]) => [name, new LiveColumns(page.model, parts)]));
+  }
+
+  /** Fetch the script for crowded marks, if there are any. Without it they are SVG. */
+  async ready() {
+    const { page, plan } = this.#figure;
+    if (this.#painter || !(plan.layouts.wide.items > MOST_SVG_ITEMS || this.#layers.some((layer) => layer.crowded)))
+      return;
+    this.#painter = await page.loadScript("canvas");
   }
 
   /** The layouts share a program unless the build gave them one each. @returns {Program} */
@@ -63,7 +67,7 @@ export class DirectChart {
     const { element, scene, pin, pinned } = figure.picture;
     const steps = this.#steps.get(program) ?? new Steps(program.steps);
     this.#steps.set(program, steps);
-    for (const columns of this.#live) columns.refresh();
+    for (const columns of this.#live.values()) columns.refresh();
     const signals = { ...figure.signals(), framing };
     steps.run((kind, name, column) => {
       const reading = scene.readings[name];
@@ -71,7 +75,7 @@ export class DirectChart {
       if (kind === "number") return Number(reading);
       if (kind === "numbers") return reading.split(",").map(Number);
       if (kind === "list") return reading.split(";");
-      const dataset = this.#datasets.get(name) ?? columnsOfRows(pinned?.[name] ?? []);
+      const dataset = this.#live.get(name) ?? columnsOfRows(figure.plan.datasets[name] ?? pinned?.[name] ?? []);
       return kind === "length" ? dataset.length : dataset.column(column);
     });
     const holds = Object.entries(program.held).every(([key, step]) => agrees(steps.values[step], scene.readings[key]));
@@ -82,7 +86,8 @@ export class DirectChart {
       this.#layers = layersOf(program, element, scene);
       this.#scene = scene;
     }
-    for (const layer of this.#layers) layer.draw(steps, figure.printing ? undefined : scene.size);
+    const painter = figure.printing ? undefined : this.#painter;
+    for (const layer of this.#layers) layer.draw(steps, painter && ((group) => new painter.Canvas(group, scene.size)));
     figure.warn(this.#layers.some(({ mark }) => mark.warns && steps.values[mark.length] > 0));
     return true;
   }

@@ -42,6 +42,7 @@ import { startDragging } from "./drag.js";
  */
 
 const NEAR = 200; // pixels from the window at which a figure counts as in view
+const PATIENCE = 500; // milliseconds for which a plain figure leaves the network to the rest of the page
 
 export class Figure {
   /** Undefined until the browser has said. @type {boolean | undefined} */
@@ -80,8 +81,8 @@ export class Figure {
       this.pictures[layout] = { element: picture, scene: this.plan.layouts[layout].scene };
     }
     /** @param {string} name */
-    const script = (name) => /** @type {any} */ (part(name)).exports;
-    if (this.plan.layouts.wide.direct) this.direct = new (script("direct").DirectChart)(this);
+    const script = (name) => /** @type {any} */ (part(name))?.exports;
+    if (this.plan.layouts.wide.direct && script("direct")) this.direct = new (script("direct").DirectChart)(this);
     /** @type {import("./raster.js").Raster[]} */
     this.rasters = this.plan.rasters.length ? script("raster").rastersOf(this) : [];
   }
@@ -93,6 +94,7 @@ export class Figure {
       page.loadScript(this.plan.vega),
       page.loadScript("live"),
       page.model.unpack(this.slots),
+      this.direct?.ready(),
     ]);
     return (this.chart ??= new live.LiveChart(this, vega));
   }
@@ -108,6 +110,11 @@ export class Figure {
   /** Another of the figure's views is chosen, so this one's slots hold placeholders. */
   get hidden() {
     return Boolean(this.element.closest("[hidden]"));
+  }
+
+  /** Whether it shows the present state. */
+  get settled() {
+    return !this.#stale && !this.#work && !this.#failure && !this.page.waiting;
   }
 
   /** @returns {import("./scene.js").Framing} */
@@ -219,7 +226,7 @@ export class Figure {
     this.touched = true;
     do {
       try {
-        await (this.direct ?? this.chart ?? this.load());
+        await (this.direct ? this.direct.ready() : (this.chart ?? this.load()));
         const { page, slots } = this;
         // A print cannot wait, so its loops run to their end as they are read.
         while (!this.printing && (page.waiting || !page.model.prepared(slots)))
@@ -295,8 +302,18 @@ export async function startFigures(page, painted) {
   );
   let dragging = false;
   page.subscribe((change) => void (dragging = change.dragging));
+
+  /** Fetch Vega, and start it unless a drag goes on. A failure is reported if it comes to be needed. @param {Figure} figure */
+  async function warmUp(figure) {
+    if (figure.chart) return;
+    const chart = await figure.load().catch(() => {});
+    await idle();
+    if (!dragging) void chart?.vega;
+  }
+
   for (const [element, figure] of figures) {
     page.subscribe((change) => figure.follow(change), figure.needs);
+    for (const type of ["pointerenter", "focus"]) figure.stage.addEventListener(type, () => warmUp(figure));
     figure.stage.tabIndex = 0;
     startDragging(figure);
     for (const button of all("[data-tool]", element)) {
@@ -306,22 +323,19 @@ export async function startFigures(page, painted) {
     }
     element.dispatchEvent(new Event("drawn"));
   }
+  // The first figure is the likeliest to be moved before the browser has said which are in view.
+  const [first] = figures.values();
+  if (first?.direct) page.model.unpack(first.slots).catch(() => {}); // drawing reports a failure
   await painted;
-
-  /** Vega is fetched and started when the page has nothing else to do. @param {Figure} figure */
-  async function warmUp(figure) {
-    await idle();
-    const chart = await figure.load();
-    idle().then(() => dragging || chart.vega);
-  }
 
   /** @param {Figure | undefined} figure @param {boolean} near */
   async function approach(figure, near) {
     if (figure) figure.near = near;
     if (!near || !figure || figure.hidden) return;
+    // The build's picture is right, so drawing it again only makes the first move quicker.
+    if (figure.direct && !figure.touched && !figure.pin && figure.atStart()) await idle();
     await figure.catchUp();
-    // A failure to load is reported if the figure comes to need Vega.
-    if (!figure.chart) await warmUp(figure).catch(() => {});
+    setTimeout(() => warmUp(figure), PATIENCE);
   }
 
   const watcher = new IntersectionObserver(

@@ -67,7 +67,9 @@ export class LiveChart {
 
   /** Bring the view to what the page shows, if the marks have moved without it. */
   follow() {
-    return this.#inTurn(() => (this.figure.direct && (this.#behind || !this.view) ? this.#run("hold") : undefined));
+    const { figure } = this;
+    const isBehind = () => figure.direct && figure.settled && (this.#behind || this.#restyled || !this.view);
+    return this.#inTurn(() => isBehind() && this.#run("hold"));
   }
 
   /** The marks that draw data, at their places in the picture. Vega may shift a panel that the page holds still. */

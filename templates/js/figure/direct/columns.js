@@ -2,9 +2,13 @@
 
 /** @typedef {{length: number, column: (name: string) => ArrayLike<unknown>}} Columns */
 
+/** @type {WeakMap<object, Map<string, unknown[]>>} */
+const columnsByRows = new WeakMap();
+
 /** @param {any[]} rows @returns {Columns} */
 export function columnsOfRows(rows) {
-  const made = new Map();
+  const made = columnsByRows.get(rows) ?? new Map();
+  columnsByRows.set(rows, made);
   /** @param {string} name */
   const cells = (name) => rows.map((row) => (row === Object(row) ? row : { data: row })[name]);
   return { length: rows.length, column: (name) => made.get(name) ?? made.set(name, cells(name)).get(name) };

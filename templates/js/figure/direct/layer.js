@@ -1,7 +1,6 @@
 /** One mark's place in a picture, and what is drawn there. */
 
 import { one, setText } from "../../dom.js";
-import { Canvas } from "./canvas.js";
 import { pathsOf } from "./paths.js";
 import { linesOf, shapeOf } from "./shapes.js";
 
@@ -27,7 +26,7 @@ import { linesOf, shapeOf } from "./shapes.js";
  * @typedef {import("./shapes.js").Shape} Shape
  */
 
-const MOST_SVG_ITEMS = 700;
+export const MOST_SVG_ITEMS = 700;
 const CROWDS = ["symbol", "rect", "rule"];
 
 let clips = 0;
@@ -36,7 +35,7 @@ let clips = 0;
 const svgElement = (tag) => document.createElementNS("http://www.w3.org/2000/svg", tag);
 
 export class Layer {
-  /** @type {Canvas | undefined} */
+  /** @type {import("../canvas.js").Canvas | undefined} */
   canvas;
   crowded = false;
   #drawnAt = 0;
@@ -75,8 +74,9 @@ export class Layer {
     return right > left && Math.max(box.left - left, box.top - top, right - box.right, bottom - box.bottom) > 1;
   }
 
-  /** @param {import("./steps.js").Steps} steps @param {number[] | undefined} size of the picture, if a canvas may be used */
-  draw({ values, changedAt, runs }, size) {
+  /** @param {import("./steps.js").Steps} steps
+   * @param {(group: SVGGElement) => import("../canvas.js").Canvas} [canvasFor] if a canvas may be used */
+  draw({ values, changedAt, runs }, canvasFor) {
     if (!this.#inputs.some((step) => step !== undefined && changedAt[step] > this.#drawnAt)) return;
     this.#drawnAt = runs;
     const { type, fixed, all, each, length, series } = this.mark;
@@ -105,7 +105,7 @@ export class Layer {
       return found;
     };
     this.crowded ||= count > MOST_SVG_ITEMS && CROWDS.includes(type);
-    if (size && this.crowded) this.canvas ??= new Canvas(this.#group, size);
+    if (this.crowded) this.canvas ??= canvasFor?.(this.#group);
     this.canvas?.paint(type, count, channels, clip);
     this.#clip(clip);
     const outline = series === undefined ? undefined : pathsOf(type, channels);

@@ -6,7 +6,7 @@ import { ascending, bandspace } from "./library.js";
 
 /** @param {any[]} given @param {any[]} range @param {any} options */
 export function continuous(given, range, options) {
-  const { type, zero = type !== "log", padding, blend } = options;
+  const { type, zero = !type.endsWith("log"), padding, blend } = options;
   let [low, high] = [+given[0], +given[given.length - 1]];
   if (zero) [low, high] = [Math.min(low, 0), Math.max(high, 0)];
   [low, high] = [options.domainMin ?? low, options.domainMax ?? high];

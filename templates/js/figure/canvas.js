@@ -1,10 +1,10 @@
 /** Paints a mark that has too many items for SVG. */
 
-import { make } from "../../dom.js";
-import { isBuiltIn, outlineOf } from "./shapes.js";
-import { press, stampOf } from "./stamps.js";
+import { make } from "../dom.js";
+import { isBuiltIn, outlineOf } from "./direct/shapes.js";
+import { press, stampOf } from "./direct/stamps.js";
 
-/** @typedef {import("./layer.js").Channels} Channels */
+/** @typedef {import("./direct/layer.js").Channels} Channels */
 
 /** Where a group's coordinates start in its picture. @param {any} group @returns {DOMMatrix} */
 function originOf(group) {
@@ -22,14 +22,14 @@ function liftWhatFollows(group) {
     while (below.nextSibling) holder.append(below.nextSibling);
     above = holder;
   }
-  if (above.querySelector(".role-mark, .role-off-scale, text")) below.after(above);
+  if (above.querySelector(":not(g), g[class]:empty")) below.after(above);
 }
 
 export class Canvas {
   element = make("canvas");
   /** Red, green, blue and alpha. @type {Map<string, number[]>} */
   #colours = new Map();
-  /** @type {Map<string, import("./stamps.js").Stamp>} */
+  /** @type {Map<string, import("./direct/stamps.js").Stamp>} */
   #stamps = new Map();
   /** @type {ImageData | undefined} */
   #image;
@@ -41,7 +41,8 @@ export class Canvas {
     const svg = /** @type {SVGSVGElement} */ (group.ownerSVGElement);
     liftWhatFollows(group);
     svg.after(this.element);
-    const zoom = (Math.min(svg.clientWidth / width, svg.clientHeight / height) || 1) * devicePixelRatio;
+    const { clientWidth, clientHeight } = /** @type {Element} */ (svg.parentElement);
+    const zoom = (Math.min(clientWidth / width, clientHeight / height) || 1) * devicePixelRatio;
     Object.assign(this.element, { width: Math.round(width * zoom), height: Math.round(height * zoom) });
     this.#context = /** @type {CanvasRenderingContext2D} */ (this.element.getContext("2d"));
     this.#origin = new DOMMatrix()
@@ -106,7 +107,7 @@ export class Canvas {
     const { size, strokeWidth = 1 } = channels.all;
     const [paints, shape] = [this.#paints(channels), channels.reader("shape")];
     if (this.#stamps.size > 30) this.#stamps.clear();
-    /** @type {{stamp: import("./stamps.js").Stamp, colour: number, alpha: number}[]} */
+    /** @type {{stamp: import("./direct/stamps.js").Stamp, colour: number, alpha: number}[]} */
     let inks = [];
     for (let row = 0; row < count; row++) {
       if (paints.changeAt(row)) {
