@@ -19,6 +19,7 @@ export function startHandles(page) {
     /** @type {HandleLayer | undefined} */
     let layer;
     const names = data(/** @type {Element} */ (chart.parentElement), "handles").split(" ");
-    chart.addEventListener("drawn", () => (layer ??= new HandleLayer(page, chart, names)).place());
+    for (const type of ["drawn", "rescaled"])
+      chart.addEventListener(type, () => (layer ??= new HandleLayer(page, chart, names)).place());
   }
 }

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 from scipy import special
 
 from support.figures import Seen
-from support.readers import axe_violations, expect_sentence, get, set_controls
+from support.readers import Reader, axe_violations, expect_sentence, get, set_controls
 
 START = [[1, 2], [4, 3], [7, 6]]
 CHAPTERS = {
@@ -59,6 +59,19 @@ CHAPTERS = {
         q = point((1, 1), x=(0, 4), y=(0, 4), step=1)
         rows = columns(a=[0, 4], b=[0, 4], side=[["left"], ["right"]])
         figure(alt.Chart(rows).mark_line().encode(x="a", y="b", column="side"), drag=q)
+        ```
+
+        ```scenario
+        r = point((1, 1), x=(0, 4), y=(0, 4), step=1)
+        figure(alt.Chart(columns(a=[0, 4], b=[0, 4])).mark_line().encode(x="a", y="b").interactive(), drag=r)
+        ```
+
+        ```scenario
+        import matplotlib.pyplot as plt
+        s = point((1, 1), x=(0, 4), y=(0, 4), step=1)
+        fig, ax = plt.subplots(figsize=(5, 3))
+        ax.plot([0, 4], [0, 4])
+        figure(fig, drag=s)
         ```
         """,
     "grids": """
@@ -196,6 +209,24 @@ def test_a_handle_is_dragged_in_any_facet(site, open_page):
     page.mouse.move(line["x"] + line["width"] * 3 / 4, line["y"] + line["height"] / 2)
     page.mouse.up()
     expect_value(page, "q", [3, 2])
+
+
+def test_a_handle_follows_a_zoom(site, open_page):
+    page = open_page(site / "sides.html")
+    seen = Seen(page, 3)
+    seen.stage.hover()
+    handle = seen.figure.locator(".handle")
+    before = handle.evaluate("handle => handle.style.translate")
+    page.mouse.wheel(0, 500)
+    expect(handle).not_to_have_css("translate", before)
+    drag(Reader(page, "mouse"), seen, (1, 1), (3, 2))
+    expect_value(page, "r", [3, 2])
+
+
+def test_a_handle_on_a_matplotlib_figure(site, open_page):
+    page = open_page(site / "sides.html")
+    drag(Reader(page, "mouse"), seen_with_handles(page, 4), (1, 1), (3, 2))
+    expect_value(page, "s", [3, 2])
 
 
 def test_a_logarithmic_and_a_reversed_axis(site, open_page):

@@ -81,6 +81,13 @@ def test_an_alternative_may_fail_where_it_is_not_chosen():
     assert cells(outcome, case.item, n=3) == {"share": ["4", "6"]}
 
 
+def test_a_hidden_alternative_is_not_computed():
+    code = "def steps(k):\n    while k != 3:\n        k += 1\n    return k\ntable({'end': [steps(n + far)]}) if n + far < 4 else None"
+    outcome, (switch,) = shown_by(f"far = slider(0, 9999)\n{code}")
+    assert cells(outcome, switch.cases[0].item, n=1) == {"end": ["3"]}
+    assert cells(outcome, switch.cases[0].item, n=4) == {"end": [""]}  # the loop would never end
+
+
 def test_it_may_not_fail_where_it_is_chosen():
     assert "at n=4" in refusal_of(chapter(START + "table({'share': [x[n]]}) if n else None"))
 

@@ -42,6 +42,8 @@ export class LiveChart {
       this.#behind = Boolean(figure.direct);
     });
     if (figure.plan.selects) figure.stage.addEventListener("pointerover", () => this.#tellZoom(), true);
+    for (const type of figure.plan.selects ? ["wheel", "pointerup", "dblclick"] : [])
+      figure.stage.addEventListener(type, () => requestAnimationFrame(() => this.#noteScales()), true);
   }
 
   get vega() {
@@ -222,6 +224,13 @@ export class LiveChart {
     element.ariaHidden = "true";
     const pinned = this.plan.pinned.map((name) => [`pinned_${name}`, [...view.data(`pinned_${name}`)]]);
     figure.show(this.layout, { element, scene: sceneOf(view), pin: this.#pin, pinned: Object.fromEntries(pinned) });
+  }
+
+  /** The reader may have zoomed or panned, which Vega does without the page. */
+  #noteScales() {
+    if (!this.view) return;
+    this.figure.picture.scene = sceneOf(this.view);
+    this.figure.element.dispatchEvent(new Event("rescaled"));
   }
 
   /** Vega takes pointer positions to be in its own pixels. The build's selections correct them by this signal. */
