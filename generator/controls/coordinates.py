@@ -186,7 +186,7 @@ def points(
     if most > _MOST_POINTS:
         raise UsageError(f"{most:,} points are over the limit of {_MOST_POINTS:,}", "let the reader move fewer")
     if not 0 <= least <= len(start) <= most or not most:
-        what = f"{len(start)} points cannot start a set of {least} to {most}"
+        what = f"a set of {least} to {most} points cannot start with {len(start)}"
         raise UsageError(what, "change `min_length` or `max_length`")
     return _made(Points, start, _plane(start, x, y, step), (int(least), int(most)), label)
 

@@ -40,7 +40,7 @@ def test_outside_a_build_a_control_is_its_starting_array(make, value):
         ("points([(slider(0, 3), 2)])", "cannot follow another control"),
         ("points([1, 2])", "the shape (2,)"),
         ("points([(1, 2), (3,)])", "differ in length"),
-        ("points([(1, 2)], min_length=2)", "1 points cannot start a set of 2 to 1"),
+        ("points([(1, 2)], min_length=2)", "points cannot start with 1"),
         ("points([(1, 2)], max_length=10**6)", "over the limit of 1,000"),
         ("points([], max_length=3)", "`x` has no range"),
         ("matrix(np.zeros((2, 2, 2)))", "cannot have the shape"),
@@ -52,6 +52,7 @@ def test_outside_a_build_a_control_is_its_starting_array(make, value):
         ("figure(plot.lines([1, 2], [1, 2], x_log=True), drag=point((1, 1), x=(0, 2)))", "can reach 0 on a log axis"),
         ("assert points([(1, 2), (3, 4)])[:, 0].std() > 0", "the claim fails"),
         ("assert point((1, 1), x=(0, 2), y=(0, 2)).sum() < 4", "the claim fails"),
+        ("expose(y=np.argsort(points([(1, 2), (3, 4)], step=1, max_length=9)[:, 0]))", 'kind="stable"'),
         ("audio(np.zeros(9))", "needs its `rate`"),
         ("audio(np.zeros(9), rate=slider(0, 8000, step=1000, value=8000))", "cannot have the rate 0"),
         ("audio(np.zeros((3, 9)), rate=8000)", "is not a sound"),
@@ -112,3 +113,9 @@ def test_the_usual_summaries_of_points_run_in_the_page(fit):
     data = np.array([(0.5, 2), (3, 1), (4, 7), (2, 2), (1, 0)])
     found = PageModel(outcome.model).read(json.loads(outcome.model)["variables"]["y"], {"data": data.ravel().tolist()})
     np.testing.assert_allclose(found, plain_python(code, [], data=data)["y"], rtol=1e-9)
+
+
+def test_a_guarded_inverse_is_shown_though_its_zeros_differ_in_the_last_bit():
+    code = "A = matrix([[2, 1], [1, 1]], lo=-3, hi=3, step=0.1)\nok = abs(np.linalg.det(A)) > 1e-9"
+    (value,) = outcome_of(chapter(code, "{{ np.linalg.inv(A) if ok else np.zeros((2, 2)) }}")).values
+    assert value.text == "1, -1, -1, 2"

@@ -82,7 +82,8 @@ def test_an_alternative_may_fail_where_it_is_not_chosen():
 
 
 def test_a_hidden_alternative_is_not_computed():
-    code = "def steps(k):\n    while k != 3:\n        k += 1\n    return k\ntable({'end': [steps(n + far)]}) if n + far < 4 else None"
+    code = "def steps(k):\n    while k != 3:\n        k += 1\n    return k\n"
+    code += "table({'end': [steps(n + far)]}) if n + far < 4 else None"
     outcome, (switch,) = shown_by(f"far = slider(0, 9999)\n{code}")
     assert cells(outcome, switch.cases[0].item, n=1) == {"end": ["3"]}
     assert cells(outcome, switch.cases[0].item, n=4) == {"end": [""]}  # the loop would never end

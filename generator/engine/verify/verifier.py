@@ -19,7 +19,7 @@ from ..control import Control, State, describe_state
 from ..emit.program import Program
 from ..errors import Failure, Unsupported
 from ..ir.interpreter import Grid
-from ..ir.nodes import Cond, Loop, Node, controls_of, upstream
+from ..ir.nodes import Cond, Loop, Node, controls_of, title, upstream
 from ..ops.lowering import primitive_of
 from ..plan.cut import is_inexact
 from ..tables.domains import Domains
@@ -34,7 +34,7 @@ _COMPARE_WORK = 4000  # the interpreter's operations on small arrays
 _STEP_WORK = 60
 _PAGE_WORK_A_CALL = 50_000  # the page's operations on numbers that count as one of the interpreter's
 _LONG_CHAIN = 60  # steps after an inexact one, which may magnify its last bit
-_NUMBER = re.compile(r"-?\d[\d,_]*(?:\.\d+)?(?:[eE][-+]?\d+)?")
+_NUMBER = re.compile(r"-?\d+(?:[,_]\d+)*(?:\.\d+)?(?:[eE][-+]?\d+)?")
 _TOLERANCE_FIX = "compare with a tolerance, as in `a <= b * (1 + 1e-9)` or `np.isclose(a, b)`"
 
 
@@ -208,6 +208,9 @@ class Verifier:
             if not node.guarded:
                 self.interpreter.require(node, state)
             return None
+        if isinstance(ours, PageError) and title(node) == "`argsort`" and not ours.is_endless:
+            what = f"numpy leaves the order of equal values open, and there are some at {at}"
+            return Finding(node, Unsupported(what, 'give it `kind="stable"`', site=node.site), True, is_mistyped=True)
         if isinstance(ours, PageError):
             fails = Unsupported(f"the page cannot compute it at {at} ({ours.message})", site=node.site)
             return None if ours.is_endless else Finding(node, fails, is_wrong=True, is_mistyped=True)
