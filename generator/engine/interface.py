@@ -44,7 +44,7 @@ def shown_node(value: Any) -> Node:
     tracer, node = tracing(), node_of(value)
     assert tracer is not None
     kind = tracer.lowering.type_of(node)
-    if kind.form and not kind.form.is_mutable:  # named tuples, which the page holds field by field
+    if kind.form and issubclass(kind.form.owner, tuple | np.matrix):  # the page holds these field by field
         node = tracer.record(np.array, node)
     kinds = tracer.lowering.type_of(node).kinds
     return tracer.record(python.real, node) if "c" in kinds and len(kinds) > 1 else node

@@ -161,6 +161,8 @@ class Form:
             return self.holder([self.single(*row) for row in zip(*fields, strict=False)])
         if issubclass(self.owner, tuple):
             return tuple.__new__(self.owner, fields)
+        if self.owner in (np.matrix, np.poly1d):
+            return self.owner(*fields)
         named = dict(zip(self.names, fields, strict=True))
         if self.owner is dict or self.owner.__name__ == "Series":
             return self.owner(named)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 
 import numpy as np
 
-from .nodes import Call, Cond, Constant, Input, Loop, Node, Region, Result, body_of, upstream
+from .nodes import Call, Cond, Constant, Input, Loop, Node, Region, Result, body_of, target_of, upstream
 
 
 def print_graph(targets: Iterable[Node], remark: Callable[[Node], str] = lambda _: "") -> str:
@@ -28,12 +28,21 @@ class _Printer:
             return _literal(node)
         if isinstance(node, Input):
             return node.control.name
+        if same := self._same_as(node):
+            return self.name(same)
         return self.names.setdefault(node, f"%{len(self.names)}")
+
+    def _same_as(self, node: Node) -> Node | None:
+        """The node that this one only repeats, unless there is something to say of it."""
+        if not isinstance(node, Call) or self.remark(node):
+            return None
+        is_truth = target_of(node) is bool and str(node.inputs[0].type) == "bool"
+        return node.equivalent or (node.inputs[0] if is_truth else None)
 
     def block(self, nodes: Iterable[Node], body: Region | None, indent: str) -> Iterator[str]:
         opened: list[Region] = []
         for node in nodes:
-            if isinstance(node, Constant | Input):
+            if isinstance(node, Constant | Input) or self._same_as(node):
                 continue
             arms = [region for region in node.region or () if body and body in region and region is not body][::-1]
             for depth, arm in enumerate(arms):

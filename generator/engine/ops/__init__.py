@@ -4,6 +4,7 @@ Importing a module of recipes registers them.
 """
 
 from . import (
+    arranging,
     calculus,
     decompositions,
     densities,
@@ -14,6 +15,7 @@ from . import (
     indexing,
     language,
     linear_systems,
+    matrices,
     polynomials,
     records,
     reductions,
@@ -22,6 +24,7 @@ from . import (
 )
 
 __all__ = [
+    "arranging",
     "calculus",
     "decompositions",
     "densities",
@@ -32,6 +35,7 @@ __all__ = [
     "indexing",
     "language",
     "linear_systems",
+    "matrices",
     "polynomials",
     "records",
     "reductions",

@@ -3,7 +3,10 @@
 import operator
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any
+
+import numpy as np
 
 from .. import python
 from ..errors import require
@@ -129,6 +132,39 @@ def _register(pandas: Any) -> None:
             return Record(Form(pandas.Series, value.form.names), tuple(row[i] for i in range(len(value.fields))))
         require(is_series(value) or (isinstance(value, Term) and value.type.is_series))
         return apply(operator.getitem, as_array(value), key)
+
+    @on_records(pandas.Series)
+    def new_series(data: Any, *, name: Any = None) -> Any:
+        require(not isinstance(data, Record | dict) and ndim(data) == 1 and not type_of(data).is_series)
+        return series(frame({"": data}), "")
+
+    def for_series(name: str, body: Recipe) -> None:
+        """pandas passes over NaN, where numpy would not."""
+
+        def rule(value: Any, /, *args: Any, **kwargs: Any) -> Any:
+            if not (isinstance(value, Term) and value.type.is_series):
+                return None
+            require(has_kind(value, "bif"))
+            assume(~np.isnan(as_array(value)))
+            result = call_recipe(body, [value, *args], kwargs)
+            return declared(result, replace(value.type, kinds=result.type.kinds)) if ndim(result) else result
+
+        on_records(Method(name))(rule)
+
+    def at_position(find: Any, value: Any) -> Any:
+        require(type(value.type.labels) is tuple and value.type.labels[0] == "counted", "the page has no labels")
+        return apply(find, as_array(value))
+
+    for_series("std", lambda value, *, ddof=1: apply(np.std, as_array(value), ddof=ddof))
+    for_series("var", lambda value, *, ddof=1: apply(np.var, as_array(value), ddof=ddof))
+    for_series("median", lambda value: apply(np.median, as_array(value)))
+    for_series("quantile", lambda value, q=0.5: apply(np.quantile, as_array(value), apply(float, q)))
+    for_series("cumsum", lambda value: apply(np.cumsum, as_array(value)))
+    for_series("cumprod", lambda value: apply(np.cumprod, as_array(value)))
+    for_series("abs", lambda value: abs(as_array(value)))
+    for_series("diff", lambda value: apply(np.diff, as_array(value), prepend=np.nan))
+    for_series("idxmax", partial(at_position, np.argmax))
+    for_series("idxmin", partial(at_position, np.argmin))
 
     @on_records(operator.getitem)
     def of_row(row: Any, name: Any) -> Any:

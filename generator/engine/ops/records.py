@@ -7,6 +7,8 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
+import numpy as np
+
 from .. import python
 from ..errors import Unsupported, require
 from ..ir.types import Type
@@ -207,7 +209,11 @@ def _columns(value: Any) -> Any:
 
 @on_records(getattr)
 def attribute(value: Any, name: Any) -> Any:
-    has_attributes = isinstance(value, Record) and not value.form.holder and value.form.owner not in (dict, tuple)
+    has_attributes = (
+        isinstance(value, Record)
+        and not value.form.holder
+        and value.form.owner not in (dict, tuple, np.matrix, np.poly1d)
+    )
     return value.field(name) if has_attributes else None
 
 

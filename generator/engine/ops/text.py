@@ -1,7 +1,6 @@
 """Numbers as text: f-strings, `format`, `%` and live values in sentences."""
 
 import re
-from collections.abc import Callable
 from functools import partial, reduce
 from string import Formatter
 from typing import Any
@@ -12,6 +11,7 @@ from .. import formatting
 from ..errors import require
 from ..formatting import browser_spec
 from ..ir.types import Builtin, Type
+from .array_text import array_text
 from .registry import Method, recipe
 from .terms import Term, assume, cast, has_kind, is_a, is_symbolic, length, ndim, op, type_of
 
@@ -31,6 +31,8 @@ def _format(style: str, value: Any, spec: Any = "") -> Any:
 def format_(value: Any, spec: Any = "") -> Any:
     if is_symbolic(value) and is_a(value, list, tuple) and type(spec) is str and not spec:
         return repr_(value)
+    if isinstance(value, Term) and value.type.shape and value.type.is_a(np.ndarray) and type(spec) is str and not spec:
+        return array_text(value)
     if not isinstance(value, Term):
         require(type(spec) is str and type(value) not in (list, tuple))
         return format(value, spec)
@@ -112,10 +114,12 @@ def format_method(template: str, *args: Any, **kwargs: Any) -> Any:
 
 def percent_format(template: str, values: Any) -> Any:
     remaining = iter(values if type(values) is tuple else (values,))
-    converters: dict[str, Callable[[Any], Any]] = {"d": lambda x: cast(x, "i"), "s": format_}
-    pieces = re.split(r"%([+ ]?0?\d*(?:\.\d+)?[deEfgG]|s|%)", template)
+    pieces = re.split(r"%(-?[+ ]?0?\d*(?:\.\d+)?[dieEfgGs]|%)", template)
     require("%" not in "".join(pieces[::2]))
     for index, spec in list(enumerate(pieces))[1::2]:
         if spec != "%":
-            pieces[index] = format_(converters.get(spec[-1], lambda x: cast(x, "f"))(next(remaining)), spec)
+            value, kind = next(remaining), spec[-1].replace("i", "d")
+            value = format_(value) if kind == "s" else cast(value, "i" if kind == "d" else "f")
+            align = "<" if spec[0] == "-" else ">" if kind == "s" else ""
+            pieces[index] = format_(value, align + (spec[1:-1].lstrip("0") if spec[0] == "-" else spec[:-1]) + kind)
     return join_text(*pieces)

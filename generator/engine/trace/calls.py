@@ -227,6 +227,10 @@ def _call_foreign(tracer: Recorder, reach: Reach, function: Any, owner: Any, arg
         assert operation is not None
         records.note_moved(tracer, *args)
         return record(tracer, operation, function, args, kwargs)
+    if isinstance(function, np.poly1d) and not kwargs:
+        return call(tracer, np.polyval, [function.coeffs, *args], {})
+    if getattr(function, "__name__", "") == "_lambdifygenerated":  # sympy's: numpy's calls, which a live value takes
+        return or_precomputed(tracer, reach, partial(tracer.native, function, *args, **kwargs), real)
     if type(function) is np.vectorize and not (function.otypes or function.excluded or function.signature or kwargs):
         return _run_routine(tracer, operation_of(np.vectorize.__call__), real, [function.pyfunc, *args])
     takes_live = _is_among(function, (list, tuple, deque, next)) and args and type(tracer.see(args[0])) is Live
@@ -472,6 +476,8 @@ def _change_in_place(tracer: Recorder, owner: Any, name: str, args: Args, kwargs
 def _call_live(tracer: Recorder, function: Live, args: Args, kwargs: Keywords) -> Any:
     if function._cases:
         return by_cases(tracer, function, lambda case: call(tracer, case, args, kwargs), args, kwargs)
+    if (form := records.form_in(tracer, function)) and form.owner is np.poly1d and not kwargs:
+        return call(tracer, operator.call, [function, *args], {})
     real, reason = Invocation(operator.call, [function, *args], kwargs), None
     if function._traced and callable(function._traced.value):
         try:
@@ -495,7 +501,7 @@ def attribute(tracer: Recorder, owner: Any, name: str) -> Any:
     if owner._traced and hasattr(owner._traced.value, name):
         return owner._traced.attribute(name)
     if (form := records.form_in(tracer, owner)) and not form.holder and form.owner is not dict:
-        if name in form.names:
+        if name in form.names and form.owner is not np.poly1d:
             return records.field(tracer, owner, name, form)
         if is_traceable_class(tracer, form.owner) and (found := records.method(tracer, owner, name)) is not None:
             return found

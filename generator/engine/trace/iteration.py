@@ -163,7 +163,11 @@ class IterationTracer(StatementTracer):
         """Whether there is another turn."""
         looping = frame.cells[LOOPING].cell_contents
         frame.cells[RUNNING].cell_contents = True
-        return branch(self, looping, lambda: self.call(bool, test()), lambda: False, partial(self.roots, syntax, frame))
+        return branch(self, looping, lambda: self._truth(test()), lambda: False, partial(self.roots, syntax, frame))
+
+    def _truth(self, value: Any) -> Any:
+        test = self.test(value)
+        return test if isinstance(test, bool) else self.live(test)
 
     def _loop(
         self,

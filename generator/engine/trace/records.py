@@ -26,7 +26,7 @@ def form_in(tracer: Recorder, value: Any) -> Form | None:
     if type(value := tracer.see(value)) is not Live or value._cases or value._outdated or value._is_rerun:
         return None
     node = tracer.node(value)
-    is_plain = not node.page_only and isinstance(tracer.example(value), (np.ndarray, *SCALARS))
+    is_plain = not node.page_only and (type(found := tracer.example(value)) is np.ndarray or isinstance(found, SCALARS))
     return None if is_plain else tracer.lowering.form_of(node)
 
 
@@ -41,7 +41,7 @@ def listed_form(tracer: Recorder, items: Any) -> Form | None:
 
 def are_values(tracer: Recorder, value: Any) -> bool:
     """Whether it is made only of numbers, text and records, so that storing or rearranging it runs no code."""
-    if form_in(tracer, value) or tracer.is_field(value):
+    if form_in(tracer, value) or tracer.is_field(value) or isinstance(value, np.matrix | np.poly1d | slice):
         return True
     if type(value := tracer.see(value)) in (list, tuple):
         return all(are_values(tracer, member) for member in value)
