@@ -10,6 +10,7 @@ from urllib.parse import unquote
 from platformdirs import user_cache_path
 
 from ..errors import Problem
+from ..limits import Limits
 from ..markdown import Body, Chapter, Destination, Link, fill_references
 from ..notebooks import read_notebook
 from ..render.assets import data_uri, media_type
@@ -20,6 +21,8 @@ from .articles import typeset
 from .context import BuildContext, BuildRun
 from .scenarios import run_scenarios
 
+# Lower than a project's, since here a slider with fewer steps serves better than a long wait or a large file.
+_LIMITS = Limits(table_calls=20_000, table_bytes=8_000_000)
 _NOWHERE = "about:elsewhere"
 _MISSING_IMAGE = re.compile(rf'<img\b[^<>]*?\bsrc="{_NOWHERE}"[^<>]*>')
 _MEDIA = ("image/", "audio/", "video/")
@@ -28,7 +31,7 @@ _MEDIA = ("image/", "audio/", "video/")
 def open_notebook(run: BuildRun, name: str) -> tuple[BuildContext, Chapter]:
     """`run.project` is the notebook's folder."""
     home = user_cache_path("explorable", ensure_exists=True).resolve()
-    context = BuildContext(home, Settings(public=("**",) if run.public_data else ()))
+    context = BuildContext(home, Settings(limits=_LIMITS, public=("**",) if run.public_data else ()))
     return context, read_notebook(run.project, name, (run.project / name).read_bytes(), context.settings.limits)
 
 

@@ -25,7 +25,7 @@ from . import groups, kinds
 from .groups import Group, few_values, tree
 from .inputs import Input, Inputs, label_of, limits_of, plan_input, position_in, within
 from .items import Controls, Remark
-from .layout import Layout, block_items
+from .layout import IDLE, Layout, block_items
 from .session import Contents, Handler, Session
 from .stored import merged, stored
 
@@ -42,7 +42,8 @@ class Strategy(IntEnum):
     FIXED = 3  # shown as it starts, with no controls
 
 
-MOST_STATES = {Strategy.THINNED: 3000, Strategy.STORED: 200}
+MOST_STATES = {Strategy.THINNED: 3000, Strategy.STORED: 300}
+_FEWEST_POSITIONS = {Strategy.THINNED: 5, Strategy.STORED: 3}
 
 
 @dataclass(frozen=True)
@@ -68,11 +69,10 @@ def follow_widgets(
     """The items of each block. `followed` gains an entry as each group is begun."""
     views: dict[Output, list[Any]] = {}
     session.is_following = True
-    with session.without_back_references():
-        for number, group in enumerate(groups.find_groups(session)):
-            followed.append(Followed({each.line for each in group.handlers}, {block for block, _ in group.roots}))
-            with session.restored():
-                views |= _Follower(session, group, treatments.get(number, Treatment()), followed[-1]).views()
+    for number, group in enumerate(groups.find_groups(session)):
+        followed.append(Followed({each.line for each in group.handlers}, {block for block, _ in group.roots}))
+        with session.restored():
+            views |= _Follower(session, group, treatments.get(number, Treatment()), followed[-1]).views()
     return [block_items(session.contents.get(block, ()), views.__getitem__) for block in range(blocks)]
 
 
@@ -117,6 +117,8 @@ class _Follower:
                     taken = both(taken, call(operator.eq, chosen.controls[0], value))
                 items = layout(entry.item, steady.keys()) if layout else []
                 views[entry] += items if taken is True else [When(taken, item) for item in items]
+        if self.treatment.strategy is Strategy.FIXED:  # that nothing follows its widgets is then no news
+            views = {entry: [item for item in items if item is not IDLE] for entry, items in views.items()}
         views[self.roots[-1][1]] += dict.fromkeys(self.remarks)
         return views
 
@@ -326,7 +328,8 @@ class _Follower:
         states = prod(each.states for each in planned.values())
         self.followed.states = max(self.followed.states, states)
         if most := MOST_STATES.get(self.treatment.strategy):
-            planned = within(planned, most)
+            cases = prod(each.states for each in decided.values())
+            planned = within(planned, most // cases, _FEWEST_POSITIONS[self.treatment.strategy])
             if (cause := self.treatment.cause) and prod(each.states for each in planned.values()) < states:
                 what = f"these sliders have fewer steps than in the notebook, since {cause.what}"
                 self.remarks.append(replace(cause, what=what, word="widget_coarser"))

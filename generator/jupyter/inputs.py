@@ -15,7 +15,6 @@ from ..errors import UsageError
 from . import kinds
 
 _MOST_POSITIONS = 20_001
-_FEWEST_POSITIONS = 5
 _MOST_TO_TICK = 10
 _DRAWS = 20
 _COLOURS = ("black", "white", "gray", "red", "orange", "gold", "green", "blue", "purple")
@@ -36,8 +35,10 @@ class Scale:
         """Evenly spaced through the start, with both ends."""
         if self.kind != "slider" or len(self.values) <= most:
             return self
-        stride = ceil((len(self.values) - 1) / (most - 1))
-        kept = sorted({0, *range(self.start % stride, len(self.values), stride), len(self.values) - 1})
+        last = len(self.values) - 1
+        stride = ceil(last / (most - 1))
+        between = [index for index in range(self.start % stride, last, stride) if stride / 2 < index < last - stride / 2]
+        kept = sorted({0, self.start, *between, last})
         return replace(self, values=tuple(self.values[index] for index in kept), start=kept.index(self.start))
 
     def control(self) -> Any:
@@ -77,7 +78,7 @@ class Inputs:
         return replace(planned, controls=tuple(map(self.made.get, keys)))
 
 
-def within(planned: Mapping[Any, Input], most: int) -> dict[Any, Input]:
+def within(planned: Mapping[Any, Input], most: int, fewest: int) -> dict[Any, Input]:
     """With fewer steps on the sliders, so that there are at most so many states."""
     positions = max((len(scale.values) for each in planned.values() for scale in each.scales), default=0)
     while True:
@@ -87,7 +88,7 @@ def within(planned: Mapping[Any, Input], most: int) -> dict[Any, Input]:
         }
         if prod(each.states for each in thinned.values()) <= most:
             return thinned
-        if positions <= _FEWEST_POSITIONS:
+        if positions <= fewest:
             raise UsageError("these widgets have too many positions to precompute", "use fewer of them")
         positions = min(positions - 1, positions * 19 // 20)
 

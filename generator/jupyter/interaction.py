@@ -54,7 +54,7 @@ class _Interact(Display):
         function = (
             function if hasattr(function, "__dict__") and not hasattr(function, "__self__") else partial(function)
         )
-        function.widget = widget
+        function.widget = kinds.Reference(widget)
         show(widget)
         return function
 

@@ -108,6 +108,31 @@ def is_same(first: Any, second: Any) -> bool:
     return first is second or (is_simple and first == second)
 
 
+class Reference(Showable):
+    """A widget by its number. Through the widget itself, the function that holds it would seem to use all the others."""
+
+    def __init__(self, widget: Widget) -> None:
+        if current := session():
+            vars(self)["_number"] = len(current.referred)
+            current.referred.append(widget)
+
+    def widget(self) -> Any:
+        current = session()
+        assert current is not None
+        return current.referred[self._number]
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        return getattr(self.widget(), name)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        setattr(self.widget(), name, value)
+
+    def show(self) -> None:
+        self.widget().show()
+
+
 class Layout(Widget):
     def __getattr__(self, name: str) -> Any:
         return super().__getattr__(name) if name.startswith("_") else None
@@ -437,7 +462,7 @@ class Box(DOMWidget):
 
     def settle(self, changed: Iterable[str]) -> None:
         super().settle(changed)
-        vars(self)["children"] = tuple(self.children)
+        vars(self)["children"] = tuple(each.widget() if type(each) is Reference else each for each in self.children)
 
 
 class HBox(Box):

@@ -13,7 +13,7 @@ from .items import Controls, Remark, Rich, Text
 from .representation import rich
 from .session import Contents
 
-_IDLE = Remark(
+IDLE = Remark(
     "nothing on the page follows this widget, so it is shown as fixed",
     "pass it to `interact` or `interactive_output`",
     "widget_fixed",
@@ -128,11 +128,11 @@ class Layout:
             bar = f'<label>{escape(label)}<progress max="{whole:g}" value="', done, '"></progress></label>'
             yield Rich("html", call(join_text, *bar))
         elif isinstance(widget, kinds.Button):
-            yield _IDLE
+            yield IDLE
         elif isinstance(widget, kinds.ValueWidget):
             value = getattr(now, "label", now.value) if not isinstance(widget, kinds.Password) else "…"
             value = as_label(value) if type(value) is str else value
             if is_live(value) or label or str(value).strip():
                 yield Rich("label", call(join_text, label, call(str, value)))
             if widget not in self.results and plan_input(widget):
-                yield _IDLE
+                yield IDLE

@@ -83,6 +83,7 @@ class Session:
         self.shows_errors = shows_errors  # in place, where a handler raises; otherwise they stop the build
         self.source, self.names, self.file = source, names, file
         self.widgets: dict[int, Any] = {}  # by id, in the order that they were made
+        self.referred: list[Any] = []  # the widgets that a `Reference` stands for
         self.handlers: list[Handler] = []
         self.links: list[tuple[Any, Any]] = []  # pairs of widgets that always have one value
         self.contents: Contents = {}
@@ -151,19 +152,6 @@ class Session:
         for effects in self.effects[-1:] if not self.is_following else ():
             effects.error = error
         return None
-
-    @contextmanager
-    def without_back_references(self) -> Iterator[None]:
-        """`interact` leaves its widgets on the function, through which the function would seem to use them all."""
-        functions = [each.function for each in self.handlers if each.kind == "interact"]
-        held = [
-            (vars(each), vars(each).pop("widget")) for each in functions if "widget" in getattr(each, "__dict__", ())
-        ]
-        try:
-            yield
-        finally:
-            for attributes, widget in held:
-                attributes["widget"] = widget
 
     def end_block(self, block: int, is_shown: bool) -> None:
         self.route(self.take_log(), self.contents, block if is_shown else None)

@@ -342,8 +342,8 @@ def test_a_function_that_cannot_be_traced_is_stored_then_thinned_then_fixed():
     thinned = reader_of(UNTRACEABLE.format("a, b", "a=(0, 100), b=(0, 100)"))
     assert thinned.reads(a=100, b=0) == [expected(100), "<widget_coarser>"]
     assert "fewer steps" in thinned.warnings[0]
-    fixed = reader_of(UNTRACEABLE.format("a, b, c, d", "a=(0, 98), b=(0, 98), c=(0, 98), d=(0, 98)"))
-    assert not fixed.controls and fixed.reads()[-1] == expected(196) and "<widget_fixed>" in fixed.reads()
+    fixed = reader_of(UNTRACEABLE.format(", ".join("abcdeg"), ", ".join(f"{name}=(0, 98)" for name in "abcdeg")))
+    assert not fixed.controls and fixed.reads()[-1] == expected(294) and "<widget_fixed>" in fixed.reads()
     assert any("cannot work" in what for what in fixed.warnings)
 
 
