@@ -37,7 +37,9 @@ class Scale:
             return self
         last = len(self.values) - 1
         stride = ceil(last / (most - 1))
-        between = [index for index in range(self.start % stride, last, stride) if stride / 2 < index < last - stride / 2]
+        between = [
+            index for index in range(self.start % stride, last, stride) if stride / 2 < index < last - stride / 2
+        ]
         kept = sorted({0, self.start, *between, last})
         return replace(self, values=tuple(self.values[index] for index in kept), start=kept.index(self.start))
 

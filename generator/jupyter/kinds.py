@@ -109,7 +109,7 @@ def is_same(first: Any, second: Any) -> bool:
 
 
 class Reference(Showable):
-    """A widget by its number. Through the widget itself, the function that holds it would seem to use all the others."""
+    """A widget by its number. A function that held the widget itself would seem to use all the others."""
 
     def __init__(self, widget: Widget) -> None:
         if current := session():

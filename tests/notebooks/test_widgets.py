@@ -343,7 +343,7 @@ def test_a_function_that_cannot_be_traced_is_stored_then_thinned_then_fixed():
     assert thinned.reads(a=100, b=0) == [expected(100), "<widget_coarser>"]
     assert "fewer steps" in thinned.warnings[0]
     fixed = reader_of(UNTRACEABLE.format(", ".join("abcdeg"), ", ".join(f"{name}=(0, 98)" for name in "abcdeg")))
-    assert not fixed.controls and fixed.reads()[-1] == expected(294) and "<widget_fixed>" in fixed.reads()
+    assert not fixed.controls and fixed.reads()[-2:] == [expected(294), "<widget_fixed>"]
     assert any("cannot work" in what for what in fixed.warnings)
 
 
