@@ -119,7 +119,9 @@ def _varied(used: Mapping[str, ControlView], vary: Sequence[str] | None) -> dict
             choices = f"choose from {', '.join(listable)}" if listable else "it has none to vary"
             what = f"`{name}` has too many states to list" if name in used else f"this figure has no control `{name}`"
             raise UsageError(what, did_you_mean(name, listable, choices))
-    return {name: view for name, view in listable.items() if vary is None or name in vary}
+    # The last changes fastest. One that plays usually only picks a frame, so a simulation is not run again for each.
+    ordered = sorted(listable.items(), key=lambda pair: bool(pair[1].play))
+    return {name: view for name, view in ordered if vary is None or name in vary}
 
 
 def _check_size(rows: int, states: _States, limits: Limits) -> None:

@@ -10,7 +10,7 @@ import altair as alt
 import numpy as np
 
 from ..controls import slider
-from ..engine import call, control_of, is_live, makes_control, start_value
+from ..engine import call, is_live, makes_control, start_value
 from ..errors import UsageError
 from ..figures.bridge import reference
 from ..figures.columns import stacked
@@ -21,7 +21,7 @@ from .axes import Picture, channels, finish_picture, require_fixed
 from .diagrams import bare
 from .fields import grid
 from .series import paint, real_numbers
-from .shading import color_range, finite_range
+from .shading import color_range, constant_color, finite_range
 from .shapes import haloed, require_broadcast, texts
 
 __all__ = ["surface"]
@@ -75,10 +75,7 @@ def surface(
 def _angle(name: str, start: Any, most: int) -> Any:
     if not isinstance(start, int | float) or abs(start) > most:
         raise UsageError(f"a surface cannot {name} by {start!r}", f"give degrees from {-most} to {most}")
-    angle = slider(-most, most, value=round(start), label=word(name), format="d")
-    if control := control_of(angle):
-        control.name = name
-    return angle
+    return slider(-most, most, value=round(start), label=word(name), format="d")
 
 
 class _View:
@@ -153,8 +150,8 @@ def _path(view: _View, path: Any, limits: Limits) -> list[Any]:
     points = {axis: real_numbers("path", path[index]) for index, axis in enumerate("xyz")}
     require_broadcast(**points)
     line = view.project(stacked([_in_box(points, limits)], listed=[points]))
-    dot = alt.OverlayMarkDef(size=14, color=paint("red"))
-    return [line.mark_line(order=False, tooltip=False, color=paint("red"), strokeWidth=2, point=dot)]
+    looks = ((constant_color("white"), 4), (constant_color("red"), 2))  # the rim shows on any colour map
+    return [line.mark_line(order=False, tooltip=False, color=color, strokeWidth=width) for color, width in looks]
 
 
 def _floor(view: _View) -> Any:
@@ -167,7 +164,7 @@ def _floor(view: _View) -> Any:
 
 def _labels(view: _View, limits: Limits, titles: Mapping[str, Any]) -> Any:
     """The two ends of each axis, and its title between them."""
-    outside = {"x": {"near_y": 1.17}, "y": {"near_x": 1.17}, "z": {"side": 1.14}}
+    outside = {"x": {"near_y": 1.17}, "y": {"near_x": 1.17}, "z": {"side": 1.22}}
     parts = [
         outside[axis] | {axis: place * _BOX[axis] * (0.92 if axis != "z" else 1), "text": text}
         for axis, ends in limits.items()

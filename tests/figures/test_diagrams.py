@@ -22,6 +22,7 @@ CHAPTERS = {
         "plot.image(z, 'gray', extent=(0, 8, 0, 3), origin='lower', x_domain=(8, 2)) + plot.marker(3, 2.5)",
         "plot.image(np.stack([z / 48, 1 - z / 48, 0 * z], axis=-1))",
         "plot.image(z // 4 % 2, categories=['low', 'high'], colors=['#ff0000', '#0000ff'])",
+        "plot.image(np.random.default_rng(0).random((30, 30, 3)))",
     ],
     "shapes": [
         """
@@ -62,8 +63,8 @@ def seen_cells(page, number, shape):
     """Where the SVG says that the image is, whether the SVG or a canvas paints it."""
     figure = page.locator(f"#figure-{number}")
     figure.scroll_into_view_if_needed()
-    mark = figure.locator(".chart-picture:visible image")
-    box = mark.evaluate("(image) => image.getBoundingClientRect().toJSON()")
+    mark = figure.locator(".chart-picture:visible .mark-image")
+    box = mark.evaluate("(mark) => mark.lastElementChild.getBoundingClientRect().toJSON()")
     return cells(page.screenshot(), box, shape), box
 
 
@@ -85,6 +86,18 @@ def test_the_starting_image_needs_no_script(site, browser):
             page = context.new_page()
             page.goto((site / "images.html").as_uri())
             np.testing.assert_allclose(seen_cells(page, 1, (3, 4))[0][Z != 5], grey(Z, 24)[Z != 5], atol=1)
+            noise = 255 * np.random.default_rng(0).random((30, 30, 3))  # large enough for the layouts to share it
+            np.testing.assert_allclose(seen_cells(page, 5, (30, 30))[0], noise, atol=1)
+
+
+def test_a_print_has_the_present_image_even_if_it_was_out_of_sight(site, open_page):
+    page = open_page(site / "images.html", viewport={"width": 1280, "height": 400})
+    move(page, k=3)
+    page.evaluate("dispatchEvent(new Event('beforeprint'))")
+    page.emulate_media(media="print")
+    page.locator("#figure-3 .raster canvas").wait_for()
+    page.set_viewport_size({"width": 1280, "height": 900})
+    np.testing.assert_allclose(seen_cells(page, 3, (3, 4))[0][..., 0], 255 * Z / 16, atol=1)
 
 
 def test_an_image_follows_the_direction_of_its_axes_and_is_clipped_by_them(site, open_page):

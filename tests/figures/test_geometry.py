@@ -2,12 +2,14 @@
 
 import base64
 import io
+import re
 from itertools import pairwise
 
 import contourpy
 import matplotlib
 import numpy as np
 import pytest
+import vl_convert
 from matplotlib.colors import Normalize
 from matplotlib.ticker import MaxNLocator
 from PIL import Image
@@ -112,3 +114,19 @@ def test_a_pole_does_not_move_a_contour():
     x, y, _ = isolines.contour_lines(steps, steps, 1 / np.hypot(steps + 1e-17, steps[:, None] + 1e-17), np.ones(1))
     np.testing.assert_allclose(np.hypot(x, y)[~np.isnan(x)], 1, atol=2e-3)
     assert len(x) > 100
+
+
+@pytest.mark.parametrize(
+    ("make", "mark"),
+    [
+        (lambda: plot.image(noise(0), center=0) + plot.text(3, 3, "here"), "image"),
+        (lambda: plot.contourf(X, Y, noise(0), 3) + plot.quiver(X, Y, noise(1), noise(2), noise(3)), "symbol"),
+        (lambda: plot.circle((0, 0)) + plot.arrow(0, 0, 1, 1) + plot.polygon([(0, 0), (1, 0), (1, 1)]), "line"),
+        (lambda: plot.graph([("a", "b", 2), ("b", "b")]), "text"),
+        (lambda: plot.surface(noise(0), cells=4), "line"),
+    ],
+)
+def test_outside_a_build_they_are_charts_that_any_viewer_draws(make, mark):
+    drawn = vl_convert.vegalite_to_svg(make().to_dict())
+    assert re.search(f"mark-{mark} role-mark[^>]*[^/]><(path|image|text)", drawn)
+    assert "NaN" not in re.sub('"data:[^"]*"|aria-label="[^"]*"', "", drawn)
