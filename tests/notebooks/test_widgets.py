@@ -160,6 +160,19 @@ def test_a_precomputed_call_keeps_its_prints():
     assert page.reads(n=2) == ["1/2\ndone"]
 
 
+def test_a_method_that_shows_does_not_make_the_loops_of_other_methods_be_written_out():
+    cell = """
+        class Series:
+            def __init__(self, x): self.x = x
+            def term(self, k): return self.x ** k
+            def total(self): return sum([self.term(k) for k in range(500)])
+            def report(self): display(f"{self.total():.3f}")
+        interact(lambda x: Series(x).report(), x=(0.0, 0.9));
+    """
+    page = reader_of(cell, graph_size=200)
+    assert page.reads(x=0.5) == ["'2.000'"] and len(page.outcome.model) < 5000
+
+
 def test_a_position_that_raises_shows_its_error_in_place():
     page = reader_of("@interact(n=(0, 3))\ndef f(n):\n    print('before')\n    print([5, 6][n])\n    assert n, 'zero'")
     assert page.reads() == ["before\n6"]

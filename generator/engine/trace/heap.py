@@ -4,7 +4,7 @@ import gc
 import re
 import sys
 from collections import deque
-from collections.abc import Callable, Hashable, Iterable, Iterator, MappingView
+from collections.abc import Callable, Hashable, Iterable, Iterator, MappingView, Sequence
 from dataclasses import dataclass
 from enum import Enum
 from functools import _lru_cache_wrapper, cache, partial
@@ -84,7 +84,21 @@ class Reach:
         self.prints = False
         self.makes_controls = False
         self.seen: dict[int, Any] = {}
-        pending = list(reversed(roots))
+        self._mentioned: set[str] = set()  # the attributes that its code names
+        self._methods: list[tuple[str, Any]] = []  # of the author's classes, and not yet visited
+        self._walk(roots)
+        while called := [method for name, method in self._methods if name in self._mentioned]:
+            self._methods = [(name, method) for name, method in self._methods if name not in self._mentioned]
+            self._walk(called)
+        # An object's `plot` method does not make all code that uses the object show something.
+        showing = self.shows, self.draws, self.draws_live
+        while self._methods:
+            self._walk([self._methods.pop()[1]])
+        if "getattr" not in self._mentioned:
+            self.shows, self.draws, self.draws_live = showing
+
+    def _walk(self, roots: Sequence[Any]) -> None:
+        heap, pending = self.heap, list(reversed(roots))
         while pending:
             item = pending.pop()
             self.has_data |= id(item) in heap.data
@@ -152,7 +166,10 @@ class Reach:
         self.has_code = True
         if not issubclass(owner, Enum):
             self.mutables.append(owner)
-        return [*owner.__bases__, *(value for name, value in vars(owner).items() if not _is_metadata(name))]
+        members = {name: value for name, value in vars(owner).items() if not _is_metadata(name)}
+        methods = [name for name, value in members.items() if type(value) is FunctionType and not name.endswith("__")]
+        self._methods += [(name, members.pop(name)) for name in methods]
+        return [*owner.__bases__, *members.values()]
 
     def _function(self, function: FunctionType) -> Iterator[Any]:
         is_authors = function.__code__.co_filename in self.heap.source.files
@@ -164,7 +181,9 @@ class Reach:
             self.makes_controls |= makes_controls
         elif is_authors:
             self.has_code = True
-            self.prints |= "print" in names_in(function.__code__).read
+            names = names_in(function.__code__)
+            self.prints |= "print" in names.read
+            self._mentioned.update(names.attributes, ["getattr"] * ("getattr" in names.read))
             self.mutables.append(function)
             if assigned := names_in(function.__code__).assigned:
                 yield (namespace := self.heap.namespace(function.__globals__))
