@@ -24,7 +24,7 @@ _NAMES = (
 )
 _CONSTANTS = {name: name for name in ("true", "false", "null", "NaN")} | {"PI": "Math.PI", "E": "Math.E"}
 _OPERATORS = re.compile(r"[-+*/%!?:,.()\[\]<>]|[<>]=|[=!]==?|&&|\|\|")
-_FORMAT = re.compile(r"(?:\.[0-9]+[f%])?")
+_FORMAT = re.compile(r"(?:,?(?:\.[0-9]+[f%]|d))?")
 # How the rule for poles reads the rows next to one.
 _NEIGHBOUR = re.compile(rf'\(data\(("\w+")\)\[datum\.{ROW} \+ (-?[0-9]+)\] \|\| datum\)\[("(?:[^"\\]|\\.)*")\]')
 

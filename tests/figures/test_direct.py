@@ -42,6 +42,7 @@ PLAIN = {
         y=alt.Y("z", scale=alt.Scale(type="pow", exponent=2, padding=20)))""",
     "texts": """alt.layer(base.mark_text(angle=30, dx=4, baseline="top").encode(x="x", y="y", text="z"),
         base.mark_text(align="right", limit=25).encode(x="x", y="z", text=alt.Text("y", format=".1%")),
+        base.transform_calculate(w="datum.y * 777.7").mark_text().encode(x="z", text=alt.Text("w:Q", format=",d")),
         base.mark_text(lineBreak="o").encode(x="y", y="z", text="kind"), title=f"At {a}")""",
     "conditions": """base.transform_filter(alt.datum.x > a).transform_calculate(w="abs(datum.z) - -1").mark_rule(
         ).encode(x="x", y="w:Q", y2="y", color=alt.condition(alt.datum.y > 0, alt.value("red"), alt.value("navy")))""",

@@ -43,13 +43,15 @@ export function bandspace(count, inner = 0, outer = 0) {
   return count ? (steps > 0 ? steps : 1) : 0;
 }
 
-/** @param {any} value @param {string} spec "", ".2f" or ".1%" */
+/** @param {any} value @param {string} spec such as "", "d", ",.2f" or ".1%" */
 export function format(value, spec) {
-  const size = Math.abs(value) * (spec.endsWith("%") ? 100 : 1);
+  const percent = spec.endsWith("%") ? "%" : "";
+  const size = Math.abs(value) * (percent ? 100 : 1);
   const digits = spec
-    ? size.toFixed(parseInt(spec.slice(1)))
+    ? size.toFixed(Number(spec.replace(/\D/g, "")))
     : size.toPrecision(12).replace(/\.0*(?=e|$)|(\.\d*?)0+(?=e|$)/, "$1");
-  return `${value < 0 && +digits ? "−" : ""}${digits}${spec.endsWith("%") ? "%" : ""}`;
+  const text = spec[0] === "," ? digits.replace(/^\d+/, (whole) => whole.replace(/\B(?=(\d{3})+$)/g, ",")) : digits;
+  return `${value < 0 && +digits ? "−" : ""}${text}${percent}`;
 }
 
 /** Vega's order, in which what is not a value comes first. @param {any} a @param {any} b */
