@@ -31,7 +31,7 @@ _NEIGHBOUR = re.compile(rf'\(data\(("\w+")\)\[datum\.{ROW} \+ (-?[0-9]+)\] \|\| 
 _DISCRETE = ("band", "point", "ordinal")
 _CONTINUOUS = ("linear", "log", "pow", "sqrt", "symlog")
 _SCALE_OPTIONS = {"nice", "zero", "reverse", "clamp", "round", "exponent", "domainMin", "domainMax", "align"}
-_SCALE_OPTIONS |= {"padding", "paddingInner", "paddingOuter", "constant"}
+_SCALE_OPTIONS |= {"padding", "paddingInner", "paddingOuter", "constant", "base"}
 _SHADES = 60  # stretches into which a blend of colours is cut
 
 

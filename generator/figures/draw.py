@@ -2,8 +2,9 @@
 
 import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cache as memoised
+from typing import Any
 
 from ..cache import Cache, digest
 from ..model import Drawing, Picture
@@ -34,7 +35,8 @@ def draw(draft: Draft, read: Callable[[int], object], cache: Cache) -> Drawing:
 
 def _draw(draft: Draft, start: Start) -> Drawing:
     layouts, pictures = zip(*(_fitted(draft, start, layout) for layout in LAYOUTS), strict=True)
-    is_plain = _share_program(layouts)
+    if not (is_plain := all("direct" in layout for layout in layouts)):
+        layouts = tuple(layout | {"direct": None} for layout in layouts)
     needs_all = any(_needs_full_vega(layout["spec"]) for layout in layouts)
     vega = "vega-full" if needs_all else "vega"
     shared = {
@@ -52,7 +54,7 @@ def _draw(draft: Draft, start: Start) -> Drawing:
         "headings": {name: headings(draft.spec, name) for name in start.datasets},
         "selects": takes_pointer(draft.spec),
         "vega": vega,
-        "layouts": {picture.layout: layout for picture, layout in zip(pictures, layouts, strict=True)},
+        "layouts": {"wide": layouts[0], "narrow": _difference(layouts[1], layouts[0])},
     }
     spec = with_signals(laid_out(draft.spec, LAYOUTS[0], LAYOUTS[0].width, start.categories))
     return Drawing(
@@ -69,13 +71,16 @@ def _draw(draft: Draft, start: Start) -> Drawing:
     )
 
 
-def _share_program(layouts: tuple[Spec, ...]) -> bool:
-    """Whether the chart is plain. A later layout that would repeat the first one's program is left without it."""
-    is_plain = all("direct" in layout for layout in layouts)
-    for layout in layouts[::-1]:
-        if not is_plain or (layout is not layouts[0] and layout["direct"] == layouts[0]["direct"]):
-            layout.pop("direct", None)
-    return is_plain
+def _difference(new: Any, old: Any) -> Any:
+    """`new`, or if it has the keys of `old`, only what differs. Layouts differ in little but their sizes."""
+    if isinstance(new, dict) and isinstance(old, dict) and list(new) == list(old):
+        keys: Iterable[Any] = new
+    elif isinstance(new, list) and isinstance(old, list) and len(new) == len(old):
+        keys = range(len(new))
+    else:
+        return new
+    patch = {"$changes": {key: _difference(new[key], old[key]) for key in keys if new[key] != old[key]}}
+    return min(patch, new, key=lambda each: len(compact(each)))
 
 
 def _fitted(draft: Draft, start: Start, layout: Layout) -> tuple[Spec, Picture]:

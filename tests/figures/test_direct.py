@@ -22,6 +22,7 @@ PLAIN = {
     "logs": "plot.lines(np.exp(x), a * x, x_log=True, y_log=True) + plot.marker(y=a, label=f'a is {a}')",
     "live lengths": "plot.scatter(i, np.sin(a * i), connect=True) | plot.area(i, a * i)",
     "off the scale": "plot.scatter(x, a * x, x_domain=(-1, 1), y_domain=(-2, 2)) + plot.lines(x, a / x)",
+    "base two": "base.mark_point().encode(x=alt.X('z', scale=alt.Scale(type='log', base=2)), y='y')",
     "a live domain": "plot.lines(x, a * x, x_domain=(-1, n + 1), y_domain='free')",
     "steps": """alt.layer(*(base.mark_line(interpolate=how).encode(x="x", y="z") for how in ("step", "step-before")),
         base.mark_area(interpolate="step-after").encode(x="x", y="y"))""",
@@ -78,8 +79,10 @@ CHAPTERS = {
 }
 
 
-def test_plain_charts_are_as_vega_draws_them(site, open_page):
-    reports = dict(zip(PLAIN, beside_vega(open_page(site / "plain.html"), drags=4), strict=True))
+@pytest.mark.parametrize(("width", "drags"), [(1280, 4), (360, 1)])
+def test_plain_charts_are_as_vega_draws_them(site, open_page, width, drags):
+    page = open_page(site / "plain.html", viewport={"width": width, "height": 900})
+    reports = dict(zip(PLAIN, beside_vega(page, drags), strict=True))
     assert {name: report["faults"] for name, report in reports.items() if report["faults"]} == {}
     assert [name for name, report in reports.items() if not report["plain"]] == []
     assert reports["off the scale"]["byVega"] == reports["an image"]["byVega"] == 0

@@ -43,10 +43,9 @@ export class DirectChart {
     this.#painter = await page.loadScript("canvas");
   }
 
-  /** The layouts share a program unless the build gave them one each. @returns {Program} */
   get #program() {
-    const { layouts } = this.#figure.plan;
-    return /** @type {Program} */ (layouts[this.#figure.layout].direct ?? layouts.wide.direct);
+    const { plan, layout } = this.#figure;
+    return /** @type {Program} */ (plan.layouts[layout].direct);
   }
 
   /** Whether the figure must be drawn again, for another layout, size or theme, or for print. */

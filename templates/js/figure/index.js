@@ -74,6 +74,8 @@ export class Figure {
     this.stage = one(".chart-stage", element);
     /** @type {Plan} */
     this.plan = JSON.parse(one("script", element).textContent ?? "");
+    const { layouts } = this.plan;
+    layouts.narrow = patched(layouts.wide, layouts.narrow);
     const parts = Object.values(this.plan.sources).flatMap((source) => source.parts);
     this.slots = [...parts, this.plan.scalars, ...this.plan.rasters.map(({ slots }) => slots)].flatMap(Object.values);
     for (const picture of all(".chart-picture", this.stage)) {
@@ -359,6 +361,14 @@ export async function startFigures(page, painted) {
     ...shown.filter((figure) => isInView(figure.element)).map((figure) => approach(figure, true)),
     ...moved.map((figure) => figure.load()),
   ]);
+}
+
+/** The build writes the second layout as its changes to the first. @type {(old: any, patch: any) => any} */
+function patched(old, patch) {
+  if (!patch?.$changes) return patch;
+  const result = Array.isArray(old) ? [...old] : { ...old };
+  for (const [key, change] of Object.entries(patch.$changes)) result[key] = patched(old[key], change);
+  return result;
 }
 
 /** Safari has no `requestIdleCallback`. */

@@ -15,7 +15,7 @@ export function continuous(given, range, options) {
     const room = ((there(high) - there(low)) * padding) / (Math.abs(range[1] - range[0]) - 2 * padding);
     [low, high] = [back(there(low) - room), back(there(high) + room)];
   }
-  const nice = type === "log" ? nicePowers : niceNumbers;
+  const nice = type === "log" ? nicePowers.bind(null, options.base ?? 10) : niceNumbers;
   const domain = !options.nice ? [low, high] : high < low ? nice(high, low).reverse() : nice(low, high);
   if (options.reverse) range = range.toReversed();
   const { pixel } = axis(options, domain, blend ? [0, range.length - 1] : range);
@@ -49,13 +49,14 @@ function niceNumbers(from, to) {
   return [from, to];
 }
 
-/** @type {(low: number, high: number) => number[]} */
-function nicePowers(low, high) {
+/** @type {(base: number, low: number, high: number) => number[]} */
+function nicePowers(base, low, high) {
   if (low < 0)
-    return nicePowers(-high, -low)
+    return nicePowers(base, -high, -low)
       .map((end) => -end)
       .reverse();
-  return [Math.floor(Math.log10(low)), Math.ceil(Math.log10(high))].map((power) => Number(`1e${power}`));
+  const log = base === 10 ? Math.log10 : (/** @type {number} */ value) => Math.log2(value) / Math.log2(base);
+  return [Math.floor(log(low)), Math.ceil(log(high))].map((power) => (base === 10 ? +`1e${power}` : base ** power));
 }
 
 /** The colour at a place along a list of them. @param {string[]} colours */
