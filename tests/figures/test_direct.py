@@ -118,9 +118,8 @@ def test_after_a_refit_the_marks_move_on_the_new_axes_without_vega(site, open_pa
     seen, x = Seen(page), np.arange(11.0)
     move(page, a=9)
     assert seen.ticks("y")[0].max() >= 80
-    drawing = seen.figure.locator("svg.marks").element_handle()
+    seen.figure.locator(".chart").evaluate("(chart) => void (chart.figure.chart.update = undefined)")
     move(page, a=7)
-    assert drawing.evaluate("(svg) => svg.isConnected")
     seen.assert_draws(seen.paths()[0], x, 7 * x)
 
 

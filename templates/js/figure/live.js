@@ -219,8 +219,9 @@ export class LiveChart {
     const marks = dataMarks(view).map(({ mark }) => [mark, mark.items]);
     for (const [mark] of marks) mark.items = [];
     const svg = await view.toSVG().finally(() => marks.forEach(([mark, items]) => (mark.items = items)));
-    for (const old of all(":scope > :is(svg, canvas)", element)) old.remove();
-    element.append(...make("div", { innerHTML: svg }).children);
+    const [first, ...layers] = all(":scope > :is(svg, canvas)", element);
+    for (const layer of layers) layer.remove();
+    morph(first, make("div", { innerHTML: svg }).children[0]);
     element.ariaHidden = "true";
     const pinned = this.plan.pinned.map((name) => [`pinned_${name}`, [...view.data(`pinned_${name}`)]]);
     figure.show(this.layout, { element, scene: sceneOf(view), pin: this.#pin, pinned: Object.fromEntries(pinned) });
@@ -239,4 +240,17 @@ export class LiveChart {
     const { zoom } = this.figure.placement();
     this.view.signal("pointer_stretch", [1 / zoom - 1, ...frameOf(this.view).origin]).runAsync();
   }
+}
+
+/** Make a node like another. What is already alike stays, and needs no new layout. @param {any} node @param {any} wanted */
+function morph(node, wanted) {
+  if (node.isEqualNode(wanted)) return;
+  if (node.nodeName !== wanted.nodeName || !wanted.attributes) return node.replaceWith(wanted);
+  for (const name of node.getAttributeNames()) if (!wanted.hasAttribute(name)) node.removeAttribute(name);
+  for (const attribute of wanted.attributes) {
+    if (node.getAttribute(attribute.name) !== attribute.value) node.setAttributeNode(attribute.cloneNode());
+  }
+  const [old, fresh] = [[...node.childNodes], [...wanted.childNodes]];
+  fresh.forEach((child, at) => (old[at] ? morph(old[at], child) : node.append(child)));
+  for (const child of old.slice(fresh.length)) child.remove();
 }

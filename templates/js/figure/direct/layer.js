@@ -125,7 +125,7 @@ export class Layer {
       rect.setAttribute("height", size[1]);
       path.id = `clip:${++clips}`;
       path.append(rect);
-      this.#group.ownerSVGElement?.prepend((this.#clipPath = path));
+      this.#group.ownerSVGElement?.append((this.#clipPath = path));
     }
     this.#group.setAttribute("clip-path", `url(#${this.#clipPath?.id})`);
   }
