@@ -55,6 +55,7 @@ def _move(bench: Bench, file: Path) -> float:
     with new_page(bench) as page:
         page.goto(file.as_uri())
         page.evaluate("window.explorable?.ready")
+        page.evaluate("async () => void (await document.querySelector('.chart')?.figure.load())?.vega")
         figure = page.locator(".chart-stage, .vega-embed .marks").first
         figure.wait_for()
         page.evaluate(_MOVE, 3)

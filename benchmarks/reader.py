@@ -183,4 +183,5 @@ def _all_kilobytes(bench: Bench, file: Path) -> float:
         page.on("request", lambda request: addresses.add(urlsplit(request.url)))
         page.goto(file.as_uri())
         page.evaluate("window.explorable?.ready")
+        page.evaluate("async () => void (await document.querySelector('.chart')?.figure.load())")
     return sum(kilobytes(Path(url2pathname(address.path))) for address in addresses if address.scheme == "file")
