@@ -28,7 +28,7 @@ def contour(
     levels: Any = 7,
     filled: bool = False,
     cmap: Any = None,
-    colors: str | None = None,
+    colors: Any = None,
     vmin: Any = None,
     vmax: Any = None,
     center: Any = None,
@@ -59,9 +59,10 @@ def contour(
     data = stacked([{"x": path[0], "y": path[1], "level": call(np.take, shown, index), "index": index}], listed=[])
     look: dict[str, Any] = {"order": False, "opacity": with_references(opacity), "style": [SHADED, CLIPPED]}
     encoding = plane(axes, nice=False, grid=False) | {"detail": "index:N"}
-    if colors is not None and not filled:
+    if isinstance(start_value(colors), str) and not filled:
         look["color"] = paint(colors)
     else:
+        require_fixed(colors=colors)
         blend = color_range(cmap or colors or (None if filled else STROKES), center)
         encoding["fill" if filled else "stroke"] = shaded("level", blend, low, high, z_title, colorbar=colorbar)
     if filled:

@@ -71,13 +71,13 @@ def _weighted(edges: Any, nodes: Sequence[Any] | None) -> tuple[list[Any], Any]:
             raise UsageError("a key of `edges` is not a pair of nodes", 'write {("a", "b"): 0.5}')
         edges = [(*pair, weight) for pair, weight in edges.items()]
     if not isinstance(edges, list | tuple) or not all(isinstance(edge, tuple) for edge in edges):
-        matrix = real_numbers("edges", edges) * 1.0
-        if len(shape := np.shape(start_value(matrix))) != 2 or shape[0] != shape[1]:
+        start = np.asarray(start_value(matrix := numbers(edges)))
+        if len(shape := start.shape) != 2 or shape[0] != shape[1] or start.dtype.kind not in "biuf":
             fix = 'give a square matrix, or a list of tuples such as ("a", "b")'
-            raise UsageError(f"`edges` has shape {shape}", fix)
+            raise UsageError(f"`edges` is an array of {start.dtype.name} with shape {shape}", fix)
         if nodes is not None and len(nodes) != shape[0]:
             raise UsageError(f"there are {len(nodes)} `nodes`, and {shape[0]} rows of weights", "name each row")
-        return _counted(list(range(shape[0]) if nodes is None else nodes)), matrix
+        return _counted(list(range(shape[0]) if nodes is None else nodes)), matrix * 1.0
     if any(len(edge) not in (2, 3) for edge in edges):
         raise UsageError("an edge is not a pair of nodes", "write (start, end), or (start, end, weight)")
     names = _counted(list(dict.fromkeys(name for edge in edges for name in edge[:2]) if nodes is None else nodes))

@@ -18,6 +18,7 @@ from ..words import word
 Colors = str | Sequence[str] | Mapping[str, str] | None
 
 _CSS_COLORS = {"transparent", *alt.ColorName.resolve_references()["enum"]}
+_HEX = re.compile("#([0-9a-fA-F]{3,4}){1,2}")
 _USUAL_DASHES = {"posterior": DASHES[0], "likelihood": DASHES[1], "prior": DASHES[2]}
 
 
@@ -25,6 +26,8 @@ def paint(color: Any) -> Any:
     """A palette name as its colour; any other CSS colour as it is."""
     if is_live(color):
         return with_references(call(paint, color))
+    if not isinstance(color, str) or (color.startswith("#") and not _HEX.fullmatch(color)):
+        raise UsageError(f"{color!r} is not a colour", 'give a name such as "blue", or "#1565c0"')
     if color.isalpha() and color not in LIGHT and color.lower() not in _CSS_COLORS:
         raise UsageError(
             f"there is no colour `{color}`", did_you_mean(color, LIGHT, f"use one of {', '.join(PALETTE)}")
@@ -86,6 +89,10 @@ def name_column(name: str) -> dict[str, Any]:
 
 def colors_for(names: Sequence[str], colors: Colors) -> list[str]:
     """A colour for each name: the author's, else the usual one for its first word, else the next unused."""
+    given = colors.values() if isinstance(colors, Mapping) else colors if isinstance(colors, list | tuple) else [colors]
+    if any(map(is_live, given)):
+        what = "only the colour of a lone series without a name can follow a control"
+        raise UsageError(what, "draw that series as a plot of its own, with no `label`")
     if isinstance(colors, Mapping):
         colors = {readable(str(name)): color for name, color in colors.items()}
         for name in sorted(colors.keys() - set(names)):
@@ -118,6 +125,8 @@ def _usual(names: Sequence[str], looks: Mapping[str, Any]) -> dict[str, Any]:
 
 def by_series(names: Sequence[str], colors: Colors, **others: Sequence[Any]) -> dict[str, Any]:
     """Encodings that give each series a colour, and a value in turn from each of the `others`, such as shapes."""
+    if list(names) == [""] and is_live(colors):
+        return {"color": {"value": paint(colors)}}
     painted = colors_for(names, colors)
     if list(names) == [""]:
         return {"color": {"value": painted[0]}}

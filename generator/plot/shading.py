@@ -11,7 +11,7 @@ from ..errors import UsageError, did_you_mean
 from ..figures.bridge import with_references
 from ..palette import PALETTE
 from .axes import require_fixed
-from .series import paint
+from .series import paint, real_numbers
 
 STROKES = ["blue", "purple", "red", "orange"]  # for lines, which must show at both ends, on a light page or a dark one
 _DIVERGING = ["blue", "transparent", "red"]  # its middle is the page's own colour
@@ -22,6 +22,8 @@ _BLENDS = {
     "grey": ["#000000", "#ffffff"],
     "binary": ["#ffffff", "#000000"],
     "bwr": ["#0000ff", "#ffffff", "#ff0000"],
+    "hot": ["#0b0000", "#5e0000", "#b20000", "#ff0800", "#ff5c00", "#ffb000", "#ffff05", "#ffff83", "#ffffff"],
+    "jet": ["#000080", "#0000ff", "#0080ff", "#16ffe1", "#7dff7a", "#e4ff13", "#ff9400", "#ff1e00", "#800000"],
     "coolwarm": _DIVERGING,
     "diverging": _DIVERGING,
 }
@@ -70,16 +72,18 @@ def _schemes() -> set[str]:
 def constant_color(color: Any) -> str:
     """A colour that is the same on a light page and a dark one, as a picture's are. The palette's are in between."""
     require_fixed(colors=color)
-    if not isinstance(color, str):
-        raise UsageError(f"{color!r} is not a colour", 'give a name such as "blue", or "#1565c0"')
+    painted = str(paint(color))
     if color in PALETTE:
         light, dark = (np.array(list(bytes.fromhex(each[1:]))) for each in PALETTE[color])
         return "rgb({}, {}, {})".format(*(2 * light + dark) // 3)
-    return {"black": "rgb(0, 0, 0)", "white": "rgb(255, 255, 255)"}.get(color) or str(paint(color))
+    return {"black": "rgb(0, 0, 0)", "white": "rgb(255, 255, 255)"}.get(color, painted)
 
 
 def color_limits(values: Any, vmin: Any, vmax: Any, center: Any = None) -> tuple[Any, Any]:
     """The values at the ends of a colour map. Those left open follow the finite values, but never meet."""
+    for name, given in {"vmin": vmin, "vmax": vmax, "center": center}.items():
+        if given is not None and np.ndim(start_value(real_numbers(name, given))):
+            raise UsageError(f"`{name}` is an array", "give one number")
     if center is not None and (vmin is None) != (vmax is None):
         return (2 * center - vmax, vmax) if vmin is None else (vmin, 2 * center - vmin)
     if vmin is None or vmax is None:

@@ -32,7 +32,7 @@ CHAPTERS = {
         """,
         "plot.lines([0, 100], [0, 1]) | plot.arrow(0, 0, 10 * a, 0.1, x_domain=(0, 100), y_domain=(0, 0.2))",
         "plot.circle((0, 0), 1) + plot.polygon([(0, 0), (a * a, 0), (0, 1)]) + plot.text(0, 0, f'a = {a}')",
-        "plot.lines([0, 9 * a], [0, 1], x_domain=(0, 5), axes=False)",
+        "plot.lines([0, 9 * a], [0, 1], x_domain=(0, 5), axes=False, colors='red' if a > 3 else 'blue')",
         "plot.graph([[1 - a / 6, a / 6], [0.5, 0.5]], nodes=['on', 'off'], format='.0%')",
         "plot.surface([0, 1, 2], [0, 1, 2], a * np.outer([1, 1, 1], [0, 1, 2]), z_domain=(0, 12))",
         """
@@ -188,6 +188,7 @@ def test_a_diagram_clips_a_ray_without_a_warning(shapes):
     assert not seen.off_scale
     assert not seen.attributes(".role-axis", "class")
     assert all(seen.attributes(".mark-line.role-mark", "clip-path"))
+    assert seen.attributes(".mark-line.role-mark path", "stroke") == ["var(--red)"]
 
 
 def test_a_graph_drops_an_edge_of_no_weight_and_ends_the_others_on_their_nodes(shapes):

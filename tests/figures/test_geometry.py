@@ -94,7 +94,9 @@ def pixels_of(address):
     return np.array(Image.open(io.BytesIO(base64.b64decode(address.partition(",")[2]))).convert("RGBA"), int)
 
 
-@pytest.mark.parametrize(("cmap", "tolerance"), [("gray", 1), ("gray_r", 1), ("viridis", 12), ("magma_r", 12)])
+@pytest.mark.parametrize(
+    ("cmap", "tolerance"), [("gray", 1), ("gray_r", 1), ("jet", 32), ("hot", 16), ("viridis", 12), ("magma_r", 12)]
+)
 def test_an_image_has_matplotlibs_colours(cmap, tolerance):
     z = np.random.default_rng(1).uniform(-1.2, 2.2, (70, 90))
     z[2, 3] = np.nan

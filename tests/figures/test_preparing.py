@@ -82,6 +82,8 @@ def test_a_column_is_as_precise_as_its_use_demands(make, precision):
         ("plot.lines(x, x, colors='oragne')", "did you mean `orange`?"),
         ("plot.lines(x, x[1:])", "do not make rows"),
         ("plot.heatmap(x, x[:3], np.ones((3, 4)))", "`z.T` swaps"),
+        ("plot.image(np.eye(2), ['#zzz', 'red'])", "'#zzz' is not a colour"),
+        ("plot.lines(x, x, label='a', colors='red' if k > 1 else 'blue')", "with no `label`"),
         ("plot.image(x)", "cannot have the shape (4,)"),
         ("plot.image(np.eye(2), 'virdis')", "did you mean `viridis`?"),
         ("plot.image(np.eye(2) * 1j)", "draw their `abs`"),
