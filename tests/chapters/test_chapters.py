@@ -65,8 +65,8 @@ def test_sentences_and_lines_match_plain_python(project, open_page, name):
 
 def test_models_are_small(project):
     coin, loan, epidemic = (outcome(project, name) for name in ("coin", "loan", "epidemic"))
-    assert [(table.call, table.entries) for table in coin.tables] == [("stats.beta.ppf", 3600)] * 2
-    assert len(coin.model) - sum(table.size for table in coin.tables) * 4 / 3 < 10_000
+    assert coin.tables == ()
+    assert len(coin.model) < 10_000
     assert len(loan.model) < 5_000
     assert epidemic.tables == ()
     assert len(epidemic.model) < 30_000

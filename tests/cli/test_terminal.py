@@ -17,7 +17,7 @@ TABLED = """
 
     a = slider(1, 6, step=1, value=2)
     b = slider(1, 7, step=1, value=3)
-    low = stats.beta.ppf(0.1, a, b)
+    low = stats.betaprime.ppf(0.1, a, b)
     ```
 
     It is above {{ low:.3f }}. See [the top](#quantiles).

@@ -30,16 +30,16 @@ def test_runs_once_for_each_distinct_value_of_its_arguments(evaluator):
         from scipy import stats
         alpha, beta = slider(0.5, 10, step=0.5), slider(0.5, 10, step=0.5)
         heads, tails = slider(0, 20), slider(0, 20)
-        y = stats.beta.ppf(0.025, alpha + heads, beta + tails)
+        y = stats.betaprime.ppf(0.025, alpha + heads, beta + tails)
     """)
-    assert [(table.call, table.entries) for table in outcome.tables] == [("stats.beta.ppf", 60 * 60)]
+    assert [(table.call, table.entries) for table in outcome.tables] == [("stats.betaprime.ppf", 60 * 60)]
 
 
 def test_location_and_scale_add_no_entries(evaluator):
     outcome = evaluator.agrees("""
         from scipy import stats
         df, mu, sd = slider(1, 30), slider(-5, 5, step=0.01), slider(0.1, 5, step=0.01)
-        y = stats.t(df, mu, sd).interval(0.9)[1]
+        y = stats.chi(df, mu, sd).interval(0.9)[1]
     """)
     assert [table.entries for table in outcome.tables] == [30]
 
@@ -56,7 +56,7 @@ def test_a_row_of_outcomes_feeds_a_table_through_its_counts(evaluator):
     outcome = evaluator.agrees("""
         from scipy import stats
         flips = outcomes("HHT", min_length=1, max_length=12)
-        y = stats.beta.ppf(0.5, 1 + flips.sum(), 1 + (flips == 0).sum()) + flips.cumsum()
+        y = stats.betaprime.ppf(0.5, 1 + flips.sum(), 1 + (flips == 0).sum()) + flips.cumsum()
     """)
     assert [table.entries for table in outcome.tables] == [sum(range(2, 14))]
 
@@ -90,14 +90,14 @@ def test_a_table_that_is_only_drawn_is_rounded_and_one_that_is_printed_is_not(ev
         from scipy import stats
         shape = slider(1, 200)
         x = np.linspace(0.01, 0.99, 200)
-        y = stats.gamma.ppf(x, shape)
+        y = stats.erlang.ppf(x, shape)
         plot.lines(x, {"y": 3 * y})
     """
     drawn, printed = outcome_of(chapter(code)), outcome_of(chapter(code + "    expose(y=y)"))
     assert drawn.tables[0].size < 20_000 < 200_000 < printed.tables[0].size
     (slot,) = json.loads(drawn.model)["loose"]
     ((found,),) = evaluator.read(drawn.model, [int(slot)], [{"shape": 41}])
-    expected = 3 * stats.gamma.ppf(np.linspace(0.01, 0.99, 200), 42)
+    expected = 3 * stats.erlang.ppf(np.linspace(0.01, 0.99, 200), 42)
     assert np.abs(found - expected).max() < np.ptp(expected) / 4000
 
 

@@ -67,6 +67,8 @@ class Program:
             return self._add("result", inputs, [node.index])
         if primitive := primitive_of(node):
             return self._add(primitive.name, inputs, list(primitive.options))
+        if self.lowering.is_compound(node) and self.lowering.type_of(node).is_portable:  # a tuple, used whole
+            return self._add("stack", inputs, [])
         return (
             self._add("select", inputs, [])
             if isinstance(node, Cond) and self.lowering.stand_in(node) is node

@@ -7,7 +7,7 @@ from . import (
     arranging,
     calculus,
     decompositions,
-    densities,
+    distribution_methods,
     elementwise,
     filters,
     fourier,
@@ -20,6 +20,8 @@ from . import (
     records,
     reductions,
     shaping,
+    special,
+    statistics,
     text,
 )
 
@@ -27,7 +29,7 @@ __all__ = [
     "arranging",
     "calculus",
     "decompositions",
-    "densities",
+    "distribution_methods",
     "elementwise",
     "filters",
     "fourier",
@@ -40,5 +42,7 @@ __all__ = [
     "records",
     "reductions",
     "shaping",
+    "special",
+    "statistics",
     "text",
 ]

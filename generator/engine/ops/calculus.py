@@ -5,12 +5,12 @@ from typing import Any
 import numpy as np
 
 from ..errors import require
-from .elementwise import betainc, where, xlogy
+from .elementwise import where
 from .indexing import getitem
 from .reductions import accumulate, matmul, mean, sum_
 from .registry import once_imported, recipe
 from .shaping import concatenate, expand_dims, full, reshape, take
-from .terms import array, as_array, assume, axis_of, cast, length, ndim, op, shape, type_of, whole
+from .terms import array, as_array, axis_of, cast, length, ndim, op, shape, type_of, whole
 
 
 def _along(a: Any, axis: Any, part: slice) -> Any:
@@ -69,7 +69,7 @@ def _slope(f: Any, spacing: Any) -> Any:
     return concatenate([slopes[..., :1], inner, slopes[..., -1:]], -1)
 
 
-def _scatter(x: Any, y: Any, rowvar: bool) -> tuple[Any, Any]:
+def scatter(x: Any, y: Any, rowvar: bool) -> tuple[Any, Any]:
     """The sums of products about the means, and the number of observations: of two vectors, or of a matrix's rows."""
     require(ndim(x) == 2 if y is None else ndim(x) == ndim(y) == 1)
     rows = array([cast(x, "f"), cast(y, "f")]) if y is not None else cast(x if rowvar else np.transpose(x), "f")
@@ -80,26 +80,15 @@ def _scatter(x: Any, y: Any, rowvar: bool) -> tuple[Any, Any]:
 
 @recipe(np.cov)
 def cov(m: Any, y: Any = None, rowvar: bool = True, bias: bool = False, ddof: int | None = None) -> Any:
-    sums, count = _scatter(m, y, rowvar)
+    sums, count = scatter(m, y, rowvar)
     return sums / np.maximum(count - (int(not bias) if ddof is None else ddof), 0)
 
 
 @recipe(np.corrcoef)
 def corrcoef(x: Any, y: Any = None, rowvar: bool = True) -> Any:
-    sums = _scatter(x, y, rowvar)[0]
+    sums = scatter(x, y, rowvar)[0]
     spreads = np.sqrt(diag(sums))
     return np.clip(sums / expand_dims(spreads, 1) / spreads, -1, 1)
-
-
-def linregress(x: Any, y: Any) -> Any:
-    """The slope, the intercept, the correlation, the two-sided p-value and the slope's standard error."""
-    sums, count = _scatter(x, y, True)
-    assume(np.min(x) < np.max(x))
-    slope, r, freedom = sums[0, 1] / sums[0, 0], corrcoef(x, y)[0, 1], count - 2
-    p = betainc(freedom / 2, 0.5, (1 - r) * (1 + r))
-    error = np.sqrt((1 - r * r) * sums[1, 1] / sums[0, 0] / freedom)
-    level = cast(sums[1, 1] == 0, "f")
-    return slope, mean(y) - slope * mean(x), r, where(count == 2, level, p), where(count == 2, 0.0, error)
 
 
 @recipe(np.diag, view="if it can", size=lambda v, k=0: (np.size(v) + abs(k)) ** 2 if np.ndim(v) == 1 else 0)
@@ -142,18 +131,7 @@ def unwrap(p: Any) -> Any:
 recipe(np.trace)(lambda a: sum_(diag(a)))
 
 
-def entropy(pk: Any, *, base: Any = None) -> Any:
-    shares = array(pk) / sum_(pk, 0, keepdims=True)
-    return -sum_(xlogy(shares, shares), 0) / (1.0 if base is None else np.log(cast(base, "f")))
-
-
 @once_imported("scipy.integrate")
 def _register_integrals(integrate: Any) -> None:
     recipe(integrate.trapezoid)(trapezoid)
     recipe(integrate.cumulative_trapezoid)(cumulative_trapezoid)
-
-
-@once_imported("scipy.stats")
-def _register_statistics(stats: Any) -> None:
-    recipe(stats.entropy)(entropy)
-    recipe(stats.linregress)(linregress)

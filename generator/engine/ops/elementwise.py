@@ -123,10 +123,10 @@ def betaln(a: Any, b: Any) -> Any:
 def _beta(a: Any, b: Any) -> Any:
     a, b = cast(a, "f"), cast(b, "f")
     assume(((a > 0) | (np.floor(a) != a)) & ((b > 0) | (np.floor(b) != b)))
-    return _gamma_sign(a) * _gamma_sign(b) * _gamma_sign(a + b) * np.exp(betaln(a, b))
+    return gamma_sign(a) * gamma_sign(b) * gamma_sign(a + b) * np.exp(betaln(a, b))
 
 
-def _gamma_sign(x: Any) -> Any:
+def gamma_sign(x: Any) -> Any:
     return where((x < 0) & (np.floor(x) % 2 == 1), -1.0, 1.0)
 
 

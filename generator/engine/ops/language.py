@@ -429,16 +429,24 @@ def _sorted_in_place(values: Any, *, reverse: bool = False) -> Any:
     return sorted_(values, reverse=reverse) if is_a(values, list) else sort(values)
 
 
-# Of the named tuples that np.linalg returns.
-
-_FIELDS = {"eigenvalues": 0, "eigenvectors": 1, "sign": 0, "logabsdet": 1, "U": 0, "S": 1, "Vh": 2}
-_FIELDS |= {"slope": 0, "intercept": 1, "rvalue": 2, "pvalue": 3, "stderr": 4}
+# The fields of the named tuples that numpy and scipy return. A name and a length tell which one it is.
+_NAMED_TUPLES = [
+    ("eigenvalues", "eigenvectors"),
+    ("sign", "logabsdet"),
+    ("U", "S", "Vh"),
+    ("Q", "R"),
+    ("statistic", "pvalue"),
+    ("correlation", "pvalue"),
+    ("slope", "intercept", "rvalue", "pvalue", "stderr"),
+    ("nobs", "minmax", "mean", "variance", "skewness", "kurtosis"),
+]
 
 
 @recipe(getattr, view="if it can")
 def getattr_(value: Any, name: str) -> Any:
-    if type(value) is tuple and name in _FIELDS:
-        return value[_FIELDS[name]]
+    for fields in _NAMED_TUPLES if type(value) is tuple else ():
+        if name in fields and len(fields) == len(value):
+            return value[fields.index(name)]
     if name in ("real", "imag"):
         part = apply(getattr(np, name), value)
         return declared(part, replace(type_of(part), classes=type_of(value).classes))

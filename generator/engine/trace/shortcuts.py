@@ -9,13 +9,13 @@ import numpy as np
 from ..distributions import ELEMENTWISE_METHODS, frozen_parts, standard_name
 from ..errors import Unsupported
 from ..ir.nodes import Call, Constant
-from ..ops.densities import split_parameters
+from ..ops.distribution_methods import split_parameters
 from ..ops.registry import PureCall
 from .live import Live
 from .recorder import Recorder
 
 _POINT_METHODS = {*ELEMENTWISE_METHODS, "interval", "moment"}
-_SUMMARIES = {"mean", "var", "std", "median", "entropy", "support"}
+_SUMMARIES = {"mean", "var", "std", "median", "entropy", "support", "stats"}
 _WORTH_DRAWING = 1000  # numbers; more take fewer bytes as a sampler in the page than as a constant
 _PARAMETERS: dict[str, dict[str, Any]] = {
     "normal": {"loc": 0.0, "scale": 1.0},
@@ -30,7 +30,7 @@ def unfrozen(tracer: Recorder, owner: Any, name: str, args: Sequence[Any], kwarg
     if parts is None:
         return None
     family, shapes, named = parts
-    if (name in _POINT_METHODS and len(args) == 1 and not kwargs) or (name in _SUMMARIES and not args):
+    if (name in _POINT_METHODS and len(args) == 1 and not kwargs) or (name in _SUMMARIES and not args and not kwargs):
         return getattr(family, name), (*args, *shapes), dict(named)
     if name == "rvs" and (type(owner) is Live or owner.random_state is family.random_state):
         return family.rvs, shapes, {**named, **dict(zip(("size", "random_state"), args, strict=False)), **kwargs}
