@@ -127,15 +127,20 @@ def _failure(tracer: Tracer, reached: Reached, test: Node, state: State) -> _Cau
     failure = tracer.interpreter.value(test, state)
     if type(failure) is not Failure or failure.fix is not None or failure is NOT_REACHED:
         return None
-    value, regions = tracer.interpreter.value, dict(reached)
+    value = tracer.interpreter.value
     first = next(
         node for node in upstream([test]) if type(value(node, state)) is Failure and value(node, state) == failure
     )
     # The page knows a loop or a solver only by its results.
     results = (node for node, _ in reached if getattr(node, "equivalent", None) and _frozen_call(node) is first)
     probe = next(results, first) if is_opaque(first) else first
-    with tracer.graph.within(regions.get(first)):
-        has_struck = tracer.where_reached(_on_failure(tracer, python.has_failed, probe), False)
+    has_struck = None
+    for region in dict.fromkeys(region for node, region in reached if node is first):
+        with tracer.graph.within(region):
+            here = tracer.where_reached(_on_failure(tracer, python.has_failed, probe), False)
+        has_struck = tracer.cond(has_struck, tracer.node(True), here) if has_struck else here
+    if has_struck is None:  # it is not known where Python makes that call
+        first, has_struck = test, _on_failure(tracer, python.has_failed, test)
     return _Cause(first.number, has_struck, _on_failure(tracer, python.error_text, first))
 
 

@@ -15,12 +15,11 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from ..errors import UsageError
-from . import python
 from .control import State, describe_state, in_order
 from .errors import Failure
 from .ir.nodes import Cond, Input, Node, Region
 from .trace.branches import branch
-from .trace.live import is_live
+from .trace.live import is_live, is_unbound
 from .trace.tracer import Tracer, tracing
 from .values import is_frame, stored
 from .verify.search import first_failures
@@ -100,7 +99,7 @@ def for_each_value(value: Any, name: str, make: Callable[[Any], Any]) -> Any:
 def require_bound(value: Any) -> None:
     """A variable that only some branches assign may be shown only where it has a value."""
     tracer = tracing()
-    if tracer and is_live(value) and getattr(getattr(value._node, "function", None), "target", None) is python.unbound:
+    if tracer and is_unbound(value):
         state, taken = branch_start(), condition()
         failure = tracer.interpreter.value(value._node, state)
         raise failure.refusal(describe_state(state, tracer.node(taken).controls))

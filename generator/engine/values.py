@@ -86,18 +86,23 @@ def fresh(value: Any) -> Any:
     shared: list[Any] = []
 
     class Saver(Pickler):
-        def persistent_id(self, obj: Any) -> int | None:
-            if not isinstance(obj, type | FunctionType | ModuleType):
-                return None
-            shared.append(obj)
-            return len(shared) - 1
+        def reducer_override(self, obj: Any) -> Any:
+            if obj is _by_number or not (isinstance(obj, type | FunctionType | ModuleType) or is_frame(obj)):
+                return super().reducer_override(obj)
+            shared.append(obj.copy() if is_frame(obj) else obj)
+            return _by_number, (len(shared) - 1,)
 
     class Loader(pickle.Unpickler):
-        def persistent_load(self, pid: Any) -> Any:
-            return shared[pid]
+        def find_class(self, module: str, name: str) -> Any:
+            is_shared = (module, name) == (__name__, _by_number.__name__)
+            return shared.__getitem__ if is_shared else super().find_class(module, name)
 
     Saver(buffer := io.BytesIO()).dump(value)
     return Loader(io.BytesIO(buffer.getvalue())).load()
+
+
+def _by_number(number: int) -> Any:
+    """Stands in a pickle for an object that is passed beside it."""
 
 
 def identity(value: Any) -> Hashable:
@@ -230,8 +235,8 @@ def portable(value: Any) -> Array | None:
     if type(value) is np.ndarray and value.dtype == object:
         value = value.tolist()
     if isinstance(value, SEQUENCES):
-        if {float, np.float64}.issuperset(map(type, value)):
-            return np.array(value, float)
+        if (kinds := set(map(type, value))) <= {float, np.float64} or kinds == {str}:
+            return np.array(value, str if str in kinds else float)
         items = [portable(item) for item in value]
         forms = {None if item is None else (kind_of(item) == "s", kind_of(item) == "b", item.shape) for item in items}
         return np.array(items) if len(forms) <= 1 and None not in forms else None

@@ -54,7 +54,7 @@ class Type:
             array.shape,
             frozenset([np.ndarray if is_numpy else Builtin if type(value) is int else type(value)]),
             narrow=array.dtype.kind in "iufc" and array.dtype not in (np.int64, np.float64, np.complex128),
-            labels=identity(getattr(value, "index", value)) if is_series(value) else None,
+            labels=labels_of(value) if is_series(value) else None,
         )
 
     @property
@@ -157,6 +157,13 @@ class Type:
 
 
 NEVER = Type(frozenset(), (), frozenset())
+
+
+def labels_of(rows: Any) -> Hashable:
+    """Of a Series or a DataFrame."""
+    index = getattr(rows, "index", rows)
+    is_counted = type(index).__name__ == "RangeIndex" and (index.start, index.step) == (0, 1)
+    return ("counted", len(index)) if is_counted else identity(index)
 
 
 def join(types: Iterable[Type]) -> Type:

@@ -10,12 +10,25 @@ import numpy as np
 
 from .. import python
 from ..errors import require
-from ..ir.types import Type
+from ..ir.types import Type, labels_of
 from ..values import Form, is_series
 from .records import Record, as_numbers, count, many, one
 from .registry import Method, Recipe, on_records, once_imported
 from .shaping import concatenate, full, stack, tile
-from .terms import Term, apply, as_array, assume, call_recipe, declared, has_kind, length, ndim, type_of, unfolded
+from .terms import (
+    Term,
+    apply,
+    array,
+    as_array,
+    assume,
+    call_recipe,
+    declared,
+    has_kind,
+    length,
+    ndim,
+    type_of,
+    unfolded,
+)
 
 
 @once_imported("pandas")
@@ -45,9 +58,23 @@ def _register(pandas: Any) -> None:
         return dict(zip(table.form.names, table.fields, strict=True))
 
     def for_frames(*functions: Hashable) -> Callable[[Recipe], Recipe]:
-        return lambda rule: on_records(*functions)(
-            lambda table, /, *args, **kwargs: call_recipe(rule, [table, *args], kwargs) if is_frame(table) else None
-        )
+        def register(body: Recipe) -> Recipe:
+            def rule(table: Any, /, *args: Any, **kwargs: Any) -> Any:
+                table = held(table)
+                return call_recipe(body, [table, *args], kwargs) if is_frame(table) else None
+
+            on_records(*functions)(rule)
+            return body
+
+        return register
+
+    def held(table: Any) -> Any:
+        """A fixed DataFrame as the page would hold it. Only the columns that are used will reach the page."""
+        if type(table) is not pandas.DataFrame:
+            return table
+        is_plain = all(isinstance(kind, np.dtype) or str(kind) == "str" for kind in table.dtypes)
+        require(is_plain and table.columns.is_unique, "the page cannot hold these columns")
+        return frame({name: array(table[name]) for name in table}, labels_of(table))
 
     @on_records(pandas.DataFrame)
     def new(data: Any, *, columns: Any = None) -> Record:
@@ -119,7 +146,7 @@ def _register(pandas: Any) -> None:
     @on_records(pandas.concat)
     def joined(objs: Any, *, ignore_index: bool = False) -> Any:
         require(type(objs) in (list, tuple))
-        tables = [frame({n: t[n].to_numpy() for n in t}) if type(t) is pandas.DataFrame else t for t in objs]
+        tables = list(map(held, objs))
         require(tables and all(map(is_frame, tables)))
         whole = tables[0].map(lambda *columns: concatenate(columns), *tables[1:])
         return frame(named(whole), None if ignore_index else ("joined", object()))

@@ -65,11 +65,12 @@ def grid_or_refusal(domains: Domains, node: Node, reason: Unsupported | None) ->
 
 def check_bytes(domains: Domains, sizes: Sequence[tuple[Node, float]]) -> None:
     limit = domains.graph.limits.table_bytes
-    if sum(size for _, size in sizes) > limit:
+    if (total := sum(size for _, size in sizes)) > limit:
         node, size = max(sizes, key=lambda pair: pair[1])
         raise Refusal(
             f"the page would hold about {megabytes(size)} of precomputed values for this line, over {blame(node)}, "
-            f"and the limit for a chapter is {megabytes(limit)}",
+            + (f"{megabytes(total)} in all, " if size <= limit else "")
+            + f"and the limit for a chapter is {megabytes(limit)}",
             "use coarser steps, fewer controls or shorter arrays, or raise `table_bytes` under [limits] in site.toml",
             site=node.site,
         )

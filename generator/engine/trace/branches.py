@@ -4,6 +4,7 @@ import copy
 from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,7 @@ from ..ir.nodes import Node, Region
 from ..tables.effects import Place, parts_of
 from ..values import GENERATORS, SCALARS, SEQUENCES, UNBOUND, UNSET, is_display, is_frame
 from .heap import ATOMS, Changes, Reach, Snapshot, Target, without_parts_of_wholes
-from .live import Cases, Live, Sharing
+from .live import Cases, Live, Sharing, is_unbound
 from .recorder import Raised, Recorder
 
 Arm = Callable[[], Any]
@@ -50,8 +51,14 @@ def by_cases(tracer: Recorder, live: Live, action: Callable[[Any], Any], *roots:
     """Do something with whichever object the live value stands for."""
     cases = live._cases
     assert cases is not None
-    first, second = cases.values
-    return branch(tracer, cases.test, lambda: action(first), lambda: action(second), lambda: (live, *roots))
+
+    def use(case: Any) -> Any:
+        if is_unbound(case):
+            raise Raised(NameError("this variable has not been given a value"), tracer.site())
+        return action(case)
+
+    first, second = (partial(use, case) for case in cases.values)
+    return branch(tracer, cases.test, first, second, lambda: (live, *roots))
 
 
 def holds_display(value: Any) -> bool:
@@ -217,7 +224,7 @@ class _Join:
         is_value = [self._is_value(side) for side in seen]
         if not all(is_value) and not any(side is UNBOUND for side in sides):
             return self._cases(first, second)
-        if any(map(holds_display, seen)):
+        if not any(is_value):
             with tracer.checking():
                 unbound = tracer.live(tracer.record(python.unbound, "this variable"))
             return self._cases(*(unbound if side is UNBOUND else side for side in sides))
@@ -238,6 +245,9 @@ class _Join:
         return tracer.shares(result, Sharing.SAME, *(side for side in sides if side is not UNBOUND))
 
     def _cases(self, first: Any, second: Any) -> Live:
+        for side, arm in zip((first, second), self.arms, strict=True):
+            for live in Reach(self.tracer.heap, side).lives:
+                live._arms += () if id(live) in self.snapshot.existing else (arm.region,)
         result = Live(self.tracer, None)
         result._cases = Cases(self.test, (first, second), (self.arms[0].region, self.arms[1].region))
         return result

@@ -9,8 +9,8 @@ from typing import Any, Protocol
 import numpy as np
 
 from ..errors import Site
-from ..ir.nodes import Node, Region
-from ..python import BINARY
+from ..ir.nodes import Node, Region, target_of
+from ..python import BINARY, unbound
 
 
 class Operators(Protocol):
@@ -58,7 +58,18 @@ class Cases:
 class Live:
     """A handle on a node. An update in place moves the handle, so every name for it sees the change."""
 
-    __slots__ = ("_aliases", "_cases", "_is_rerun", "_node", "_outdated", "_traced", "_tracer", "_version", "_view")
+    __slots__ = (
+        "_aliases",
+        "_arms",
+        "_cases",
+        "_is_rerun",
+        "_node",
+        "_outdated",
+        "_traced",
+        "_tracer",
+        "_version",
+        "_view",
+    )
     __pandas_priority__ = 5000
 
     def __init__(self, tracer: Operators, node: Node | None) -> None:
@@ -68,6 +79,9 @@ class Live:
         self._view: View | None = None
         self._aliases: tuple[Alias, ...] = ()
         self._cases: Cases | None = None
+        self._arms: tuple[
+            Region, ...
+        ] = ()  # if it is among another's cases: the branches in which alone it has a value
         self._outdated: tuple[str, Site] | None = None  # why the node is no longer its value
         self._traced: Any = None  # for a solver's result: the object that the solver's routine returned
         self._is_rerun = False  # it comes from a rerun, so it may share memory with anything else that does
@@ -129,6 +143,11 @@ class LiveMethod:
 
 def is_live(value: object) -> bool:
     return type(value) is Live
+
+
+def is_unbound(value: object) -> bool:
+    """Whether it stands for a variable in the arm of a branch that gives it no value."""
+    return type(value) is Live and value._node is not None and target_of(value._node) is unbound
 
 
 def _define(name: str, method: Callable[..., Any]) -> None:

@@ -37,7 +37,7 @@ from ..values import (
     is_series,
 )
 from .heap import ATOMS, Heap, Reach, Snapshot, root_of
-from .live import Alias, Live, Sharing, View
+from .live import Alias, Live, Sharing, View, is_unbound
 from .source import Definition, Source
 
 _N = TypeVar("_N", bound=Node)
@@ -414,7 +414,9 @@ class Recorder(Run, ABC):
         if type(value) is not Live:
             return value
         if value._cases:
-            return self.example(next((case for case in value._cases.values if case is not None), None))
+            return self.example(
+                next((case for case in value._cases.values if case is not None and not is_unbound(case)), None)
+            )
         node = self.node(value)
         if not node.page_only and type(found := self.domains.example(node)) not in (Failure, type(None)):
             return found

@@ -384,7 +384,16 @@ class _Freezing:
             return None
         if live._outdated and self._is_overwritten(live):
             return None
-        return self._holes.setdefault(id(live), (len(self._holes), self.tracer.node(live)))[0]
+        return self._holes.setdefault(id(live), (len(self._holes), self._where_it_has_a_value(live)))[0]
+
+    def _where_it_has_a_value(self, live: Live) -> Node:
+        """One case of a choice between objects may fail where the other is chosen."""
+        tracer, node = self.tracer, self.tracer.node(live)
+        for arm in live._arms:
+            if arm.test and not any(region.test is arm.test for region in tracer.graph.region or ()):
+                with tracer.checking():
+                    node = tracer.cond(arm.test, *[node, tracer.node(None)][:: 1 if arm.outcome else -1])
+        return node
 
     def _is_overwritten(self, live: Live) -> bool:
         return any(place.get() is live for place in self.reach.places)
