@@ -21,8 +21,8 @@ from .articles import typeset
 from .context import BuildContext, BuildRun
 from .scenarios import run_scenarios
 
-# Lower than a project's, since here a slider with fewer steps serves better than a long wait or a large file.
-_LIMITS = Limits(table_calls=20_000, table_bytes=8_000_000)
+# Lower than a project's, since here a slider with fewer steps serves better than a long wait.
+_LIMITS = Limits(table_calls=20_000)
 _NOWHERE = "about:elsewhere"
 _MISSING_IMAGE = re.compile(rf'<img\b[^<>]*?\bsrc="{_NOWHERE}"[^<>]*>')
 _MEDIA = ("image/", "audio/", "video/")

@@ -38,12 +38,13 @@ class Strategy(IntEnum):
 
     TRACED = 0
     THINNED = 1  # traced, with few enough steps for any call to be a table
-    STORED = 2  # run as plain Python at every state, with fewer steps still
-    FIXED = 3  # shown as it starts, with no controls
+    COARSE = 2  # traced, with fewer still
+    STORED = 3  # run as plain Python at every state
+    FIXED = 4  # shown as it starts, with no controls
 
 
-MOST_STATES = {Strategy.THINNED: 3000, Strategy.STORED: 300}
-_FEWEST_POSITIONS = {Strategy.THINNED: 5, Strategy.STORED: 3}
+MOST_STATES = {Strategy.THINNED: 3000, Strategy.COARSE: 300, Strategy.STORED: 300}
+_FEWEST_POSITIONS = {Strategy.THINNED: 5, Strategy.COARSE: 3, Strategy.STORED: 3}
 
 
 @dataclass(frozen=True)
@@ -98,7 +99,7 @@ class _Follower:
         self._study()
         cases = list(self._cases((), self.drivers))
         self.followed.controls = list(self.inputs.made.values())
-        self.followed.is_traced = self.treatment.strategy <= Strategy.THINNED and bool(self.inputs.made)
+        self.followed.is_traced = self.treatment.strategy < Strategy.STORED and bool(self.inputs.made)
         # A control that chooses between the cases stands outside them, so that it stays put when it is moved.
         steady = {
             widget: chosen.controls

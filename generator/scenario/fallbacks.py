@@ -33,7 +33,7 @@ class Fallbacks:
     def _strategies(self, states: int) -> list[Strategy]:
         if not self.script.is_notebook:
             return [Strategy.STORED] if states <= MOST_STATES[Strategy.STORED] else []
-        return [each for each in Strategy if each is not Strategy.THINNED or states > MOST_STATES[each]]
+        return [each for each in Strategy if each >= Strategy.STORED or states > MOST_STATES.get(each, 0)]
 
     def _cause(self, problem: Problem, group: Followed) -> Remark:
         if problem.file == self.script.file:
