@@ -113,6 +113,9 @@ def format_method(template: str, *args: Any, **kwargs: Any) -> Any:
 
 
 def percent_format(template: str, values: Any) -> Any:
+    if isinstance(values, Term) and is_a(values, tuple):
+        require(count := type_of(values).shape[0])
+        values = tuple(values[index] for index in range(count or 0))
     remaining = iter(values if type(values) is tuple else (values,))
     pieces = re.split(r"%(-?[+ ]?0?\d*(?:\.\d+)?[dieEfgGs]|%)", template)
     require("%" not in "".join(pieces[::2]))

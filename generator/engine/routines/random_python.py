@@ -104,10 +104,11 @@ def _items(population: Any, positions: Any) -> Any:
 
 
 @routine(Random.choices)
-def choices(generator: Any, population: Any, weights: Any = None, *, k: Any = 1) -> Any:
-    if weights is None:
+def choices(generator: Any, population: Any, weights: Any = None, *, cum_weights: Any = None, k: Any = 1) -> Any:
+    if weights is None and cum_weights is None:
         return _items(population, (draws(uniform, generator, k) * len(population)).astype(int))
-    totals = np.cumsum(weights)
+    check(weights is None or cum_weights is None)
+    totals = np.cumsum(weights) if cum_weights is None else np.asarray(cum_weights)
     check(len(totals) == len(population) and totals[-1] > 0)
     return _items(population, np.searchsorted(totals[:-1], draws(uniform, generator, k) * totals[-1], side="right"))
 

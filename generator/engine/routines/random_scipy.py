@@ -21,6 +21,7 @@ _STANDARD: dict[str, Callable[..., Any]] = {
     "laplace": lambda rng, size: rng.laplace(size=size),
     "logistic": lambda rng, size: rng.logistic(size=size),
     "lognorm": lambda rng, size, s: rng.lognormal(0.0, s, size),
+    "triang": lambda rng, size, c: rng.triangular(0, c, 1, size),
     "gamma": lambda rng, size, a: rng.standard_gamma(a, size),
     "beta": lambda rng, size, a, b: rng.beta(a, b, size),
     "chi2": lambda rng, size, df: rng.chisquare(df, size),
