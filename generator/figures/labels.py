@@ -1,5 +1,6 @@
 """Maths in a chart's text. Vega draws plain strings, so `$\\theta_1^2$` becomes `θ₁²`."""
 
+import html
 import re
 import unicodedata
 from typing import Any
@@ -19,6 +20,7 @@ _RAISED = dict(
 _RELATION = re.compile(r" ?([=<>≤≥≠≈∼∝∣→×]) ?")
 _STRING = re.compile(r"'((?:[^'\\]|\\.)*)'")
 _NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+_HTML_ENTITY = re.compile(r"&(?!lt;|gt;|amp;|quot;)[A-Za-z]+;")  # which XML lacks
 _NOT_TEXT = ("field", "format", "as", "groupby", "name", "url", "href")
 
 
@@ -76,7 +78,7 @@ def _formula(tex: str) -> str:
 
 def _scripts(mathml: str) -> str:
     """Write each subscript and superscript in Unicode's small letters, where it has them all."""
-    root = fromstring(mathml.replace("&nbsp;", "\u00a0"))
+    root = fromstring(_HTML_ENTITY.sub(lambda found: html.unescape(found[0]), mathml))
     for element in reversed(list(root.iter())):
         alphabets = {"msub": [_LOWERED], "msup": [_RAISED], "msubsup": [_LOWERED, _RAISED]}.get(element.tag, [])
         scripts = list(zip(alphabets, element[1:], strict=False))
