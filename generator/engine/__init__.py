@@ -72,6 +72,7 @@ from .regions import (
     kept,
     provided,
     recorded,
+    settled,
     simplified,
     test_of,
     undecided,
@@ -87,7 +88,7 @@ from .values import GLOBAL_GENERATORS, SCALARS, Display, close, fresh, portable,
 from .verify.page import PageError, PageModel, is_endless
 from .verify.search import is_exhaustive, states_for
 from .verify.verifier import TOLERANCES, named
-from .wording import reworded
+from .wording import possible_texts, reworded
 
 __all__ = [
     "GLOBAL_GENERATORS",
@@ -184,6 +185,7 @@ __all__ = [
     "outputs_apart",
     "page_column",
     "portable",
+    "possible_texts",
     "possible_values",
     "provided",
     "python_frames",
@@ -196,6 +198,7 @@ __all__ = [
     "rows",
     "seeded_ambient",
     "selected",
+    "settled",
     "show",
     "show_each",
     "show_item",

@@ -155,3 +155,13 @@ def kept(value: Any) -> Any:
     """A live value as it is now, whatever is done to it in place later. Any other is left as it is."""
     tracer = _tracer()
     return tracer.live(tracer.node(seen)) if is_live(seen := tracer.see(value)) else value
+
+
+def settled(value: Any) -> Any:
+    """A live number as a plain one, if it has one value wherever the current branch is taken."""
+    if not is_live(value):
+        return value
+    tracer = _tracer()
+    found = tracer.domains.all_values(tracer.where_reached(tracer.node(value), None), _EFFORT) or []
+    found = [each for each in found if each is not None]
+    return found[0] if len(found) == 1 else value

@@ -209,8 +209,8 @@ class Display:
 
 
 def is_display(value: object) -> bool:
-    """Whether it is a `Display`, a chart or a part of one."""
-    return isinstance(value, Display) or type(value).__module__.startswith("altair.")
+    """Whether it is a `Display`, a chart, a figure of matplotlib's, or a part of one."""
+    return isinstance(value, Display) or type(value).__module__.startswith(("altair.", "matplotlib."))
 
 
 def is_frame(value: object) -> bool:

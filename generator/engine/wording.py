@@ -6,15 +6,18 @@ from collections.abc import Callable
 from string import Formatter
 from typing import Any
 
+import numpy as np
+
 from . import python
 from .formatting import join_text
-from .ir.nodes import Call, Cond, Constant, Node, target_of
+from .ir.nodes import Call, Cond, Constant, Input, Node, target_of, upstream
 from .regions import simplified
 from .trace.live import Live
 from .trace.tracer import Tracer, tracing
 
 _FIRST_MARK = 0xA000  # letters that no text of ours holds, and that a change of wording leaves as they are
 _MARK = re.compile("([\ua000-\ua48c])")
+_CHOOSING = ("where", "select", "take", "getitem", "array", "same")
 _PERCENT = re.compile(r"(%[-+ #0]*\d*(?:\.\d+)?[a-zA-Z%])")
 
 
@@ -106,3 +109,23 @@ def _format_pieces(tracer: Tracer, template: str, values: tuple[Node, ...]) -> l
                 raise _Opaque
             pieces += _field(tracer, spec or "", values[int(name)] if name else next(automatic))
     return pieces
+
+
+def possible_texts(value: Live) -> list[str]:
+    """All the strings that a live one, or an array of them, is chosen from. Empty if it may be put together."""
+    tracer = tracing()
+    assert tracer is not None
+    found: list[Any] = []
+    for node in upstream([tracer.node(value)]):
+        if isinstance(node, Constant):
+            found.append(node.value)
+        elif isinstance(node, Input):
+            found += map(node.control.value_at, node.control.positions) if node.control.kind == "choice" else ()
+        elif isinstance(node, Call) and node.function.name not in _CHOOSING and _is_text(tracer.domains.example(node)):
+            return []
+    return sorted({str(text) for each in found if _is_text(each) for text in np.ravel(each)})
+
+
+def _is_text(value: Any) -> bool:
+    texts = value.flat if isinstance(value, np.ndarray) else value if isinstance(value, list | tuple) else [value]
+    return isinstance(next(iter(texts), None), str)

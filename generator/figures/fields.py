@@ -7,7 +7,7 @@ from typing import Any
 from ..engine import is_live
 from ..errors import UsageError, did_you_mean
 from .columns import Rows, rows_named
-from .spec import EXPRESSION_KEYS, Spec, Unit, listed, rewritten, texts_under, units
+from .spec import EXPRESSION_KEYS, PICTURED, Spec, Unit, has_style, listed, rewritten, texts_under, units
 from .syntax import column_of, datum_reads
 
 _SPECIAL = re.compile(r"""([.\[\]'"\\])""")
@@ -105,7 +105,7 @@ def _refuse_addresses(spec: Spec) -> None:
 
 
 def _check_images(unit: Unit, datasets: Mapping[str, Any]) -> None:
-    if unit.mark["type"] != "image":
+    if unit.mark["type"] != "image" or has_style(unit.mark, PICTURED):
         return
     url, name = unit.encoding.get("url", {}), unit.data.get("name")
     addresses = [url.get("value", unit.mark.get("url"))]

@@ -20,6 +20,7 @@ EQUAL = "equal-aspect"  # a unit is as long on one axis of the panel as on the o
 NO_AXES = "no-axes"  # the panel has none
 CLIPPED = "clipped"  # the mark may leave the frame without a warning
 SHADED = "shaded"  # its `fill` or `stroke` has a scale that no other mark may share
+PICTURED = "pictured"  # an image that the build has drawn, whose address may be live
 IN_PIXELS = "in-pixels"  # its expressions call `scale('x', ...)` and `scale('y', ...)` for those of its panel
 
 

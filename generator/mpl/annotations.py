@@ -43,7 +43,10 @@ class PanelReader(ArtistReader):
 
     def others(self, artist: Any) -> Iterator[Mark]:
         kind = type(artist)
-        if kind is Text:
+        if any(artist in getattr(each, "labelTexts", ()) for each in self.axes.collections):
+            marks = self._text(artist, *self._place(artist.get_unitless_position(), artist.get_transform()))
+            yield from (replace(mark, compared={}) for mark in marks)  # live contours have labels of our own
+        elif kind is Text:
             yield from self._text(artist, *self._place(artist.get_unitless_position(), artist.get_transform()))
         elif kind is Annotation:
             yield from self._annotation(artist)

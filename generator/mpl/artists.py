@@ -15,7 +15,7 @@ from matplotlib.markers import MarkerStyle
 from matplotlib.path import Path
 from matplotlib.transforms import IdentityTransform
 
-from ..engine import also, call, current_branch, in_branch, is_live, provided, undecided
+from ..engine import also, call, current_branch, in_branch, is_live, provided, show_each, undecided
 from ..plot import isolines
 from . import shapes
 from .scene import CLEAR, Color, ColorScale, Mark, Space, Unfollowable
@@ -380,6 +380,8 @@ class ArtistReader:
         compared = {"x": np.min(np.where(known, z, np.inf)), "y": np.max(np.where(known, z, -np.inf))}
         corners = {axis: call(np.array, list(pair)) for axis, pair in ends.items()}
         yield Mark("polygon", corners, sticky=mark.sticky, compared=compared)
+        if "format" in grid:
+            yield _contour_labels(mark, path, levels, grid["format"])
         if dashed is None:
             yield replace(mark, compared={})
             return
@@ -424,6 +426,16 @@ class ArtistReader:
         edges = {"x": x[:-1], "x2": x[1:], "y": y[:-1, None], "y2": y[1:, None]}
         columns = {name: np.broadcast_to(edge, values.shape).ravel() for name, edge in edges.items()}
         return self.painted(Mark("rect", columns, sticky=((x[0], x[-1]), (y[0], y[-1]))), mesh)
+
+
+def _contour_labels(lines: Mark, path: Any, levels: Any, form: str) -> Mark:
+    """One for each level, a third of the way along its lines."""
+    is_on = (path[2] == call(np.arange, call(len, levels))[:, None]) & np.isfinite(path[0])
+    passed, count = np.cumsum(is_on, axis=1), np.sum(is_on, axis=1)
+    chosen = np.sum(passed <= count[:, None] // 3, axis=1)  # past the end, for a level that has no line
+    x, y = (call(np.take, np.append(each, np.nan), chosen) for each in (path[0], path[1]))
+    columns = {"x": x, "y": y, "text": call(show_each, levels, form), "size": 11.0}
+    return Mark("text", columns, (0.0, 0.0, 0.0, 1.0), style={"baseline": "middle", "align": "center"}, compared={})
 
 
 def norm_ends(norm: Any) -> tuple[float, float]:

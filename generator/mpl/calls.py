@@ -4,18 +4,28 @@ import inspect
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, cached_property
 from typing import Any
 
 import matplotlib.pyplot as plt
-import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba_array
 
-from ..engine import Branch, call, chosen, current_branch, holds_live, is_live, node_of, possible_values, undecided
+from ..engine import (
+    Branch,
+    chosen,
+    current_branch,
+    holds_live,
+    in_branch,
+    is_live,
+    node_of,
+    possible_values,
+    settled,
+    undecided,
+)
 from .scene import Unfollowable
 from .sheet import Sheet
-from .stand_ins import example_of
+from .stand_ins import example_of, from_table
 
 TEXTS = ("label", "text", "title", "xlabel", "ylabel")
 COLORS = ("color", "c", "colors", "facecolor", "facecolors", "fc", "edgecolor", "edgecolors", "ec", "ecolor")
@@ -115,6 +125,11 @@ class Pen:
             raise Undecided(value)
         return self.decided[node_of(value)]
 
+    def with_decided(self, value: Any) -> Any:
+        if type(value) in (list, tuple) and holds_live(value):
+            return type(value)(map(self.with_decided, value))
+        return self.decided.get(node_of(value), value) if is_live(value) else value
+
     def make(self, made: Call) -> Any:
         return made.function(*map(self.fixed, made.args), **self.fixed(made.kwargs))
 
@@ -163,17 +178,18 @@ class Pen:
     @contextmanager
     def _cycling(self, cycle: Any) -> Iterator[None]:
         """Which colour comes next depends on how many were taken by branches that ran."""
-        first, colors, taken = cycle._idx, cycle._cycler_items, self.sheet.taken[cycle]
-        if taken:
-            cycle._cycler_items = _ShiftedColors(colors, self.sheet, taken)
+        first, colors, branch = cycle._idx, cycle._cycler_items, current_branch()
+        if cycle in self.sheet.skipped:
+            cycle._cycler_items = _ShiftedColors(colors, self.sheet, self.sheet.skipped[cycle])
         try:
             yield
         finally:
             cycle._cycler_items = colors
         if self.is_conditional and (count := (cycle._idx - first) % len(colors)):
             if set(colors[0]) != {"color"}:
-                self.depend_on(current_branch())
-            taken.append((current_branch(), count))
+                self.depend_on(branch)
+            with in_branch(self.known):
+                self.sheet.skipped[cycle] = self.sheet.skipped.get(cycle, 0) + chosen(branch, 0, count)
 
 
 def _keywords(**given: Any) -> dict[str, Any]:
@@ -181,17 +197,17 @@ def _keywords(**given: Any) -> dict[str, Any]:
 
 
 class _ShiftedColors(list[dict[str, Any]]):
-    def __init__(self, items: list[dict[str, Any]], sheet: Sheet, taken: list[tuple[Branch, int]]) -> None:
+    def __init__(self, items: list[dict[str, Any]], sheet: Sheet, skipped: Any) -> None:
         super().__init__(items)
-        self._sheet = sheet
-        skipped: Any = sum(chosen(branch, 0, count) for branch, count in taken)
-        values = possible_values(skipped) if is_live(skipped) else None
-        self._skipped = values.pop() if values and len(values) == 1 else skipped
+        self._sheet, self._given = sheet, skipped
+
+    @cached_property
+    def _skipped(self) -> Any:
+        return settled(self._given)
 
     def __getitem__(self, index: Any) -> Any:
         index = (index - self._skipped) % len(self)
         if not is_live(index):
             return super().__getitem__(index)
         table = to_rgba_array([item["color"] for item in self])
-        red, green, blue, alpha = (call(np.take, each, index) if np.ptp(each) else each[0] for each in table.T)
-        return {"color": self._sheet.stand_ins.of_channels((red, green, blue, alpha))}
+        return {"color": self._sheet.stand_ins.of_channels(from_table(table, index))}

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..engine import call, in_branch, is_live
 from ..figures.columns import stacked
-from ..figures.spec import CLIPPED, EQUAL, NO_AXES, SHADED, Spec
+from ..figures.spec import CLIPPED, EQUAL, NO_AXES, PICTURED, SHADED, Spec
 from ..palette import LIGHT
 from .artists import is_clear
 from .colors import css
@@ -42,7 +42,7 @@ def _pictured(picture: Picture) -> Spec:
     edges = {"x": {"value": 0}, "x2": {"value": "width"}, "y": {"value": 0}, "y2": {"value": "height"}}
     return {
         "data": stacked([{"url": picture.uri}], listed=[]).to_dict(),
-        "mark": {"type": "image", "tooltip": False, "style": [NO_AXES]},
+        "mark": {"type": "image", "tooltip": False, "style": [NO_AXES, PICTURED]},
         "encoding": edges | {"url": {"field": "url", "type": "nominal"}},
         "width": round(picture.width * zoom),
         "height": round(picture.height * zoom),

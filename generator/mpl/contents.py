@@ -33,7 +33,9 @@ def _of_panel(panel: Panel) -> Iterator[tuple[str, Any]]:
     for kind in ("line", "polygon", "area", "rule", "rect", "symbol", "text", "arrow", "image"):
         marks = [mark for mark in panel.marks if mark.kind == kind and mark.compared != {}]
         yield f"the {kind} data", recorded(_joined, kind, *(chosen(mark.branch, _packed(mark), None) for mark in marks))
-    texts = [(mark.branch, mark.columns["text"]) for mark in panel.marks if mark.kind == "text"]
+    texts = [
+        (mark.branch, mark.columns["text"]) for mark in panel.marks if mark.kind == "text" and mark.compared is None
+    ]
     yield "the text", recorded(_lines, *(chosen(branch, text, "") for branch, text in texts))
     keys = [key for legend in panel.legends for key in legend.keys]
     yield "the legend", recorded(_lines, *(chosen(key.branch, key.text, "") for key in keys))

@@ -36,13 +36,15 @@ def apply(pen: Pen, made: Call) -> Any:
         made.kwargs = {
             k: data[v] if isinstance(v, str) and v in names else v for k, v in made.kwargs.items() if k != "data"
         }
-    return _handler(made)(pen, made)
+    return _handler(pen, made)(pen, made)
 
 
-def _handler(made: Call) -> Handler:
+def _handler(pen: Pen, made: Call) -> Handler:
     name, owner = made.name, made.owner
     if made.function in _CONSTRUCTED:
         return plots.constructed
+    if name == "plot_frame" or (name == "clabel" and owner in pen.sheet.grids):
+        return plots.plot_frame if name == "plot_frame" else plots.clabel
     if not str(getattr(made.function, "__module__", "")).startswith(("matplotlib", "builtins", "collections")):
         return _other
     if name in _PASSED_OVER:

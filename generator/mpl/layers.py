@@ -244,7 +244,7 @@ def _encoded(mark: Mark) -> _Encoded:
     if "size" in columns and mark.kind == "symbol":
         values["size"] = columns["size"] * PIXELS**2
     if "text" in columns:
-        values["text"] = worded(columns["text"])
+        values["text"] = columns["text"] if rank(columns["text"]) else worded(columns["text"])
     for side, color in (("fill", mark.fill), ("stroke", mark.stroke)):
         if not is_clear(color) and (side == "fill" or is_live(width) or np.any(width)):
             values |= {} if color[0] is None else {side: css(color)}

@@ -4,21 +4,26 @@ Where matplotlib keeps an argument as it is, it gets a stand-in. Where it comput
 the same arithmetic is done here on the live values, and the artists are given stand-ins for the results.
 """
 
+import re
 from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib import rcParams
 from matplotlib.colors import LogNorm, Normalize
 
-from ..engine import call, current_branch, holds_live, is_live, unusable
+from ..engine import call, current_branch, holds_live, in_branch, is_live, possible_values, provided, settled, unusable
 from ..plot import isolines
 from ..plot.shading import finite_range
 from . import shapes
 from .artists import require
 from .calls import Call, Pen
 from .stand_ins import example_of, floats, is_varying_in_length, rank, shape_of
+from .steps import open_figures
+
+_MOST_LINES = 250
 
 Handler = Callable[[Pen, Call], Any]
 
@@ -34,7 +39,7 @@ def keeping(*names: str) -> Handler:
     return handler
 
 
-def text(pen: Pen, made: Call) -> Any:
+def annotate(pen: Pen, made: Call) -> Any:
     made.change(pen.sheet.stand_ins.text, "s", "text")
     made.change(pen.sheet.stand_ins.array, "size")
     return keeping("x", "y", "xy", "xytext")(pen, made)
@@ -56,6 +61,8 @@ def constructed(pen: Pen, made: Call) -> Any:
 
 def plot(pen: Pen, made: Call) -> Any:
     """The arguments are runs of `[x], y, [format]`."""
+    if any(holds_live(each) and rank(each) == 2 and is_live(shape_of(each)[1]) for each in made.args):
+        return _plot_columns(pen, made)
     with pen.adding(made) as axes:
         for name in {"semilogx": "x", "semilogy": "y", "loglog": "xy"}.get(made.name, ""):
             if getattr(axes, f"get_{name}scale")() != "log":
@@ -70,6 +77,79 @@ def plot(pen: Pen, made: Call) -> Any:
             if rest and isinstance(example_of(rest[0]), str):
                 made.args.append(rest.pop(0))
         return pen.styled(made)
+
+
+def _plot_columns(pen: Pen, made: Call) -> Any:
+    """A live number of lines. Each that there may be is drawn in a branch of its own."""
+    matrices = [floats(each) if holds_live(each) and rank(each) == 2 else None for each in made.args]
+    count = next(shape_of(each)[1] for each in matrices if each is not None)
+    most = max(possible_values(count) or [np.inf]) if is_live(count) else count
+    require(most <= _MOST_LINES and sum(rank(each) > 0 for each in made.args) <= 2, "it may draw too many lines")
+    require(rank(made.get("label")) == 0, "the number of its labels follows a control")
+    for column in range(most):
+        with in_branch(provided(column < count)):
+            args = [own if each is None else each[:, column] for own, each in zip(made.args, matrices, strict=True)]
+            plot(pen, Call(made.function, args, made.kwargs))
+    return unusable("the number of these lines follows a control")
+
+
+def _on_axis(axis: Any, values: Any) -> Any:
+    """Numbers, live or not, from what may be fixed dates or names."""
+    if not holds_live(values):
+        axis.update_units(values)
+        values = axis.convert_units(values)
+    return floats(values)
+
+
+def stackplot(pen: Pen, made: Call) -> Any:
+    if not holds_live(made.args):
+        return keeping()(pen, made)
+    require(made.get("baseline", "zero") == "zero" and "hatch" not in made.kwargs, "it has such a baseline")
+    x, *given = made.args
+    layers = [row for each in given for row in ([floats(each)] if rank(each) == 1 else floats(each))]
+    labels, colors = list(made.kwargs.pop("labels", ())), made.kwargs.pop("colors", None)
+    made.kwargs.pop("baseline", None)
+    bands, bottom = [], 0.0
+    for index, layer in enumerate(layers):
+        with pen.adding(made) as axes:
+            color = axes._get_lines.get_next_color() if colors is None else colors[index % len(colors)]
+        look = made.kwargs | {"facecolor": color, "label": labels[index] if index < len(labels) else None}
+        bands.append(fill_between(pen, Call(axes.fill_between, (x, bottom, bottom := bottom + layer), look)))
+    bands[0].sticky_edges.y[:] = [0]
+    return bands
+
+
+def bar_label(pen: Pen, made: Call) -> Any:
+    bars, axes = made.get("container"), made.axes
+    if pen.sheet.scaled.isdisjoint(bars) and not made.has_live:
+        return keeping()(pen, made)
+    require(bars.errorbar is None, "its bars have errors")
+    form, given, is_central = made.get("fmt", "%g"), made.get("labels"), made.get("label_type") == "center"
+    is_upright, padding, notes = bars.orientation == "vertical", made.get("padding", 0), []
+    look = {key: value for key, value in made.kwargs.items() if key not in ("fmt", "labels", "label_type", "padding")}
+    for index, each in enumerate(bars):
+        x, y, width, height = map(pen.sheet.stand_ins.read, (*each.xy, each.get_width(), each.get_height()))
+        base, length = (y, height) if is_upright else (x, width)
+        place = base + (length / 2 if is_central else length)
+        number = length if is_central else place
+        text = (
+            call(form, number)
+            if callable(form)
+            else form % number
+            if "%" in form and "{" not in form
+            else call(form.format, number)
+        )
+        for sign in (1,) if is_central else (1, -1):  # it goes on the outer side of the end of its bar
+            is_so = is_central or settled(length >= 0 if sign > 0 else length < 0)
+            if is_live(is_so) or is_so:
+                near = "center" if is_central else (("bottom", "top") if is_upright else ("left", "right"))[sign < 0]
+                placing = {"ha": "center", "va": near} if is_upright else {"ha": near, "va": "center"}
+                xy = (x + width / 2, place) if is_upright else (place, y + height / 2)
+                placing |= {"xytext": (0, sign * padding)[:: 1 if is_upright else -1], "textcoords": "offset points"}
+                with in_branch(provided(is_so)):
+                    words = text if given is None else given[index]
+                    notes.append(annotate(pen, Call(axes.annotate, (words, xy), placing | look)))
+    return notes
 
 
 def scatter(pen: Pen, made: Call) -> Any:
@@ -146,9 +226,9 @@ def arrow(pen: Pen, made: Call) -> Any:
 def fill_between(pen: Pen, made: Call) -> Any:
     names = ("x", "y1", "y2") if made.name == "fill_between" else ("y", "x1", "x2")
     given, where = [made.get(name, 0) for name in names], made.get("where")
-    with pen.adding(made):
+    with pen.adding(made) as axes:
         if holds_live([*given, where]):
-            place, first, second = map(floats, given)
+            place, first, second = _on_axis(getattr(axes, f"{names[0]}axis"), given[0]), *map(floats, given[1:])
             if where is not None and pen.fixed(made.get("interpolate")):
                 place, first, second = _to_crossings(place, first, second, call(np.array, where, bool))
             elif where is not None:
@@ -376,8 +456,18 @@ def imshow(pen: Pen, made: Call) -> Any:
         return make() if rank(values) == 3 else _mapped(pen, made, values, make)
 
 
+def matshow(pen: Pen, made: Call) -> Any:
+    pen.depend_on(current_branch())
+    values = made.args[0]
+    require(not is_varying_in_length(values), "the shape of its matrix follows a control")
+    made.args[0] = pen.sheet.stand_ins.array(values)
+    return _mapped(pen, made, values, partial(pen.styled, made))
+
+
 def pcolormesh(pen: Pen, made: Call) -> Any:
     pen.depend_on(current_branch())
+    if made.name == "pcolor":  # which draws the same, more slowly
+        made = Call((plt if made.is_pyplots else made.owner).pcolormesh, made.args, made.kwargs)
     *grid, values = made.args
     with pen.adding(made):
         made.args = [*map(example_of, grid), pen.sheet.stand_ins.array(values)]
@@ -456,20 +546,57 @@ def contour(pen: Pen, made: Call) -> Any:
         return contours
 
 
+def clabel(pen: Pen, made: Call) -> Any:
+    contours = made.owner if made.owner in pen.sheet.grids else made.get("CS")
+    if contours not in pen.sheet.grids:
+        return keeping()(pen, made) if made.is_pyplots or hasattr(made.owner, "_children") else pen.make(made)
+    pen.depend_on(current_branch())
+    form = made.get("fmt", "%.3g")
+    require(isinstance(form, str) and re.fullmatch(r"%\d?(\.\d+)?[efg]", form), "its labels have such a format")
+    require(made.get("levels") is None and not made.get("manual"), "it labels only some contours")
+    pen.sheet.grids[contours]["format"] = re.sub(r"^%\d?", "", form)
+    return unusable("the labels of these contours follow a control")
+
+
+def plot_frame(pen: Pen, made: Call) -> Any:
+    """pandas hands the columns of lines, points and bars to matplotlib as they are."""
+    frame, names, *rest = made.args
+    example, kind = example_of(frame), names[1] if names[1:] else made.kwargs.get("kind", "line")
+    is_kept = names[0] == "plot" and kind in ("line", "scatter", "bar", "barh") and not rest
+    require(is_kept and not made.kwargs.keys() & {"stacked", "subplots", "c", "s", "xerr", "yerr"}, "pandas draws it")
+    pen.depend_on(current_branch())
+    labels = call(np.asarray, frame.index)
+    require(kind == "line" or not is_varying_in_length(labels), "its number of rows follows a control")
+    stand_in, array = example.copy(), pen.sheet.stand_ins.array
+    if example.ndim == 1:
+        stand_in = type(example)(array(frame), example.index, name=example.name)
+    for name in example.select_dtypes("number") if example.ndim == 2 else ():
+        if kind in ("line", "scatter") or name != made.kwargs.get("x"):
+            stand_in[name] = array(frame[name])
+    if kind == "line" and example.index.dtype.kind in "iuf":
+        stand_in.index = array(labels)
+    else:
+        pen.fixed(labels)
+    made.args[0] = stand_in
+    before = {artist for figure in open_figures() for each in figure.axes for artist in each._children}
+    axes = pen.styled(made)
+    pen.sheet.scaled.update(set(axes._children) - before)
+    return axes
+
+
 PLOTS: dict[str, Handler] = {
     **dict.fromkeys(("plot", "step", "fill", "semilogx", "semilogy", "loglog"), plot),
     **dict.fromkeys(("add_patch", "add_artist", "add_line", "add_collection"), added),
-    **dict.fromkeys(("text", "annotate"), text),
+    **dict.fromkeys(("text", "annotate"), annotate),
     **dict.fromkeys(("vlines", "hlines"), lines_between),
     **dict.fromkeys(("axvspan", "axhspan"), span),
     **dict.fromkeys(("fill_between", "fill_betweenx"), fill_between),
     **dict.fromkeys(("bar", "barh"), bar),
     **dict.fromkeys(("contour", "contourf"), contour),
+    **dict.fromkeys(("pcolor", "pcolormesh"), pcolormesh),
+    **{handler.__name__: handler for handler in (stackplot, bar_label, matshow, clabel)},
     "axvline": keeping("x", "ymin", "ymax"),
     "axhline": keeping("y", "xmin", "xmax"),
     "axline": keeping("xy1", "xy2", "slope"),
-    **{
-        handler.__name__: handler
-        for handler in (scatter, arrow, hist, hist2d, errorbar, stem, quiver, imshow, pcolormesh)
-    },
+    **{handler.__name__: handler for handler in (scatter, arrow, hist, hist2d, errorbar, stem, quiver, imshow)},
 }

@@ -22,6 +22,7 @@ from ..engine import (
     Unsupported,
     When,
     also,
+    alternatives,
     call,
     cases_of,
     chosen,
@@ -38,6 +39,7 @@ from ..engine import (
     test_of,
     tracing,
     undecided,
+    unusable,
 )
 from . import pictures
 from .backend import isolated
@@ -89,6 +91,13 @@ class Session:
         )
 
     def draw(self, function: Any, args: Sequence[Any], kwargs: Any) -> Any:
+        for index in (index for index, each in enumerate(args) if _chooses_artists(each)):
+            # One of several objects, such as lists of artists, which no node can stand for.
+            results = [
+                self.draw(function, [*args[:index], case, *args[index + 1 :]], kwargs)
+                for case in alternatives(args[index])
+            ]
+            return results[0] if len(results) == 1 else unusable("what this call returns follows a control")
         made = Call(function, map(_kept, args), _kept(dict(kwargs)))
         step, before = self._record(made), (list(made.args), dict(made.kwargs))
         self.pen.is_exact = True
@@ -218,6 +227,12 @@ class Session:
                         yield When(condition(), _scene(figure, sheet))
 
 
+def _chooses_artists(value: Any) -> bool:
+    """Whether it is a live choice between artists, or between lists of them."""
+    cases = value._cases.values if is_live(value) and value._cases else ()
+    return any(_chooses_artists(case) or any(_artists_of(case)) for case in cases)
+
+
 def _kept(value: Any) -> Any:
     if type(value) is dict:
         return {key: _kept(item) for key, item in value.items()}
@@ -276,7 +291,7 @@ class _Cases:
                     if step.obstacle:
                         raise Unfollowable(step.obstacle)
                     with in_branch(also(step.branch)):
-                        result = replay.make(step.frozen, step.holes, partial(apply, pen))
+                        result = replay.make(step.frozen, step.holes, partial(_apply_or_split, pen))
                     makers |= {each: step for each in _artists_of(result) if each not in makers}
                 figures, step = [replay.find(self.target)] if self.target else pictures.shown_figures(), None
                 shown = list(self.session._read(pen.sheet, figures, originals))
@@ -297,6 +312,22 @@ class _Cases:
         for branch, each in cases:
             with in_branch(branch):
                 yield from list(self.of(decided | {node_of(value): each}))
+
+
+def _apply_or_split(pen: Pen, made: Call) -> Any:
+    """A call that cannot follow all of its arguments may do so once those that have few values are fixed."""
+    made.args, made.kwargs = (
+        list(map(pen.with_decided, made.args)),
+        {k: pen.with_decided(v) for k, v in made.kwargs.items()},
+    )
+    given = list(filter(is_live, [*made.args, *made.kwargs.values()]))
+    try:
+        return apply(pen, made)
+    except Unfollowable:
+        pen.depend_on(current_branch())
+        for value in (value for value in given if cases_of(value, _MOST_CASES)):
+            raise Undecided(value) from None
+        raise
 
 
 def _artists_of(result: Any) -> Iterator[Any]:

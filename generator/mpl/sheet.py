@@ -22,8 +22,7 @@ class Sheet:
     spans: dict[Any, tuple[Any, Any]] = field(default_factory=dict)  # by axis, ticks that widen automatic limits
     color_limits: dict[Any, tuple[Any, Any]] = field(default_factory=dict)  # by norm; None where it is matplotlib's
     grids: dict[Any, dict[str, Any]] = field(default_factory=dict)  # the live arguments of a contour set or a mesh
-    # By colour cycle, how many colours each branch took.
-    taken: defaultdict[Any, list[tuple[Branch, int]]] = field(default_factory=lambda: defaultdict(list))
+    skipped: dict[Any, Any] = field(default_factory=dict)  # by colour cycle: colours taken by branches that did not run
     sources: dict[Any, Any] = field(default_factory=dict)  # by the key in a legend, the artist that it stands for
     # By figure that pyplot made unasked in a branch, the branches that have drawn on it.
     implicit: dict[Any, list[Branch]] = field(default_factory=dict)

@@ -9,9 +9,9 @@ import re
 from typing import Any
 
 import numpy as np
-from matplotlib.colors import to_rgba, to_rgba_array
+from matplotlib.colors import is_color_like, to_rgba, to_rgba_array
 
-from ..engine import call, holds_live, is_live, simplified, start_value
+from ..engine import call, holds_live, is_live, possible_texts, simplified, start_value
 from .scene import Color, Unfollowable
 
 _INDEX_BITS, _NUMBER_BITS = 24, 18
@@ -64,12 +64,21 @@ def channels(color: Any) -> Color:
     """The red, green, blue and alpha of one colour or of several."""
     example = example_of(color)
     is_numeric = np.ndim(example) in (1, 2) and np.asarray(example).dtype.kind in "iuf"
+    if holds_live(color) and np.asarray(example).dtype.kind == "U":
+        color = color if rank(color) == 0 else call(np.array, color)
+        if names := [name for name in possible_texts(color) if is_color_like(name)]:
+            return from_table(to_rgba_array(names), sum(index * (color == name) for index, name in enumerate(names)))
     if not (is_numeric and holds_live(color)):
-        color = call(to_rgba if isinstance(example, str) or np.shape(example) in ((3,), (4,)) else to_rgba_array, color)
+        color = call(to_rgba if is_color_like(example) else to_rgba_array, color)
     color = color if rank(color) == 1 else floats(color)
     count = np.shape(example_of(color))[-1]
     red, green, blue, *alpha = (color[i] if rank(color) == 1 else color[:, i] for i in range(count))
     return red, green, blue, alpha[0] if alpha else 1.0
+
+
+def from_table(table: np.ndarray[Any, Any], rows: Any) -> Color:
+    red, green, blue, alpha = (call(np.take, each, rows) if np.ptp(each) else float(each[0]) for each in table.T)
+    return red, green, blue, alpha
 
 
 class StandIns:
@@ -148,6 +157,8 @@ class StandIns:
             if not shape or (data.ndim and data.size == np.prod(shape) and np.all(index == np.arange(data.size))):
                 whole = simplified(self._values[which[0]])
                 return call(np.ravel, whole) if data.ndim == 1 < len(shape) else whole
+        if any(np.max(index[which == number]) >= np.prod(self._shapes[number]) for number in set(which[which >= 0])):
+            raise Unfollowable("matplotlib computes with its live arguments")
         values = {number: simplified(self._values[number]) for number in np.unique(which[which >= 0])}
         if any(map(is_varying_in_length, values.values())):
             raise Unfollowable("it takes apart an array whose length follows a control")

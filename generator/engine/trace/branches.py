@@ -214,13 +214,15 @@ class _Join:
             isinstance(example, (np.ndarray, dict, *SCALARS, *SEQUENCES, *GENERATORS)) or is_frame(example)
         )
 
-    def _either(self, first: Any, second: Any) -> Live:
+    def _either(self, first: Any, second: Any) -> Any:
         tracer, sides = self.tracer, (first, second)
         seen = list(map(tracer.see, sides))
         if any(type(side) is Live and side._outdated for side in seen):
             result = Live(tracer, None)
             result._outdated = next(side._outdated for side in seen if type(side) is Live and side._outdated)
             return result
+        if any(side is UNBOUND for side in sides) and Reach(tracer.heap, *seen).draws:
+            return second if first is UNBOUND else first  # an artist has no node. A plain run finds it if it is missing
         is_value = [self._is_value(side) for side in seen]
         if not all(is_value) and not any(side is UNBOUND for side in sides):
             return self._cases(first, second)

@@ -294,6 +294,8 @@ class Recorder(Run, ABC):
         reach = Reach(self.heap, value)
         if reach.lives and not reach.has_data and (node := self._as_records(value)):
             return node
+        if reach.draws:
+            raise self.unsupported("the page cannot hold a part of a figure as a value", "draw with it at once")
         if reach.lives or reach.iterators or (reach.has_code and not isinstance(value, type) and not reach.classes):
             return self.frozen_value(value)
         node = self.graph.constant(value, self.site())
