@@ -10,6 +10,7 @@ import psutil
 from .author import author
 from .bench import REPOSITORY, WORK, Bench
 from .heavy import heavy
+from .notebooks import notebooks
 from .reader import reader
 from .scaling import scaling
 from .simulations import simulations
@@ -31,7 +32,7 @@ def machine(bench: Bench) -> str:
 
 MEASUREMENTS = {
     measure.__name__: measure
-    for measure in (machine, reader, heavy, author, simulations, course, figures, books, scaling)
+    for measure in (machine, reader, heavy, author, notebooks, simulations, course, figures, books, scaling)
 }
 
 

@@ -77,10 +77,11 @@ def one_chapter(name: str, text: str) -> Path:
     return project
 
 
-def run(command: Command, folder: Path) -> float:
+def run(command: Command, folder: Path, variables: Mapping[str, str] | None = None) -> float:
     """Seconds from start to exit."""
     started = time.perf_counter()
-    result = subprocess.run(command, cwd=folder, env=ENVIRONMENT, capture_output=True, encoding="utf-8", check=False)
+    environment = ENVIRONMENT | dict(variables or {})
+    result = subprocess.run(command, cwd=folder, env=environment, capture_output=True, encoding="utf-8", check=False)
     if result.returncode:
         raise RuntimeError(f"{' '.join(map(str, command))} failed in {folder}:\n{result.stdout}{result.stderr}")
     return time.perf_counter() - started

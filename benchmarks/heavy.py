@@ -41,7 +41,7 @@ def heavy(bench: Bench) -> str:
     moves, sizes = [], []
     for name, (what, target, renderers) in _FIGURES.items():
         files = {"ours": ours / "site" / f"{name}.html"} | {each: theirs / f"{name}-{each}.html" for each in renderers}
-        times = bench.medians(3, {who: partial(_move, bench, file) for who, file in files.items()})
+        times = bench.medians(3, {who: partial(time_move, bench, file) for who, file in files.items()})
         best = min(renderers, key=times.__getitem__)
         moves.append(Row(f"A move of {what}", "ms", times["ours"], (f"Altair ({best})", times[best]), target))
         sizes.append(
@@ -50,7 +50,7 @@ def heavy(bench: Bench) -> str:
     return comparison([*moves, *sizes])
 
 
-def _move(bench: Bench, file: Path) -> float:
+def time_move(bench: Bench, file: Path) -> float:
     """Milliseconds for each move, of the page's own thread and of those that rasterise, collect and compile for it."""
     with new_page(bench) as page:
         page.goto(file.as_uri())

@@ -153,7 +153,9 @@ def _witness(tracer: Tracer, test: Node) -> State | None:
         return type(value) is not Failure and bool(value)
 
     if test not in _witnesses:
-        state = {} if holds({}) else first_failures(tracer.domains, [test], operator.truth, _MOST_STATES).get(test)
+        state = next(filter(holds, tracer.interpreter.samples), None)  # the start is the first of these
+        if state is None:
+            state = first_failures(tracer.domains, [test], operator.truth, _MOST_STATES).get(test)
         for control in in_order(state or ()):
             nearer = {other: at for other, at in (state or {}).items() if other is not control}
             state = nearer if holds(nearer) else state

@@ -165,3 +165,8 @@ def settled(value: Any) -> Any:
     found = tracer.domains.all_values(tracer.where_reached(tracer.node(value), None), _EFFORT) or []
     found = [each for each in found if each is not None]
     return found[0] if len(found) == 1 else value
+
+
+def greatest(count: Any, limit: int) -> int | None:
+    """The most that a count, live or not, can be; None if that is over the limit."""
+    return _tracer().greatest(count, limit) if is_live(count) else int(count) if count <= limit else None

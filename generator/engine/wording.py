@@ -93,7 +93,9 @@ def _field(tracer: Tracer, spec: str, value: Node) -> list[Any]:
         return [spec % value.value if spec.startswith("%") else format(value.value, spec)]
     if _is_number(tracer, value):
         return [
-            tracer.record(operator.mod, spec, value) if spec.startswith("%") else tracer.record(format, value, spec)
+            tracer.record(python.BINARY["Mod"][0], spec, value)
+            if spec.startswith("%")
+            else tracer.record(format, value, spec)
         ]
     if spec not in ("", "%s"):
         raise _Opaque

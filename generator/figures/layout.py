@@ -13,6 +13,7 @@ from .spec import (
     DISCRETE,
     EQUAL,
     NO_AXES,
+    TITLE_LENGTH,
     Spec,
     Unit,
     children,
@@ -90,6 +91,16 @@ class _Fitter:
             widths = list(map(_fixed_width, view[key]))
             fitting = int((room + _GAP) // (max(widths) + _guides(view) + _GAP)) if all(widths) else 0
             abreast = _balanced(wanted, max(min(self.layout.abreast, 3), fitting))
+            # Panels whose own widths fit in the row keep their proportions.
+            needs = [width + _guides(child) for width, child in zip(widths, view[key], strict=True)]
+            if (
+                key == "hconcat"
+                and all(widths)
+                and sum(needs) + _GAP * (wanted - 1) <= room + (GUIDES if self.layout.abreast > 1 else 0)
+            ):
+                for child, need in zip(view[key], needs, strict=True):
+                    self.fit(child, (room - _GAP * (wanted - 1)) * need / sum(needs))
+                return
             if abreast < wanted:
                 view |= {"concat": view.pop(key), "columns": abreast, "align": "each"}
             for child in children(view):
@@ -164,7 +175,8 @@ def _fixed_width(view: Spec) -> float:
 def _has_margins(view: Spec) -> bool:
     """Whether this is a row with a thin panel in it, or a stack that holds such a row."""
     if "hconcat" in view:
-        return any(0 < _fixed_width(child) < _THIN for child in view["hconcat"])
+        widths = [_fixed_width(child) for child in view["hconcat"]]
+        return any(0 < width < _THIN for width in widths) and not 1.5 * min(widths) > max(widths)
     return any(_has_margins(child) for child in view.get("vconcat", ()))
 
 
@@ -216,9 +228,13 @@ def _guide(definition: Spec, kind: str, defaults: Spec) -> None:
 
 def _wrap_title(view: Spec, room: float) -> None:
     title: dict[str, Any] = view.get("title", {})
+    letters = max(int(room / (_LETTER + 0.5)), 10)
     for key in title.keys() & {"text", "subtitle"}:
         if isinstance(title[key], str):
-            title[key] = textwrap.wrap(title[key], max(int(room / (_LETTER + 0.5)), 10)) or ""
+            title[key] = textwrap.wrap(title[key], letters) or ""
+    if title.pop(TITLE_LENGTH, 0) > letters:
+        broken = f"replace({title['text']['expr']}, regexp('(.{{1,{letters}}})( +|\\\\n|$)', 'g'), '$1\\n')"
+        title["text"] = {"expr": f"split(trim({broken}), '\\n')"}
     if title:
         title.setdefault("limit", round(room))
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import product
 
 from ..palette import LIGHT
-from .spec import CLIPPED, Spec, has_style, listed
+from .spec import CLIPPED, OVERHANGING, Spec, has_style, listed
 from .syntax import member
 
 OFF_SCALE = "off-scale"
@@ -30,7 +30,7 @@ def mark_edges(vega: Spec, framed: Mapping[str, bool]) -> None:
         scales = [name for name in scales_of(drawn.mark).values() if name in framed]
         for name in () if has_style(drawn.mark, CLIPPED) else scales:
             panels.setdefault((id(drawn.panel), name), []).append(drawn)
-        if scales and "clip" not in drawn.mark:
+        if scales and "clip" not in drawn.mark and not has_style(drawn.mark, OVERHANGING):
             drawn.mark["clip"] = {"signal": " || ".join(f"{name}_under || {name}_over" for name in scales)}
     for ((_, scale), marks), side in product(panels.items(), ("under", "over")):
         _add_arrows(marks, scale, side)

@@ -15,10 +15,13 @@ EXPRESSION_KEYS = ("expr", "filter", "calculate", "test", "labelExpr", "and", "o
 ROW = "_row"  # each row's index in its dataset
 BLANK = "_blank"  # stands for unused columns that decided how many rows there are
 
+TITLE_LENGTH = "_length"  # in a title that is live, about how many letters it has, so that a layout can wrap it
+
 # Styles of marks, by which a plot tells the passes what it needs. They survive layering, and Vega-Lite hands them on.
 EQUAL = "equal-aspect"  # a unit is as long on one axis of the panel as on the other
 NO_AXES = "no-axes"  # the panel has none
 CLIPPED = "clipped"  # the mark may leave the frame without a warning
+OVERHANGING = "overhanging"  # ... and is still drawn there
 SHADED = "shaded"  # its `fill` or `stroke` has a scale that no other mark may share
 PICTURED = "pictured"  # an image that the build has drawn, whose address may be live
 IN_PIXELS = "in-pixels"  # its expressions call `scale('x', ...)` and `scale('y', ...)` for those of its panel

@@ -110,6 +110,7 @@ class PanelReader(ArtistReader):
         width, height, lines = self._extent(text, example_of(size))
         shift = [offset[0] * PIXELS, -offset[1] * PIXELS]
         raised = (lines - 1) * example_of(size) * _LINE * np.ceil(2 * _SHARES[style["baseline"]]) / 2
+        is_boxed = False
         if box := text.get_bbox_patch():
             require(not is_live(angle) and not angle, "it is turned, and has a box")
             left, top = shift[0] - width * _SHARES[style["align"]], shift[1] - height * _SHARES[style["baseline"]]
@@ -117,6 +118,7 @@ class PanelReader(ArtistReader):
             look = dict(zip(("xOffset", "x2Offset", "yOffset", "y2Offset"), edges, strict=True))
             corners = dict(zip(("x", "y", "x2", "y2"), point * 2, strict=True))
             colors = self.color(box.get_facecolor()), self.color(box.get_edgecolor())
+            is_boxed = example_of(colors[0][3]) > 0.45 and example_of(colors[0][:3]) != (1, 1, 1)
             yield Mark(
                 "rect", corners | {"width": self.read(box.get_linewidth())}, *colors, look | {"clip": False}, spaces
             )
@@ -126,7 +128,9 @@ class PanelReader(ArtistReader):
         moves = {"xOffset": shift[0], "yOffset": shift[1], "dy": -raised}
         style |= {key: round(float(move), 1) for key, move in moves.items() if move}
         columns = {"x": point[0], "y": point[1], "text": words, "size": size, "angle": -angle % 360}
-        yield Mark("text", columns, self.color(text.get_color(), text.get_alpha()), CLEAR, style, spaces)
+        yield Mark(
+            "text", columns, self.color(text.get_color(), text.get_alpha()), CLEAR, style, spaces, is_boxed=is_boxed
+        )
 
     def _extent(self, text: Any, size: float) -> tuple[float, float, int]:
         """About how wide and high a text is at the start, and its number of lines."""

@@ -81,11 +81,9 @@ class ArtistReader:
         return self._bars.get(artist, artist), looks
 
     def _placed(self, mark: Mark, artist: Any, branch: Any) -> Mark:
-        label = artist.get_label()
-        label = label if isinstance(label, str) and not label.startswith(("_", "⟦")) else ""
         style = mark.style | ({"clip": True} if artist.get_clip_on() and mark.kind != "text" else {})
         zorder = example_of(self.read(artist.get_zorder()))
-        return replace(mark, style=style, zorder=zorder, branch=branch, label=label)
+        return replace(mark, style=style, zorder=zorder, branch=branch, is_backdrop=getattr(artist, "filled", False))
 
     def _marks(self, members: Sequence[Any]) -> Iterator[Mark]:
         artist, kind = members[0], type(members[0])

@@ -9,8 +9,6 @@ from importlib.machinery import ModuleSpec, PathFinder
 from types import ModuleType
 from typing import Any
 
-from ..errors import UsageError
-
 PYPLOT = "matplotlib.pyplot"
 
 shows: list[Callable[[Any], None]] = []  # the last is what `show` does, given a figure or None
@@ -58,7 +56,7 @@ class _Finder:
             return None
         spec = PathFinder.find_spec(name, path)
         if spec is None or spec.loader is None:
-            raise _Missing(name=name)
+            return None
         load = spec.loader.exec_module
 
         def load_and_prepare(module: ModuleType) -> None:
@@ -67,13 +65,6 @@ class _Finder:
 
         spec.loader.exec_module = load_and_prepare  # type: ignore[method-assign]
         return spec
-
-
-class _Missing(ModuleNotFoundError, UsageError):
-    def __init__(self, name: str) -> None:
-        UsageError.__init__(
-            self, "matplotlib is not installed", 'install it with `pip install "explorable[matplotlib]"`'
-        )
 
 
 def _prepare(pyplot: Any) -> None:

@@ -8,10 +8,10 @@ import numpy as np
 
 from ..engine import call, in_branch, is_live
 from ..figures.columns import stacked
-from ..figures.spec import CLIPPED, EQUAL, NO_AXES, PICTURED, SHADED, Spec
+from ..figures.spec import CLIPPED, EQUAL, NO_AXES, PICTURED, SHADED, TITLE_LENGTH, Spec
 from ..palette import LIGHT
 from .artists import is_clear
-from .colors import css
+from .colors import css, is_pale
 from .layers import Plane, code, everywhere, param, part, shading
 from .scene import Axis, ColorBar, Key, Legend, Panel, Picture, Scene
 from .stand_ins import example_of
@@ -33,7 +33,7 @@ def chart_of(scene: Scene) -> Spec:
         across = min((_PAGE - pixels) / inches for inches, pixels in tree.rows())
         spec = tree.spec(min(across, _MOST_TO_AN_INCH, _TALLEST * tree.depth**0.6 / tree.height))
         if is_live(scene.title) or scene.title:
-            spec = ({"vconcat": [spec]} if "title" in spec else spec) | {"title": {"text": _title(scene.title)}}
+            spec = ({"vconcat": [spec]} if "title" in spec else spec) | {"title": _title(scene.title)}
     return spec | {"config": {"lineBreak": "\n"}, "datasets": {}}
 
 
@@ -49,9 +49,12 @@ def _pictured(picture: Picture) -> Spec:
     }
 
 
-def _title(text: Any) -> Any:
+def _title(text: Any) -> Spec:
     text = worded(text)
-    return param(text) if is_live(text) or "\n" not in text else text.split("\n")
+    if not is_live(text):
+        return {"text": text.split("\n") if "\n" in text else text}
+    start = example_of(text)
+    return {"text": param(text), TITLE_LENGTH: 1000 if "\n" in start else len(start)}
 
 
 @dataclass(frozen=True)
@@ -129,19 +132,27 @@ def _panel(panel: Panel, width: int, height: int) -> Spec:
         apart = {own: "independent" for own, _ in panel.twins} | _OWN_SCALES["resolve"]["scale"]
         spec = {"layer": [spec, *twins], "resolve": {"scale": apart}}
     view: Spec = {"stroke": LIGHT["rule"]} if panel.is_boxed else {}
-    if not is_clear(panel.background) and (is_live(fill := css(panel.background)) or fill != LIGHT["paper"]):
-        view |= {"fill": param(fill), "fillOpacity": param(panel.background[3])}
+    if is_pale(panel.background):  # as in ggplot's style and seaborn's
+        view |= {"fill": LIGHT["rule"], "fillOpacity": 0.6} if css(panel.background) != LIGHT["paper"] else {}
+    elif not is_clear(panel.background):
+        view |= {"fill": param(css(panel.background, is_themed=False)), "fillOpacity": param(panel.background[3])}
     titled = next(
         (each for each in (panel, *(twin for _, twin in panel.twins)) if is_live(each.title) or each.title), None
     )
     if titled:
-        spec["title"] = {"text": _title(titled.title)} | ({"color": titled.title_color} if titled.title_color else {})
+        spec["title"] = _title(titled.title) | ({"color": titled.title_color} if titled.title_color else {})
     return spec | {"width": width, "height": height} | ({"view": view} if view else {})
+
+
+def _is_painted(panel: Panel) -> bool:
+    """Whether its marks lie on colours that are the same on a dark page."""
+    covers = any(mark.kind == "image" or (mark.kind == "polygon" and mark.is_backdrop) for mark in panel.marks)
+    return covers or not (is_clear(panel.background) or is_pale(panel.background))
 
 
 def _layers(panel: Panel, own_axes: str, width: int, height: int) -> Iterator[Spec]:
     yield _frame(panel, own_axes)
-    yield from Plane(panel.x, panel.y, panel.aspect is not None).layers(panel.marks)
+    yield from Plane(panel.x, panel.y, panel.aspect is not None, _is_painted(panel)).layers(panel.marks)
     yield from (_legend(legend, width) for legend in panel.legends if legend.keys)
     yield from (_color_bar(bar, width, height) for bar in panel.color_bars)
 
@@ -166,7 +177,13 @@ def _axis(axis: Axis) -> Spec:
         return {"scale": scale, "axis": None}
     guide = axis.guide | {"title": param(worded(axis.title)) if is_live(axis.title) or axis.title else None}
     if axis.ticks is not None:
-        guide |= {"values": param(axis.ticks), "labelOverlap": "greedy", "labelFlush": False, "format": ".6~g"}
+        guide |= {
+            "values": param(axis.ticks),
+            "labelOverlap": "greedy",
+            "labelFlush": False,
+            "tickCount": 1000,
+            "format": ".6~g",
+        }
     if axis.labels is not None:
         labels = ", ".join(code(worded(label)) for label in axis.labels)
         guide["labelExpr"] = f"[{labels}][indexof({code(axis.ticks)}, datum.value)]"
@@ -196,8 +213,10 @@ def _legend(legend: Legend, width: int) -> Spec:
         guide |= {"orient": "top", "offset": 8, "columns": fitting}
     parts = [part({"key": number}, key.branch) for number, key in enumerate(legend.keys)]
     size = {"field": "key", "type": "ordinal", "scale": {"type": "ordinal", "range": [520]}, "legend": guide}
-    encoding = {"size": size, "x": {"value": 20}, "y": {"value": 20}}
-    return {"data": stacked(parts, listed=[]).to_dict(), "mark": dict(_UNSEEN), "encoding": encoding}
+    # Vega-Lite lets a legend choose the fill of its keys only if that of the mark is a field.
+    fill = {"field": "key", "type": "nominal", "scale": None}
+    encoding = {"size": size, "fill": fill, "x": {"value": 20}, "y": {"value": 20}}
+    return {"data": stacked(parts, listed=[]).to_dict(), "mark": _UNSEEN | {"filled": True}, "encoding": encoding}
 
 
 def _key(key: Key) -> dict[str, Any]:

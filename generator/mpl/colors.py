@@ -16,10 +16,17 @@ _DIGITS = np.array([f"{byte:02x}" for byte in range(256)])
 _FEW = 200
 
 
-def css(color: Color) -> Any:
-    """`#rrggbb`, or an array of them. The alpha is left out."""
+def is_pale(color: Color) -> bool:
+    """White, or a light grey."""
+    return not holds_live(color) and bool(color[3] and min(color[:3]) > 0.85 and np.ptp(color[:3]) < 0.05)
+
+
+def css(color: Color, is_themed: bool = True) -> Any:
+    """A string, or an array of them. The alpha is left out. A themed colour changes on a dark page."""
     parts = color[:3]
     is_one = not any(map(rank, parts))
+    if not is_themed:
+        return _hex(*parts) + "ff"  # which the theme takes for none of its own
     if is_one and (not holds_live(parts) or (count_cases(parts) or _FEW + 1) <= _FEW):
         return call(themed, *parts)
     return _hex(*parts)

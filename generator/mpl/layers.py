@@ -11,7 +11,7 @@ import numpy as np
 from ..engine import Branch, chosen, current_branch, in_branch, is_live, node_of, register, undecided
 from ..figures.columns import of_raster, stacked
 from ..figures.rasters import BLANK_PICTURE, SHADES, Raster
-from ..figures.spec import BLANK, CLIPPED, SHADED, Spec
+from ..figures.spec import BLANK, CLIPPED, OVERHANGING, SHADED, Spec
 from ..plot.shapes import arrowheads
 from .artists import PIXELS, is_clear
 from .colors import css
@@ -91,12 +91,13 @@ class Plane:
     x: Axis
     y: Axis
     is_stretched: bool  # the page may widen the limits, to keep an aspect
+    is_painted: bool  # the marks lie on colours that a dark page does not change, so they must keep theirs too
 
     def layers(self, marks: Sequence[Mark]) -> Iterator[Spec]:
         encoded = []
         for mark in (mark for mark in marks if not (is_clear(mark.fill) and is_clear(mark.stroke))):
             with in_branch(mark.branch):
-                encoded.append(_encoded(self._in_data(_as_rule(mark))))
+                encoded.append(_encoded(self._in_data(_as_rule(mark)), not (self.is_painted or mark.is_boxed)))
         batches = [list(run) for _, run in groupby(encoded, lambda each: each.key(True))]
         # Past a few layers, marks of one zorder give up their order, and then their colours become columns.
         for with_colors in (True, False):
@@ -165,7 +166,7 @@ class Plane:
         if has_shaft:
             yield {"data": data, "mark": look, "encoding": encoding}
         width = look.get("strokeWidth")
-        head = arrowheads(round(length, 1), width if isinstance(width, float) else 2)
+        head = arrowheads(round(length, 1), width if isinstance(width, float) else 2, 0.6 if has_shaft else 1000)
         head |= {"style": [head["style"], *look["style"]], "clip": look.get("clip", False)}
         head |= {to: look[name] for name, to in (("stroke", "fill"), ("strokeOpacity", "fillOpacity")) if name in look}
         tips = {"x": self._place("x", "x2"), "y": self._place("y", "y2")}
@@ -193,7 +194,11 @@ class Plane:
     def _styles(self, mark: Mark) -> list[str]:
         """Arrowheads say when data has left an axis that waits to follow it. What the author cut off needs none."""
         is_followed = self.x.is_automatic and self.y.is_automatic and mark.style.get("clip") and mark.compared is None
-        return [*([] if is_followed else [CLIPPED]), *([SHADED] if mark.scale else [])]
+        return [
+            *([] if is_followed else [CLIPPED]),
+            *([SHADED] if mark.scale else []),
+            *([] if mark.style.get("clip") else [OVERHANGING]),
+        ]
 
     def _image(self, image: _Encoded) -> Spec:
         mark, scale = image.mark, image.mark.scale
@@ -235,7 +240,7 @@ def _across_panel(channel: str, share: Any) -> Spec:
     return {"value": {"expr": f"{given if size == 'width' else f'(1 - {given})'} * item.mark.group.{size}"}}
 
 
-def _encoded(mark: Mark) -> _Encoded:
+def _encoded(mark: Mark, is_themed: bool) -> _Encoded:
     columns = dict(mark.columns)
     if mark.kind == "image":
         return _Encoded(mark, {}, frozenset())
@@ -247,7 +252,7 @@ def _encoded(mark: Mark) -> _Encoded:
         values["text"] = columns["text"] if rank(columns["text"]) else worded(columns["text"])
     for side, color in (("fill", mark.fill), ("stroke", mark.stroke)):
         if not is_clear(color) and (side == "fill" or is_live(width) or np.any(width)):
-            values |= {} if color[0] is None else {side: css(color)}
+            values |= {} if color[0] is None else {side: css(color, is_themed)}
             values |= {f"{side}Opacity": color[3]} | ({"strokeWidth": width * PIXELS} if side == "stroke" else {})
         elif color[0] is None:
             mark = replace(mark, **{side: (0.0, 0.0, 0.0, 0.0)})  # type: ignore[arg-type]

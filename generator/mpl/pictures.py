@@ -27,10 +27,8 @@ def picture_of(figure: Any) -> Picture:
         bbox_inches=box,
         pil_kwargs={"compress_level": 0},
     )
-    image = Image.open(file)
-    shades = image.convert("RGB").quantize(
-        256, Image.Quantize.FASTOCTREE if image.getcolors(4096) else Image.Quantize.MEDIANCUT, dither=Image.Dither.NONE
-    )
+    shades = Image.open(file).convert("RGB").quantize(256, Image.Quantize.FASTOCTREE, dither=Image.Dither.NONE)
+    shades.putpalette([255 if part > 252 else part for part in shades.getpalette() or ()])  # white stays white
     shades.save(packed := io.BytesIO(), "png")
     uri = f"data:image/png;base64,{b64encode(packed.getvalue()).decode()}"
     return Picture(uri, round(box.width * _SHOWN_DPI), round(box.height * _SHOWN_DPI))

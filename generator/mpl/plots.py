@@ -14,7 +14,18 @@ import numpy as np
 from matplotlib import rcParams
 from matplotlib.colors import LogNorm, Normalize
 
-from ..engine import call, current_branch, holds_live, in_branch, is_live, possible_values, provided, settled, unusable
+from ..engine import (
+    call,
+    chosen,
+    current_branch,
+    greatest,
+    holds_live,
+    in_branch,
+    is_live,
+    provided,
+    settled,
+    unusable,
+)
 from ..plot import isolines
 from ..plot.shading import finite_range
 from . import shapes
@@ -83,13 +94,23 @@ def _plot_columns(pen: Pen, made: Call) -> Any:
     """A live number of lines. Each that there may be is drawn in a branch of its own."""
     matrices = [floats(each) if holds_live(each) and rank(each) == 2 else None for each in made.args]
     count = next(shape_of(each)[1] for each in matrices if each is not None)
-    most = max(possible_values(count) or [np.inf]) if is_live(count) else count
-    require(most <= _MOST_LINES and sum(rank(each) > 0 for each in made.args) <= 2, "it may draw too many lines")
+    most = greatest(count, _MOST_LINES)
+    require(most is not None and sum(rank(each) > 0 for each in made.args) <= 2, "it may draw too many lines")
     require(rank(made.get("label")) == 0, "the number of its labels follows a control")
-    for column in range(most):
+    cycle, skipped = pen.axes_of(made)._get_lines._prop_cycle, pen.sheet.skipped
+    before, first, branch = dict(skipped), cycle._idx, current_branch()
+    for column in range(most or 0):
         with in_branch(provided(column < count)):
             args = [own if each is None else each[:, column] for own, each in zip(made.args, matrices, strict=True)]
             plot(pen, Call(made.function, args, made.kwargs))
+        skipped.clear()  # a line is drawn only if all before it are, so it need not ask
+        skipped.update(before)
+        if column == 0:
+            takes_colors = cycle._idx != first
+    if most and takes_colors:
+        left_out = most - count
+        with in_branch(pen.known):
+            skipped[cycle] = before.get(cycle, 0) + chosen(branch, left_out, most)
     return unusable("the number of these lines follows a control")
 
 
@@ -135,7 +156,7 @@ def bar_label(pen: Pen, made: Call) -> Any:
         text = (
             call(form, number)
             if callable(form)
-            else form % number
+            else _percent(form, number)
             if "%" in form and "{" not in form
             else call(form.format, number)
         )
@@ -143,13 +164,18 @@ def bar_label(pen: Pen, made: Call) -> Any:
             is_so = is_central or settled(length >= 0 if sign > 0 else length < 0)
             if is_live(is_so) or is_so:
                 near = "center" if is_central else (("bottom", "top") if is_upright else ("left", "right"))[sign < 0]
-                placing = {"ha": "center", "va": near} if is_upright else {"ha": near, "va": "center"}
+                placing: dict[str, Any] = {"ha": "center", "va": near} if is_upright else {"ha": near, "va": "center"}
                 xy = (x + width / 2, place) if is_upright else (place, y + height / 2)
                 placing |= {"xytext": (0, sign * padding)[:: 1 if is_upright else -1], "textcoords": "offset points"}
                 with in_branch(provided(is_so)):
                     words = text if given is None else given[index]
                     notes.append(annotate(pen, Call(axes.annotate, (words, xy), placing | look)))
     return notes
+
+
+def _percent(form: str, number: Any) -> Any:
+    """A string's own `%` would ask for the number's value."""
+    return number.__rmod__(form) if is_live(number) else form % number
 
 
 def scatter(pen: Pen, made: Call) -> Any:

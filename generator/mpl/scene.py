@@ -41,7 +41,8 @@ class Mark:
     scale: ColorScale | None = None  # colours the column `value`
     zorder: Any = 0
     branch: Branch = None  # where it is drawn
-    label: str = ""
+    is_backdrop: bool = False  # it fills the panel behind the others
+    is_boxed: bool = False  # it lies on a box with a colour of its own
     compared: dict[str, Any] | None = None  # what a plain run checks, where it cannot check the columns
     sticky: tuple[tuple[Any, ...], tuple[Any, ...]] = ((), ())  # the margins of each axis stop at these
 

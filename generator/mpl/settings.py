@@ -260,9 +260,8 @@ def ticks(pen: Pen, made: Call) -> Any:
     axes, name = (made.owner.axes, made.owner.axis_name) if is_of_axis else (made.axes, made.name[-len("xticks")])
     places, stand_ins = made.args[0] if made.args else made.kwargs.get("ticks"), pen.sheet.stand_ins
     now = limits_of(pen.sheet, axes, name)
-    made.args = [
-        convert(each) for convert, each in zip((stand_ins.array, stand_ins.texts, pen.fixed), made.args, strict=False)
-    ]
+    made.args[:1] = map(stand_ins.array, made.args[:1])
+    made.args[1:2] = map(stand_ins.texts, made.args[1:2])
     made.change(stand_ins.array, "ticks")
     made.change(stand_ins.texts, "labels")
     result = pen.make(made)

@@ -108,6 +108,9 @@ class StandIns:
             return type(value)(map(self.array, value))
         if rank(value) < 2:
             return self.array(value)
+        if type(value) in (list, tuple) and rank(value) == 2:  # points, each of which may be a list too
+            columns = ([row[column] for row in value] for column in range(len(example_of(value[0]))))
+            return np.column_stack(list(map(self.array, columns)))
         value = floats(value)
         count = shape_of(value)[1]
         if rank(value) > 2 or is_live(count):

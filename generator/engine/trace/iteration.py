@@ -7,8 +7,10 @@ from itertools import count
 from types import CellType
 from typing import Any
 
+from ...errors import UsageError
 from ..errors import Unsupported
-from ..ir.nodes import Call
+from ..ir.nodes import Call, Region
+from ..tables.domains import LIGHT
 from ..tables.frozen import Invocation
 from ..values import GENERATORS
 from . import operators
@@ -17,7 +19,7 @@ from .expressions import YIELDED
 from .heap import Reach, Snapshot
 from .live import Live
 from .loops import LoopBody, trace_loop
-from .recorder import Frame
+from .recorder import Frame, Raised
 from .records import FEW
 from .sequences import LAZY_FUNCTIONS, Lazy, is_stream, items_of
 from .source import own_nodes
@@ -107,10 +109,15 @@ class IterationTracer(StatementTracer):
 
         def unroll() -> None:
             most = self._most_turns(items.count, node, frame)
+            is_over_data = Reach(self.heap, *iterable.args if type(iterable) is Lazy else [iterable]).has_data
+            if most is not None and not _jumps_out(node.body):
+                with self.written_out(most, is_over_data):
+                    self._first_turns([partial(turn, partial(items.at, i)) for i in range(most)], has, node, frame)
+                self._end_loop(node, frame)
+                return
             total = self.plain(items.count, "the number of turns of a loop") if most is None else most
             indices = count() if total is None else _indices(iterable) if isinstance(iterable, list) else range(total)
             turns = (partial(turn if most is None else partial(turn_if_any, i), partial(items.at, i)) for i in indices)
-            is_over_data = Reach(self.heap, *iterable.args if type(iterable) is Lazy else [iterable]).has_data
             self._unroll(node, frame, turns, total is not None, _SHORT_LOOP if total is None else total, is_over_data)
 
         fixed = items.count if type(items.count) is int else None
@@ -123,8 +130,39 @@ class IterationTracer(StatementTracer):
         """A loop that shows something can be neither a table nor the page's. Each turn that it may have is a branch."""
         if type(turns) is not Live or not Reach(self.heap, self.as_function(node, frame)).shows:
             return None
-        counts = self.domains.all_values(self.node(turns)) or []
-        return int(max(counts)) if len(counts) > 1 and max(counts) <= _MOST_SHOWN_TURNS else None
+        return None if self.settled(self.node(turns), LIGHT) else self.greatest(turns, _MOST_SHOWN_TURNS)
+
+    def greatest(self, count: Live, limit: int) -> int | None:
+        """The most that a live count can be; None if that is over the limit."""
+        node = self.node(count)
+        counts = self.domains.all_values(node, 10 * LIGHT)
+        most = int(max(counts or self.interpreter.sampled(node), default=limit + 1))
+        if most <= limit and not counts:
+            what = f"this count is sometimes over {most}, the most that it is at the ends of the controls"
+            self.claim(operators.compare(self, "LtE", count, most), UsageError(what, "let a control set it directly"))
+        return most if most <= limit else None
+
+    def _first_turns(
+        self, turns: Sequence[Callable[[], None]], has: Callable[[int], Any], node: ast.For, frame: Frame
+    ) -> None:
+        """A turn runs only after all before it. So each goes on from the last, and they are merged at the end."""
+        roots = partial(self.roots, [node], frame)
+        before, ends = Snapshot(Reach(self.heap, *roots())), []
+        with self.attempt(before):
+            for index, turn in enumerate(turns):
+                if (test := self.test(has(index))) is False:
+                    break
+                with self.graph.within(self.graph.region if test is True else Region(self.graph.region, test)):
+                    try:
+                        turn()
+                    except Raised as raised:
+                        self.claim(False, raised.error, raised.site)
+                        break
+                frame.cells[RUNNING].cell_contents = True
+                ends.append((test, Snapshot(Reach(self.heap, *roots()))))
+            before.restore()
+            for test, end in ends:
+                branch(self, test, end.restore, lambda: None, roots)
 
     def _usual(self, count: Any) -> int | None:
         """About how many turns a loop takes, where the controls alone decide that."""
