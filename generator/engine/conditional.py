@@ -153,7 +153,8 @@ def _witness(tracer: Tracer, test: Node) -> State | None:
         return type(value) is not Failure and bool(value)
 
     if test not in _witnesses:
-        state = next(filter(holds, tracer.interpreter.samples), None)  # the start is the first of these
+        # A search gives a state nearer the start than a sample does, but is slow if the test takes a simulation.
+        state = next(filter(holds, tracer.interpreter.samples if test.is_simulated else [{}]), None)
         if state is None:
             state = first_failures(tracer.domains, [test], operator.truth, _MOST_STATES).get(test)
         for control in in_order(state or ()):
