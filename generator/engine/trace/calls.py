@@ -6,7 +6,7 @@ import functools
 import operator
 import sys
 from collections import deque
-from collections.abc import Callable, ItemsView, Iterator, Sequence, ValuesView
+from collections.abc import Callable, ItemsView, Sequence, ValuesView
 from functools import partial
 from types import BuiltinMethodType, MethodType, SimpleNamespace
 from typing import Any
@@ -18,24 +18,22 @@ from .. import python
 from ..distributions import standard_name
 from ..errors import Unsupported
 from ..formatting import join_text
-from ..ir.nodes import Call, Constant, Node
 from ..ops.registry import Method, Operation, operation_of
 from ..ops.terms import check_arguments
 from ..outputs import Printed, Printer
 from ..run import DIRECT
 from ..tables.frozen import Invocation
 from ..tables.global_state import UNTOUCHED, drawn_from
-from ..values import GENERATORS, GLOBAL_GENERATORS, SCALARS, SEQUENCES, Display, identity, is_frame
+from ..values import GENERATORS, GLOBAL_GENERATORS, SCALARS, Display, is_frame
 from . import formulas, records, shortcuts
 from .branches import by_cases, holds_display
-from .heap import ATOMS, Reach, Snapshot
+from .heap import Reach, Snapshot
+from .inspection import ask_type, attribute, elements, is_traceable_class, known, shape_of
 from .live import Live, LiveMethod, Sharing
+from .pure import Args, Keywords, are_data, are_numbers, record, takes_records
 from .recorder import Recorder
-from .source import is_library, is_routine
+from .source import is_routine
 from .tabling import precompute, title_of, with_equivalent
-
-Args = Sequence[Any]
-Keywords = dict[str, Any]
 
 # These only store or walk what they are given, so they can hold live values as they would any others.
 _CONTAINER_FUNCTIONS = [dict, list, tuple, slice, zip, enumerate, reversed, iter, next, SimpleNamespace, partial, deque]
@@ -46,7 +44,6 @@ _TYPE_QUESTIONS = [isinstance, type, hasattr, callable, np.isscalar, np.ndim, np
 # Used up by any function but those above.
 _HOLDING_LIVES: tuple[type, ...] = (type(iter([])), zip, enumerate, ValuesView, ItemsView)
 _PRINTING = (("sep", " "), ("end", "\n"))
-_DATA = (np.ndarray, dict, set, frozenset, slice, type(...), *SEQUENCES, *SCALARS)
 
 
 def _is_among(function: Any, functions: Sequence[Any]) -> bool:
@@ -68,7 +65,7 @@ def call(tracer: Recorder, function: Any, args: Args, kwargs: Keywords) -> Any:
     if operation and operation.page_only:
         node = tracer.record(function, *args, **kwargs)
         return tracer.become(args[0], node) if operation.updates else tracer.result(node)
-    if operation and operation.recipe and not kwargs and _are_numbers(tracer, args):
+    if operation and operation.recipe and not kwargs and are_numbers(tracer, args):
         return record(tracer, operation, function, args, kwargs)  # most calls are these
     if function is super and any(type(tracer.see(arg)) is Live for arg in args):
         raise tracer.unsupported("the page cannot follow `super()` for an item of a list")
@@ -115,15 +112,6 @@ def or_precomputed(tracer: Recorder, reach: Reach, trace: Callable[[], Any], rea
         except Unsupported as error:
             reason = error
     return precompute(tracer, real.function, real.args, real.kwargs, name, reason)
-
-
-def _are_numbers(tracer: Recorder, values: Args) -> bool:
-    """Whether these are numbers and arrays, at least one of them live."""
-    lives = [value for value in values if type(value) not in ATOMS]
-    is_number = (np.ndarray, np.generic, int, float)
-    return bool(lives) and all(
-        type(v) is Live and not v._cases and isinstance(tracer.example(v), is_number) for v in lives
-    )
 
 
 def _print(tracer: Recorder, args: Args, kwargs: Keywords) -> None:
@@ -184,10 +172,6 @@ def _traced_version(tracer: Recorder, function: Any) -> Callable[..., Any] | Non
     return None
 
 
-def is_traceable_class(tracer: Recorder, owner: Any) -> bool:
-    return isinstance(owner, type) and (tracer.source.owns(owner) or is_library(owner.__module__))
-
-
 def _construct(tracer: Recorder, owner: Any, /, *args: Any, **kwargs: Any) -> Any:
     if owner.__new__ is not object.__new__:
         return tracer.native(owner, *args, **kwargs)
@@ -223,7 +207,7 @@ def _call_foreign(tracer: Recorder, reach: Reach, function: Any, owner: Any, arg
             kwargs,
         )
     real = Invocation(function, args, kwargs)
-    if _takes_records(tracer, operation := operation_of(function), reach, [*args, *kwargs.values()]):
+    if takes_records(tracer, operation := operation_of(function), reach, [*args, *kwargs.values()]):
         assert operation is not None
         records.note_moved(tracer, *args)
         return record(tracer, operation, function, args, kwargs)
@@ -249,7 +233,7 @@ def _call_foreign(tracer: Recorder, reach: Reach, function: Any, owner: Any, arg
     fills_argument = "out" in kwargs or (isinstance(function, np.ufunc) and len(args) > function.nin)
     fills_argument |= function is np.nan_to_num and kwargs.get("copy") is False
     is_pure = (operation and operation.recipe) or standard_name(function) or function is repr
-    if is_pure and not fills_argument and _are_data(tracer, reach, [*args, *kwargs.values()]):
+    if is_pure and not fills_argument and are_data(tracer, reach, [*args, *kwargs.values()]):
         result = record(tracer, operation or Operation(), function, args, kwargs)
         if (
             not (operation and operation.routine)
@@ -280,78 +264,6 @@ def _run_routine(tracer: Recorder, operation: Operation | None, real: Invocation
     return precompute(tracer, real.function, real.args, real.kwargs, name, reason)
 
 
-def _takes_records(tracer: Recorder, operation: Operation | None, reach: Reach, values: Args) -> bool:
-    """Whether this is a call with records that the page may be able to repeat."""
-    if not (operation and operation.record_rules) or reach.has_data:
-        return False
-    is_for_records = not operation.recipe or any(records.form_in(tracer, value) for value in values)
-    return is_for_records and records.are_values(tracer, list(values))
-
-
-def _are_data(tracer: Recorder, reach: Reach, values: Args) -> bool:
-    """Whether the values hold no code and no iterator, and live ones only in lists, tuples and slices."""
-
-    def is_data(value: Any) -> bool:
-        if type(value := tracer.see(value)) is Live:
-            example = tracer.example(value)
-            is_pandas = type(example).__module__.startswith(("pandas", "numpy", "scipy.stats._distn"))
-            return (isinstance(example, _DATA) or is_pandas) and not (value._cases and reach.has_code)
-        if tracer.holds_live(value):
-            return all(map(is_data, (value.start, value.stop, value.step) if type(value) is slice else value))
-        return type(value) in ATOMS or not Reach(tracer.heap, value).lives
-
-    return not reach.has_code and not reach.iterators and all(map(is_data, values))
-
-
-def record(tracer: Recorder, operation: Operation, function: Any, args: Args, kwargs: Keywords) -> Any:
-    """A call that changes nothing, though its result may share memory with its first argument."""
-    node = _recorded(tracer, operation, function, args, kwargs)
-    if operation.view == "never" or not tracer.is_mutable(result := tracer.live(node)):
-        return tracer.result(node)
-    base = args[0]
-    example = tracer.example(base)
-    if not isinstance(example, np.ndarray):
-        is_item = function is operator.getitem and type(args[1]) is not slice and not is_frame(example)
-        is_attribute = function is getattr and not is_frame(example)
-        if type(tracer.see(base)) is Live:
-            return tracer.shares(result, Sharing.ITEM, base) if is_item or is_attribute else result
-        members = base.values() if isinstance(base, dict) else base if isinstance(base, SEQUENCES) else ()
-        return tracer.shares(result, Sharing.SAME, *members) if is_item else result
-    if not isinstance(tracer.example(result), np.ndarray) or not _is_view(tracer, operation, function, args, kwargs):
-        return tracer.result(node)
-    return tracer.shares(result, Sharing.SAME, base) if kwargs else tracer.view(function, base, tuple(args[1:]))
-
-
-def _recorded(tracer: Recorder, operation: Operation, function: Any, args: Args, kwargs: Keywords) -> Node:
-    """Signs and order that LAPACK leaves open are numpy's where a table fits, and otherwise follow a convention."""
-    if operation.convention:
-        node = tracer.record(operation.convention, *args, **kwargs)
-        if not tracer.domains.is_few(node.inputs) and tracer.lowering.parts(node):
-            if not tracer.checks:  # a loop is compared as a whole with numpy's own
-                tracer.conventions[function] = operation.convention
-            return node
-    return tracer.record(function, *formulas.in_place_of_arrays(tracer, operation, args), **kwargs)
-
-
-def _is_view(tracer: Recorder, operation: Operation, function: Any, args: Args, kwargs: Keywords) -> bool:
-    if function is operator.getitem:
-        parts = map(tracer.example, args[1] if type(args[1]) is tuple else [args[1]])
-        return not any(isinstance(part, (np.ndarray, bool, np.bool_, *SEQUENCES)) for part in parts)
-    if operation.view == "always" or function is getattr:
-        return True
-    if function is np.diag:
-        return np.ndim(tracer.example(args[0])) == 2
-    base, node = tracer.see(args[0]), tracer.record(function, *args, **kwargs)
-    if not node.page_only:
-        return bool(np.may_share_memory(tracer.domains.example(node), tracer.domains.example(tracer.node(base))))
-    same_kind = tracer.lowering.type_of(node).kinds == tracer.lowering.type_of(tracer.node(base)).kinds
-    return same_kind and (
-        type(base) is not Live
-        or not base._view
-        or tracer.lowering.type_of(node).shape == tracer.lowering.type_of(tracer.node(base)).shape
-    )
-
-
 def _call_builtin(tracer: Recorder, function: Any, args: Args, kwargs: Keywords) -> Any:
     first = tracer.see(args[0]) if args else None
     if function is print:
@@ -372,7 +284,7 @@ def _call_builtin(tracer: Recorder, function: Any, args: Args, kwargs: Keywords)
     if function is len or (function is np.size and len(args) == 1):
         return known(tracer, tracer.record(function, first))
     if function is np.shape:
-        return _shape(tracer, first)
+        return shape_of(tracer, first)
     if function is copy.copy or function is copy.deepcopy:
         return tracer.live(tracer.node(first))
     return NotImplemented
@@ -440,14 +352,14 @@ def _call_method(tracer: Recorder, owner: Any, name: str, args: Args, kwargs: Ke
     values = [owner, *args, *kwargs.values()]
     if can_change and (change := operation_of(Method(name, changes=True))):
         is_of_records = change.record_rules and not reach.has_data and records.are_values(tracer, values)
-        if is_of_records or _are_data(tracer, reach, values):
+        if is_of_records or are_data(tracer, reach, values):
             return _change_in_place(tracer, owner, name, args, kwargs)
     operation = operation_of(Method(name))
-    if operation and records.form_in(tracer, owner) and _takes_records(tracer, operation, reach, values):
+    if operation and records.form_in(tracer, owner) and takes_records(tracer, operation, reach, values):
         records.note_moved(tracer, owner)
         return tracer.result(tracer.record(python.call_method, owner, name, *args, **kwargs))
     is_value = isinstance(example, (np.ndarray, list, *SCALARS)) or (is_frame(example) and example.ndim == 1)
-    if operation and is_value and "out" not in kwargs and _are_data(tracer, reach, values):
+    if operation and is_value and "out" not in kwargs and are_data(tracer, reach, values):
         result = record(tracer, operation, python.call_method, [owner, name, *args], kwargs)
         return _holding_the_same(tracer, result, owner) if name == "copy" and isinstance(example, list) else result
     return precompute(tracer, real.function, real.args, real.kwargs, name)
@@ -486,95 +398,3 @@ def _call_live(tracer: Recorder, function: Live, args: Args, kwargs: Keywords) -
         except Unsupported as error:
             reason = error
     return precompute(tracer, real.function, real.args, kwargs, "this call", reason)
-
-
-def attribute(tracer: Recorder, owner: Any, name: str) -> Any:
-    if type(owner := tracer.see(owner)) is not Live:
-        found = getattr(type(owner), name, None)
-        if type(found) is property and tracer.source.definition(found.fget):
-            return call(tracer, found.fget, [owner], {})
-        if (drawn := tracer.drawn(getattr, [owner, name], {})) is not NotImplemented:
-            return drawn
-        return tracer.native(getattr, owner, name)
-    if owner._cases:
-        return by_cases(tracer, owner, lambda case: attribute(tracer, case, name))
-    if owner._traced and hasattr(owner._traced.value, name):
-        return owner._traced.attribute(name)
-    if (form := records.form_in(tracer, owner)) and not form.holder and form.owner is not dict:
-        if name in form.names and form.owner is not np.poly1d:
-            return records.field(tracer, owner, name, form)
-        if is_traceable_class(tracer, form.owner) and (found := records.method(tracer, owner, name)) is not None:
-            return found
-    example = tracer.example(owner)
-    if method := tracer.heap.canvas.method(example, owner, name):
-        return method
-    if name in ("ndim", "dtype", "__class__"):
-        return ask_type(tracer, getattr, owner, name)
-    if callable(getattr(type(example), name, None)):
-        return LiveMethod(owner, name)
-    if name == "shape":
-        return _shape(tracer, owner)
-    if name == "size":
-        return known(tracer, tracer.record(getattr, owner, name))
-    if name == "flat" and isinstance(example, np.ndarray):
-        return tracer.view(np.ravel, owner, ())
-    if tracer.source.owns(type(example)) and hasattr(type(example), name):
-        return precompute(tracer, getattr, [owner, name], {}, name)
-    return record(tracer, operation_of(getattr) or Operation(), getattr, [owner, name], {})
-
-
-def known(tracer: Recorder, node: Node) -> Any:
-    """A scalar such as a length: plain if its type or its table shows that it never changes."""
-    stand_in = tracer.lowering.stand_in(node)
-    if isinstance(stand_in, Constant):
-        return np.asarray(stand_in.value).item()
-    return next(iter(tracer.settled(node) if tracer.lowering.parts(node) is None else ()), tracer.live(node))
-
-
-def _shape(tracer: Recorder, live: Live) -> Any:
-    kind = tracer.lowering.type_of(tracer.node(live))
-    if not kind.is_portable or kind.optional_axes:
-        return (
-            known(tracer, tracer.record(np.shape, live))
-            if not kind.is_portable
-            else tracer.live(tracer.record(np.shape, live))
-        )
-    return tuple(
-        tracer.live(tracer.record(np.size, live, axis)) if n is None else n for axis, n in enumerate(kind.shape)
-    )
-
-
-def ask_type(tracer: Recorder, question: Callable[..., Any], live: Live, *args: Any) -> Any:
-    """Ask what sort of value this is. The answer is plain if the value's type decides it."""
-    node = tracer.node(live)
-    kind = tracer.lowering.type_of(node)
-    specimens = list(kind.specimens()) if kind.is_portable else []
-    is_of_one_class = (
-        isinstance(node, Call)
-        and not node.function.opaque
-        and node.function.name not in ("getitem", "getattr", "output")
-    )
-    if not node.page_only and (len(specimens) == 1 or (not specimens and is_of_one_class)):
-        specimens = [tracer.example(live)]
-    answers = {identity(answer := tracer.native(question, specimen, *args)): answer for specimen in specimens}
-    if len(answers) == 1:
-        return next(iter(answers.values()))
-    asked = tracer.record(question, live, *args)
-    return next(iter(tracer.settled(asked)), tracer.live(asked))
-
-
-def elements(tracer: Recorder, value: Any) -> list[Any]:
-    """What iterating over the value gives. Their number must not follow the controls."""
-    if type(value := tracer.see(value)) is not Live:
-        items: list[Any] = tracer.native(list, value)
-        items[:] = map(tracer.see, items)  # in place, so that a list of data is still known to be one
-        return items
-    if value._cases and all(isinstance(case, tuple | type(None)) for case in value._cases.values):
-        return list(by_cases(tracer, value, lambda case: tuple(elements(tracer, case))))
-    example = tracer.example(value)
-    if isinstance(example, dict):
-        return list(tracer.plain(tracer.live(tracer.record(list, value)), "the keys of a loop"))
-    if not isinstance(example, (np.ndarray, str, *SEQUENCES)) or isinstance(example, Iterator):
-        value = call(tracer, list, [value], {})
-    count = tracer.plain(known(tracer, tracer.record(len, value)), "a number of items")
-    return [tracer.overloaded("item", value, index) for index in range(count)]

@@ -18,8 +18,9 @@ from ..tables.frozen import Invocation
 from ..values import UNBOUND
 from . import operators, records
 from .branches import branch, by_cases, holds_display
-from .calls import attribute, elements, or_precomputed
+from .calls import or_precomputed
 from .heap import Reach
+from .inspection import attribute, elements
 from .live import Live
 from .recorder import Frame, Raised, Recorder
 from .source import Snippet, bound_names, reads_frame, snippet

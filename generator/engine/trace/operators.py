@@ -16,8 +16,9 @@ from ..python import BINARY
 from ..values import SCALARS, SEQUENCES, is_frame, is_series, portable
 from . import records
 from .branches import branch, by_cases, holds_display
-from .calls import call, elements, is_traceable_class, known
+from .calls import call
 from .heap import ATOMS, Reach
+from .inspection import elements, is_traceable_class, known
 from .live import Live, Sharing
 from .recorder import Recorder
 

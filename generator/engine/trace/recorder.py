@@ -7,7 +7,7 @@ from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from types import CellType, FunctionType, ModuleType
+from types import CellType
 from typing import Any, TypeVar
 
 import numpy as np
@@ -19,9 +19,9 @@ from ..errors import Failure, Site, Stop, Unsupported
 from ..ir.nodes import Call, Claim, Constant, Function, Node, Region, target_of, title
 from ..ops.registry import Layout, PureCall, operation_of
 from ..outputs import Printed
-from ..run import Output, Run
+from ..run import Output
 from ..tables.domains import THOROUGH, Domains
-from ..tables.effects import Place, Saved, generator_state, parts_of, set_generator_state
+from ..tables.effects import Saved, generator_state, set_generator_state
 from ..tables.global_state import UNTOUCHED
 from ..tables.store import Store
 from ..values import (
@@ -36,13 +36,13 @@ from ..values import (
     is_frame,
     is_series,
 )
-from .heap import ATOMS, Heap, Reach, Snapshot, root_of
+from .heap import ATOMS, Reach, Snapshot, root_of
 from .live import Alias, Live, Sharing, View, is_unbound
+from .privacy import DataTracker, can_be_a_cell
 from .source import Definition, Source
 
 _N = TypeVar("_N", bound=Node)
 
-_LONGEST_LABEL = 40  # characters; longer text from a file may hold rows
 _SHARED_MEMORY = "a change in place also changes another value, which shares its memory and is used later"
 _FIXES = {"a dictionary key": "use a fixed name, and put the value in a title or caption"}
 
@@ -68,16 +68,11 @@ class Frame:
     shows: bool = True  # it makes figures or controls, so it cannot become a table as a whole
 
 
-def _can_be_a_cell(value: Any) -> bool:
-    return isinstance(value, int | float | str | np.generic) and not isinstance(value, bool)
-
-
-class Recorder(Run, ABC):
+class Recorder(DataTracker, ABC):
     def __init__(self, domains: Domains, source: Source, store: Store, is_public: Callable[[Path], bool]) -> None:
-        super().__init__()
+        super().__init__(source, is_public)
         self.domains, self.lowering, self.interpreter = domains, domains.lowering, domains.interpreter
-        self.graph, self.source, self.store, self.is_public = domains.graph, source, store, is_public
-        self.heap = Heap(source)
+        self.graph, self.store = domains.graph, store
         self.frames: list[Frame] = []
         self.outer_site: Site = ()  # for work done on a statement's behalf after it has run
         self.step = 0  # the chapter's statement or live value being traced
@@ -93,8 +88,6 @@ class Recorder(Run, ABC):
         # Inside a loop or a routine, which the page runs whole: the region it began in, and what must hold there.
         self.checks: tuple[Region | None, list[Node]] | None = None
         self.holds_records = True  # whether a plain list of records is taken as a list for each field
-        self.unrolled = 1  # how many times the code being traced is being written out
-        self.is_at_a_row = False  # that code has taken a number from data, so any number in it may come from a row
         self.context = ""  # a `with` or `try` being traced, which a call that is precomputed later would not be in
         self.stopped: Stop | None = None  # so that a bare `except:` in native code cannot make it go away
 
@@ -168,58 +161,14 @@ class Recorder(Run, ABC):
                 self._note_taken_from_data(result)
         return self.see(result)
 
-    def _note_taken_from_data(self, value: Any) -> None:
-        """One number from data is a summary. One for each turn of a loop may be its rows."""
-        self.is_at_a_row |= self.unrolled > 1 and _can_be_a_cell(value)
-
-    @contextmanager
-    def written_out(self, copies: int, is_over_data: bool = False) -> Iterator[None]:
-        """Around code that is traced once for each turn of a loop."""
-        unrolled, was_at_a_row = self.unrolled, self.is_at_a_row
-        self.unrolled *= max(copies, 1)
-        self.is_at_a_row |= is_over_data
-        try:
-            yield
-        finally:
-            self.unrolled, self.is_at_a_row = unrolled, was_at_a_row or (self.is_at_a_row and unrolled > 1)
-
     def raise_if_stopped(self) -> None:
         if stopped := self.stopped:
             self.stopped = None
             raise stopped
 
-    def mark_as_data(self, *values: Any) -> None:
-        pending = [value.get() if type(value) is Place else value for value in values]
-        pending += [held for value in pending for held in self._held_by_code(value)]
-        reach = Reach(self.heap, *(value for value in pending if not callable(value) and type(value) is not Live))
-        keys = [key for key, item in reach.seen.items() if not callable(item) and type(item) is not Live]
-        self.heap.data |= {key: reach.seen[key] for key in keys if self._can_be_data(reach.seen[key])}
-        self.heap.data |= {id(text): text for text in pending if type(text) is str and len(text) > _LONGEST_LABEL}
-
-    def _held_by_code(self, value: Any) -> list[Any]:
-        """What an author's class or function holds itself, as opposed to the globals that it names."""
-        if isinstance(value, type) and self.source.owns(value):
-            return [item for name, item in vars(value).items() if not name.startswith("__")]
-        if type(value) is FunctionType and value.__code__.co_filename in self.source.files:
-            cells = [item for cell in value.__closure__ or () for item in parts_of(cell).values()]
-            return [*cells, *(value.__defaults__ or ()), *(value.__kwdefaults__ or {}).values()]
-        return []
-
     def row(self, value: Any) -> Any:
         """An item of data that is on its way to becoming a constant of its own, which must stay private."""
         return self.live(self.graph.add(Constant(value=value, private=True))) if type(value) in ATOMS else value
-
-    def _can_be_data(self, item: Any) -> bool:
-        return self.source.is_helper(item) if isinstance(item, ModuleType) else not isinstance(item, GENERATORS)
-
-    @contextmanager
-    def importing(self, helper: ModuleType) -> Iterator[None]:
-        """All that a helper module holds is data, if loading it reads a file or takes data from another."""
-        with reads.data_files() as files:
-            yield
-        values = [value for name, value in vars(helper).items() if not name.startswith("__")]
-        if not all(map(self.is_public, files)) or (self.heap.data and Reach(self.heap, *values).has_data):
-            self.mark_as_data(helper, *values)
 
     # Values and their nodes
 
@@ -287,7 +236,7 @@ class Recorder(Run, ABC):
         )
 
     def _constant(self, value: Any) -> Node:
-        if self.is_at_a_row and _can_be_a_cell(value):
+        if self.is_at_a_row and can_be_a_cell(value):
             return self.graph.add(Constant(value=value, site=self.site(), private=True))
         if type(value) in ATOMS and id(value) not in self.heap.data:
             return self.graph.constant(value)

@@ -13,8 +13,8 @@ from ..errors import Unsupported
 from ..ir.nodes import Constant, target_of
 from ..values import SCALARS, SEQUENCES, is_series
 from . import records
-from .calls import elements, known
 from .heap import Reach
+from .inspection import elements, known
 from .live import Live
 from .operators import item
 from .recorder import Recorder

@@ -26,9 +26,10 @@ from ..tables.frozen import Invocation
 from ..values import UNBOUND, UNSET, Display, is_frame
 from . import operators, records
 from .branches import branch, by_cases
-from .calls import attribute, elements, or_precomputed
+from .calls import or_precomputed
 from .expressions import YIELDED, ExpressionTracer
 from .heap import Reach, Snapshot
+from .inspection import attribute, elements
 from .live import Live
 from .recorder import Frame, Raised
 from .source import RETURNED, VALUE, Definition, is_routine, local_names, names_in, overwritten_names, own_nodes

@@ -25,7 +25,7 @@ from ..tables.effects import Namespace, generator_state, parts_of
 from ..tables.precomputed import PlainRun, Rerun
 from ..tables.store import Store
 from ..values import GLOBAL_GENERATORS, SCALARS, identity
-from . import calls, formulas, operators
+from . import calls, formulas, inspection, operators
 from .heap import Reach, Snapshot
 from .iteration import IterationTracer
 from .live import Live
@@ -39,8 +39,8 @@ SHARED_GENERATORS = ("_numpy_generator_", "_python_generator_")  # among what a 
 _MOST_RERUNS = 5000
 
 _OPERATIONS: dict[str, Callable[..., Any]] = {
-    "attribute": calls.attribute,
-    "elements": calls.elements,
+    "attribute": inspection.attribute,
+    "elements": inspection.elements,
     "item": operators.item,
     "set_item": operators.set_item,
     "binary": operators.binary,
