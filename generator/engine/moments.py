@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from .canvas import Canvas
 from .errors import AuthorError, Failure
 from .trace.heap import Heap, Reach, Snapshot
 from .trace.recorder import Frame, Raised
@@ -18,10 +19,16 @@ class Moment:
     """The chapter's variables, all that some functions can reach, and the global random state."""
 
     def __init__(
-        self, source: Source, names: dict[str, Any], functions: Sequence[Any], is_exempt: Callable[[Any], bool]
+        self,
+        source: Source,
+        canvas: Canvas,
+        names: dict[str, Any],
+        functions: Sequence[Any],
+        is_exempt: Callable[[Any], bool],
     ) -> None:
         tracer = tracing()
         self._heap = tracer.heap if tracer else Heap(source)
+        self._heap.canvas = canvas  # its figures keep their own record, and are not put back
         self._names, self._functions, self._is_exempt = names, functions, is_exempt
         self._bindings, self._printing, self._snapshot = dict(names), np.get_printoptions(), self._saved()
 

@@ -21,6 +21,7 @@ from math import prod
 from typing import Any
 
 from ..engine import GLOBAL_GENERATORS, Output, When, both, call, is_live, is_plain_run, item_of, output, outputs_apart
+from ..errors import UsageError
 from . import groups, kinds
 from .groups import Group, few_values, tree
 from .inputs import Input, Inputs, label_of, limits_of, plan_input, position_in, within
@@ -381,6 +382,8 @@ class _Follower:
         contents: Contents,
     ) -> None:
         """Run the handlers as plain Python at each state, and let the controls choose among the results."""
+        if self.session.keeps_figures:
+            raise UsageError("a figure that stays open cannot be stored for each position", "use `%matplotlib inline`")
         distinct = list({id(each): each for each in inputs.values()}.values())
         scales = [(scale, made) for each in distinct for scale, made in zip(each.scales, each.controls, strict=True)]
         index: Any = 0

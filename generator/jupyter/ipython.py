@@ -6,6 +6,7 @@ from typing import Any
 from .. import mpl
 from . import display, ipywidgets
 from .display import set_matplotlib_formats
+from .session import session
 
 __all__ = ["InteractiveShell", "display", "figsize", "get_ipython", "set_matplotlib_formats"]
 
@@ -21,6 +22,8 @@ class InteractiveShell:
         """Any other magic only sets up an interactive session."""
         if name in ("matplotlib", "pylab") and any(word in _KEEPING_FIGURES for word in line.split()):
             mpl.keep_open()
+            if current := session():
+                current.keeps_figures = True
 
     def magic(self, line: str) -> None:
         self.run_line_magic(*line.lstrip("%").split(maxsplit=1))

@@ -91,6 +91,7 @@ class Session:
         # While handlers run with the controls' values: takes each change to a widget in its place.
         self.intercept: Callable[[Any, str, Any], None] | None = None
         self.is_traced = tracing() is not None
+        self.keeps_figures = False  # whether a handler can change a figure that is already on the page
         self.is_following = False  # whether the chapter's own run is over
 
     @contextmanager
@@ -115,7 +116,7 @@ class Session:
 
     def moment(self, handlers: Sequence[Handler]) -> CellMoment:
         functions = [handler.function for handler in handlers]
-        return CellMoment(self.source, self.names, functions, lambda item: id(item) in self.widgets)
+        return CellMoment(self.source, mpl.CANVAS, self.names, functions, lambda item: id(item) in self.widgets)
 
     def fire(self, handler: Handler, argument: Any) -> None:
         self.effects.append(handler.effects)

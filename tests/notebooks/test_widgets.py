@@ -360,6 +360,22 @@ def test_a_function_that_cannot_be_traced_is_stored_then_thinned_then_fixed():
     assert any("cannot work" in what for what in fixed.warnings)
 
 
+@pytest.mark.parametrize("backend", ["inline", "widget"])
+def test_a_function_can_change_a_figure_that_was_made_before_it(backend):
+    page = reader_of(f"""
+        %matplotlib {backend}
+        import matplotlib.pyplot as plt
+        figure, axes = plt.subplots()
+        line, = axes.plot([0, 1])
+        {"plt.close()" * (backend == "inline")}
+        @interact(k=(1, 1000))
+        def f(k):
+            line.set_ydata([0, k])
+            {"display(figure)" * (backend == "inline")}
+    """)
+    assert sorted(map(str, page.sees())) == ["<figure>", "['k']"] and not page.warnings
+
+
 def test_rows_of_a_private_file_stay_out_of_the_page():
     cell = "rows = np.loadtxt('rows.txt')\ninteract(lambda k=(0, 3): print(f'{(rows * k).mean():.1f}'));"
     pages = [reader_of(cell, files={"content/rows.txt": rows}) for rows in ("1.2345\n2.7655\n", "0.5\n3.5\n")]
