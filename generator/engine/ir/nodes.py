@@ -106,6 +106,7 @@ class Call(Node):
     reason: Unsupported | None = None  # why it has none
     is_formula: bool = False  # it follows no control, but is too large for the page to be given its value
     tolerance: float = 0  # how far the equivalent may be from it, if it is the result of an iterative method
+    floor: float = 0  # the same, but not as a share of the value
 
 
 @dataclass(eq=False, repr=False, kw_only=True)

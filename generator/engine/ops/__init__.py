@@ -7,8 +7,10 @@ from . import (
     arranging,
     calculus,
     decompositions,
+    distances,
     distribution_methods,
     elementwise,
+    filter_design,
     filters,
     fourier,
     frames,
@@ -23,14 +25,17 @@ from . import (
     special,
     statistics,
     text,
+    waveforms,
 )
 
 __all__ = [
     "arranging",
     "calculus",
     "decompositions",
+    "distances",
     "distribution_methods",
     "elementwise",
+    "filter_design",
     "filters",
     "fourier",
     "frames",
@@ -45,4 +50,5 @@ __all__ = [
     "special",
     "statistics",
     "text",
+    "waveforms",
 ]

@@ -10,7 +10,7 @@ from .indexing import getitem
 from .reductions import accumulate, matmul, mean, sum_
 from .registry import once_imported, recipe
 from .shaping import concatenate, expand_dims, full, reshape, take
-from .terms import array, as_array, axis_of, cast, length, ndim, op, shape, type_of, whole
+from .terms import array, as_array, assume, axis_of, cast, length, ndim, op, shape, type_of, whole
 
 
 def _along(a: Any, axis: Any, part: slice) -> Any:
@@ -43,6 +43,23 @@ def cumulative_trapezoid(y: Any, x: Any = None, dx: Any = 1.0, axis: Any = -1, i
     areas = accumulate("add", _trapezoids(y, x, dx, axis), axis)
     require(initial is None or ndim(y) == 1)
     return areas if initial is None else concatenate([[0.0], areas])
+
+
+def simpson(y: Any, x: Any = None, *, dx: Any = 1.0) -> Any:
+    """A parabola over each pair of intervals. One that is left over has the parabola through the last three points."""
+    require(ndim(y) and (x is None or ndim(x) == 1))
+    y, count = cast(y, "f"), length(y, -1)
+    assume(count > 2)
+    widths = full(count - 1, 1.0) if x is None else diff(cast(x, "f"))
+    starts = 2 * op("arange", (count - 1) // 2)
+    left, right = take(widths, starts), take(widths, starts + 1)
+    first, middle, last = (take(y, starts + offset, -1) for offset in range(3))
+    both = left + right
+    pairs = both / 6 * (first * (2 - right / left) + middle * both * both / (left * right) + last * (2 - left / right))
+    g, h = widths[-2], widths[-1]
+    rest = y[..., -1] * (2 * h + 3 * g) / (g + h) + y[..., -2] * (h + 3 * g) / g - y[..., -3] * h * h / (g * (g + h))
+    total = sum_(pairs, -1) + where(count % 2 == 0, h / 6 * rest, 0.0)
+    return op("approximate", total * dx if x is None else total)
 
 
 @recipe(np.gradient)
@@ -133,5 +150,6 @@ recipe(np.trace)(lambda a: sum_(diag(a)))
 
 @once_imported("scipy.integrate")
 def _register_integrals(integrate: Any) -> None:
+    recipe(integrate.simpson)(simpson)
     recipe(integrate.trapezoid)(trapezoid)
     recipe(integrate.cumulative_trapezoid)(cumulative_trapezoid)

@@ -223,6 +223,14 @@ def _eigvals(a: Any, *, is_standard: bool = False) -> Any:
     return for_each_matrix(_standard_eigvals, finite(square(a)))[0]
 
 
+def eigenvalues(a: Any) -> Any:
+    """For routines to which their order and their last digits do not matter."""
+    return cast(_eigvals(a, is_standard=True), "c")
+
+
+define(eigenvalues, recipe=eigenvalues, page_only=True)
+
+
 def _standard_eig(a: Any) -> tuple[Any, ...]:
     if _is_two_by_two(a):
         return tuple(map(maybe_real, two_by_two.eig(a)))
@@ -329,6 +337,24 @@ standard_eigh = _with_convention(np.linalg.eigh, _eigh, _tidy_eigh)
 standard_eigvals = _with_convention(np.linalg.eigvals, _eigvals, _in_order)
 standard_roots = _with_convention(np.roots, _roots, _in_order)
 standard_svd = _with_convention(np.linalg.svd, _svd, _tidy_svd)
+
+
+@recipe(np.linalg.qr)
+def qr(a: Any, mode: str = "reduced") -> Any:
+    """By Householder's reflections, with LAPACK's signs."""
+    require(ndim(a) == 2 and not is_complex(a) and mode in ("reduced", "complete", "r"))
+    rows, steps = op("arange", length(a)), op("minimum", length(a), length(a, 1))
+
+    def reflected(column: Any, q: Any, r: Any) -> Any:
+        below, pivot = where(rows > column, r[:, column], 0.0), r[column, column]
+        rest = sum_(below * below)
+        normal = where(rows == column, pivot + np.copysign(np.sqrt(pivot * pivot + rest), pivot), below)
+        scaled = where(rest == 0, 0.0, 2 * normal / sum_(normal * normal))
+        return q - np.outer(matmul(q, normal), scaled), r - np.outer(scaled, matmul(normal, r))
+
+    q, r = map(approximate, for_loop(0, steps, reflected, eye(length(a)), inexact(a)))
+    r = np.triu(r)
+    return (q, r) if mode == "complete" else r[:steps] if mode == "r" else (q[:, :steps], r[:steps])
 
 
 def _pseudo_inverse(a: Any, cutoff: Any) -> tuple[Any, Any, Any]:

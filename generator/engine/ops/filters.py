@@ -12,7 +12,7 @@ from .elementwise import conjugate, where
 from .linear_systems import approximate
 from .reductions import sum_
 from .registry import once_imported, recipe
-from .shaping import atleast_1d, extended, flip, full, moveaxis, reshape, size, take
+from .shaping import atleast_1d, concatenate, extended, flip, full, moveaxis, reshape, size, take
 from .terms import Term, array, as_array, assume, axis_of, cast, flat, inexact, kind, length, ndim, number, op, shape
 
 _MOST_WRITTEN_OUT = 27  # weights
@@ -146,9 +146,38 @@ def sosfilt(sos: Any, x: Any, axis: Any = -1) -> Any:
     return for_loop(0, length(sos), apply, cast(x, "c") if kind(sos) == "c" else inexact(x))
 
 
+def lfilter_zi(b: Any, a: Any) -> Any:
+    """The delays at which a constant input of 1 leaves the filter."""
+    b, a = cast(atleast_1d(b), "f"), cast(atleast_1d(a), "f")
+    taps = op("maximum", length(a), length(b))
+    b, a = (extended(part / a[0], 0, 0, taps - length(part)) for part in (b, a))
+    return approximate(flip(np.cumsum(flip(b - sum_(b) / sum_(a) * a)))[1:])
+
+
+def filtfilt(b: Any, a: Any, x: Any) -> Any:
+    """Forwards and then backwards, over the signal with its ends continued by a half turn."""
+    require(ndim(x) == 1)
+    x, steady = cast(x, "f"), lfilter_zi(b, a)
+    margin = 3 * (length(steady) + 1)
+    assume(length(x) > margin)
+    steps = op("arange", margin)
+    padded = concatenate([2 * x[0] - take(x, margin - steps), x, 2 * x[-1] - take(x, length(x) - 2 - steps)])
+    both = for_loop(0, 2, lambda _, y: flip(lfilter(b, a, y, zi=steady * y[0])[0]), padded)
+    return take(both, margin + op("arange", length(x)))
+
+
+def hilbert(x: Any) -> Any:
+    require(ndim(x) == 1 and kind(x) != "c")
+    twice = 2 * op("arange", length(x))
+    return np.fft.ifft(np.fft.fft(x) * where(twice % length(x) == 0, 1, where(twice < length(x), 2, 0)))
+
+
 @once_imported("scipy.signal")
 def _register_signal(signal: Any) -> None:
     recipe(signal.lfilter)(lfilter)
+    recipe(signal.lfilter_zi)(lfilter_zi)
+    recipe(signal.filtfilt)(filtfilt)
+    recipe(signal.hilbert)(hilbert)
     recipe(signal.sosfilt)(sosfilt)
     recipe(signal.convolve2d)(convolve_nd)
     recipe(signal.convolve)(lambda in1, in2, mode="full", method="auto": convolve_nd(in1, in2, _fixed(mode)))

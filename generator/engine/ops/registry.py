@@ -25,6 +25,7 @@ class Operation:
     recipe: Recipe | None = None  # the same value in the page's primitives, computed on `Term`s
     routine: Recipe | None = None  # the same effect in plain Python, traced like an author's code; it may have loops
     tolerance: float = 0  # how far a routine may be from the function, if both only approximate the answer
+    floor: float = 0  # the same for an answer near zero, if the function stops at an absolute error
     convention: Recipe | None = None  # the function with its arbitrary signs and order made standard
     returns: Literal["numpy", "python", "operands"] = "numpy"  # whose scalars; "operands" is Python's if they all are
     view: Literal["never", "always", "if it can"] = "never"  # whether the result shares its first argument's memory

@@ -150,8 +150,9 @@ def geomspace(start: Any, stop: Any, num: Any = 50) -> Any:
 
 @recipe(np.squeeze, Method("squeeze"), view="always")
 def squeeze(a: Any) -> Any:
-    require(not any(isinstance(count, Term) for count in shape(a)))
-    return reshape(a, [count for count in shape(a) if count != 1])
+    for count in (count for count in shape(a) if isinstance(count, Term)):
+        assume(count != 1)
+    return reshape(a, [count for count in shape(a) if isinstance(count, Term) or count != 1])
 
 
 @recipe(np.expand_dims, view="always")

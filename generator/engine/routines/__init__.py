@@ -4,10 +4,14 @@ Each stands for a function of numpy's or scipy's, which remains the reference: s
 """
 
 from . import (
+    descent,
+    gaussians,
     heaps,
+    interpolation,
     mapping,
     minima,
     multistep,
+    orthogonal,
     quadrature,
     random,
     random_choices,
@@ -15,14 +19,19 @@ from . import (
     random_scipy,
     roots,
     runge_kutta,
+    systems,
     trust_region,
 )
 
 __all__ = [
+    "descent",
+    "gaussians",
     "heaps",
+    "interpolation",
     "mapping",
     "minima",
     "multistep",
+    "orthogonal",
     "quadrature",
     "random",
     "random_choices",
@@ -30,5 +39,6 @@ __all__ = [
     "random_scipy",
     "roots",
     "runge_kutta",
+    "systems",
     "trust_region",
 ]

@@ -128,6 +128,11 @@ def minimize_scalar(
     return Minimum(*found)
 
 
+def fminbound(func: Any, x1: Any, x2: Any, args: Any = (), xtol: Any = 1e-5, maxfun: Any = 500) -> Any:
+    return minimize_scalar(func, None, (x1, x2), args, "bounded", xtol, {"maxiter": maxfun}).x
+
+
 @once_imported("scipy.optimize")
 def _register(optimize: Any) -> None:
     routine(optimize.minimize_scalar, tolerance=1e-5)(minimize_scalar)
+    routine(optimize.fminbound, tolerance=1e-5)(fminbound)

@@ -1,4 +1,4 @@
-"""`fsolve`, `root` and `curve_fit` by MINPACK's methods, which trust a linear model of the function within a radius.
+"""`fsolve`, `root` and least squares by MINPACK's methods, which trust a linear model within a radius.
 
 They keep MINPACK's rules for that radius, so among several solutions they head for the one that scipy does.
 """
@@ -262,6 +262,29 @@ def curve_fit(
     return best, covariance * (residual @ residual / (len(ys) - n)) if len(ys) > n else np.full((n, n), np.inf)
 
 
+@dataclass
+class Fit(Record):
+    x: Any
+    fun: Any
+    cost: Any
+    success: Any
+
+
+def least_squares(fun: Any, x0: Any, *, bounds: Any = None, method: str = "trf", args: Any = ()) -> Fit:
+    require(bounds is None or isinstance(bounds, tuple | list), "the page needs the bounds as a pair")
+    start = np.ravel(np.array(x0, float))
+    lowest, highest = (np.zeros(len(start)) + np.asarray(end) for end in bounds or (-np.inf, np.inf))
+    if not np.all((lowest <= start) & (start <= highest)):
+        raise ValueError("the start must be within the bounds")
+
+    def residuals(x: Any) -> Any:
+        return np.array(np.ravel(fun(x, *args)), float)
+
+    most = 100 * len(start) * (len(start) + 1)
+    best, residual, _ = _least_squares(residuals, start, (lowest, highest), 1e-8, 1e-8, most)
+    return Fit(best, residual, residual @ residual / 2, np.all(np.isfinite(residual)))
+
+
 def _parameter_count(f: Any) -> int:
     return int(f.__code__.co_argcount) - 1 - inspect.ismethod(f)
 
@@ -277,3 +300,4 @@ def _register(optimize: Any) -> None:
     routine(optimize.fsolve, tolerance=1e-6)(fsolve)
     routine(optimize.root, tolerance=1e-6)(root)
     routine(optimize.curve_fit, tolerance=1e-3)(curve_fit)
+    routine(optimize.least_squares, tolerance=1e-3, floor=1e-6)(least_squares)

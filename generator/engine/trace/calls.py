@@ -217,6 +217,8 @@ def _call_foreign(tracer: Recorder, reach: Reach, function: Any, owner: Any, arg
         return or_precomputed(tracer, reach, partial(tracer.native, function, *args, **kwargs), real)
     if type(function) is np.vectorize and not (function.otypes or function.excluded or function.signature or kwargs):
         return _run_routine(tracer, operation_of(np.vectorize.__call__), real, [function.pyfunc, *args])
+    if not operation and (calling := operation_of(type(function).__call__)) and type(function) is not np.vectorize:
+        return _run_routine(tracer, calling, real, [function, *args])
     takes_live = _is_among(function, (list, tuple, deque, next)) and args and type(tracer.see(args[0])) is Live
     if is_lazy and not takes_live:
         if reach.iterators:
@@ -254,11 +256,12 @@ def _run_routine(tracer: Recorder, operation: Operation | None, real: Invocation
             check_arguments(routine, args, real.kwargs)
             for generator in (item for item in (*args, *real.kwargs.values()) if isinstance(item, GENERATORS)):
                 tracer.promote(generator)
-            return tracer.interpret(routine, definition, args, real.kwargs)
+            given = [arg._traced.value if type(arg) is Live and arg._traced else arg for arg in args]
+            return tracer.interpret(routine, definition, given, real.kwargs)
 
         try:
             with tracer.attempt(Snapshot(Reach(tracer.heap, real.function, *real.args, *real.kwargs.values()))):
-                return with_equivalent(tracer, real, name, trace, operation.tolerance)
+                return with_equivalent(tracer, real, name, trace, operation.tolerance, operation.floor)
         except Unsupported as error:
             reason = error
     return precompute(tracer, real.function, real.args, real.kwargs, name, reason)
@@ -275,6 +278,8 @@ def _call_builtin(tracer: Recorder, function: Any, args: Args, kwargs: Keywords)
         return tracer.overloaded("item", {name: attribute(tracer, first, name) for name in names}, args[1])
     if function is map or function is functools.reduce:
         return _call_back(tracer, function, args)
+    if function is np.ndim and type(first) in (list, tuple):
+        return call(tracer, np.ndim, [call(tracer, np.asarray, [first], {})], {})
     if type(first) is not Live:
         return tracer.native(function, *args) if _is_among(function, _INSPECTORS) and not kwargs else NotImplemented
     if first._cases and _is_among(function, (*_INSPECTORS, bool, np.ravel, *_TYPE_QUESTIONS)):

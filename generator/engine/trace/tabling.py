@@ -6,7 +6,7 @@ import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from types import CellType, FunctionType, GeneratorType, ModuleType
+from types import CellType, FunctionType, GeneratorType, MethodType, ModuleType
 from typing import Any
 
 import numpy as np
@@ -101,7 +101,12 @@ def _container_changed(tracer: Recorder, function: Any, args: Args) -> list[Any]
 
 
 def with_equivalent(
-    tracer: Recorder, invocation: Invocation, name: str, trace: Callable[[], Any], tolerance: float = 0
+    tracer: Recorder,
+    invocation: Invocation,
+    name: str,
+    trace: Callable[[], Any],
+    tolerance: float = 0,
+    floor: float = 0,
 ) -> Any:
     """Record a loop or a solver twice: frozen, which is what it means, and as `trace` finds it, which the page runs."""
     if tracer.checks:
@@ -123,7 +128,7 @@ def with_equivalent(
         work = sum(loop.work for loop in loops if not loop.region)
         node = call.node(None, cost=50 + work / (_WORK_IN_PYTHON if reach.has_code else _WORK_IN_C))
         snapshot.restore(changes)
-        pairing = _Pairing(tracer, first, checks, tolerance, [t for t in targets if type(t) is not Place])
+        pairing = _Pairing(tracer, first, checks, (tolerance, floor), [t for t in targets if type(t) is not Place])
         for index, target in enumerate(call.kept, start=1):
             if type(target) is Place:
                 target.set(pairing.paired(target.get(), partial(call.output, node, index)))
@@ -140,8 +145,11 @@ def with_equivalent(
 class _Pairing:
     """Puts the frozen call's results in the place of the traced ones, which become their equivalents."""
 
-    def __init__(self, tracer: Recorder, first: int, checks: Sequence[Node], tolerance: float, changed: Args) -> None:
-        self.tracer, self.first, self.checks, self.tolerance, self.changed = tracer, first, checks, tolerance, changed
+    def __init__(
+        self, tracer: Recorder, first: int, checks: Sequence[Node], error: tuple[float, float], changed: Args
+    ) -> None:
+        self.tracer, self.first, self.checks, self.changed = tracer, first, checks, changed
+        self.tolerance, self.floor = error
         self.done: dict[int, Any] = {}
 
     def paired(self, value: Any, real: Callable[[], Node]) -> Any:
@@ -158,7 +166,7 @@ class _Pairing:
                 self.paired(part, partial(self._part, real, operator.getitem, i)) for i, part in enumerate(value)
             ]
             self.done[id(value)] = type(value)(*members) if hasattr(value, "_fields") else tuple(members)
-        elif is_routine(type(value)):
+        elif is_routine(type(value.__self__ if type(value) is MethodType else value)):
             self.done[id(value)] = proxy = tracer.live(real())
             proxy._traced = _RoutineResult(value, self, proxy)
         elif isinstance(value, list | dict) or tracer.heap.is_transparent(value):
@@ -204,7 +212,7 @@ class _Pairing:
         with self.tracer.checking():
             for holds in self.checks:
                 traced = self.tracer.record(python.checked, traced, holds)
-        real.equivalent, real.tolerance = traced, self.tolerance
+        real.equivalent, real.tolerance, real.floor = traced, self.tolerance, self.floor
         if self.tracer.reached is not None:
             self.tracer.reached.append((real, self.tracer.graph.region))
         return real

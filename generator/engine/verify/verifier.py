@@ -223,7 +223,7 @@ class Verifier:
             site=node.site,
         )
         magnified = Unsupported("it magnifies the last bit of a function such as `sin` or `exp`", site=node.site)
-        if self._agree(node, real, ours, self._rounding_floor(node, state)):
+        if self._agree(node, real, ours, max(self._rounding_floor(node, state), getattr(node, "floor", 0))):
             return Finding(node, tie if decides else magnified, is_wrong=False) if tips else None
         expected = stored(real)
         if self._slack[node] > getattr(node, "tolerance", 0) or (
