@@ -21,6 +21,11 @@ from .source import Source
 _LONGEST_LABEL = 40  # characters; longer text from a file may hold rows
 
 
+def _is_code(value: Any) -> bool:
+    """An interpolator or a density estimate can be called too, but it holds the rows that it was made from."""
+    return callable(value) and not str(type(value).__module__).startswith(("scipy.interpolate", "scipy.stats._kde"))
+
+
 def can_be_a_cell(value: Any) -> bool:
     return isinstance(value, int | float | str | np.generic) and not isinstance(value, bool)
 
@@ -50,8 +55,8 @@ class DataTracker(Run):
     def mark_as_data(self, *values: Any) -> None:
         pending = [value.get() if type(value) is Place else value for value in values]
         pending += [held for value in pending for held in self._held_by_code(value)]
-        reach = Reach(self.heap, *(value for value in pending if not callable(value) and type(value) is not Live))
-        keys = [key for key, item in reach.seen.items() if not callable(item) and type(item) is not Live]
+        reach = Reach(self.heap, *(value for value in pending if not _is_code(value) and type(value) is not Live))
+        keys = [key for key, item in reach.seen.items() if not _is_code(item) and type(item) is not Live]
         self.heap.data |= {key: reach.seen[key] for key in keys if self._can_be_data(reach.seen[key])}
         self.heap.data |= {id(text): text for text in pending if type(text) is str and len(text) > _LONGEST_LABEL}
 
