@@ -10,7 +10,7 @@ follows it like one of the author's, and its value can be live.
 | `kinds`, `interaction` | The widgets, and `interact` with its kin |
 | `representation` | What stands on the page for an object |
 | `session` | One run's widgets and handlers, and what each `Output` holds |
-| `groups` | Which widgets work together, and what their handlers do |
+| `groups`, `study` | Which widgets work together, and what their handlers do |
 | `inputs`, `following` | Makes controls of widgets, and calls their handlers with the controls' values |
 | `layout`, `stored` | From what was shown to the items of a block |
 """

@@ -11,7 +11,7 @@ Nothing of it lasts, so later cells have seen only the starting values.
 """
 
 import operator
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
@@ -20,18 +20,16 @@ from itertools import product
 from math import prod
 from typing import Any
 
-from ..engine import GLOBAL_GENERATORS, Output, When, both, call, is_live, is_plain_run, item_of, output, outputs_apart
+from ..engine import Output, When, both, call, is_live, is_plain_run, item_of, output, outputs_apart
 from ..errors import UsageError
-from . import groups, kinds
-from .groups import Group, few_values, tree
+from . import kinds
+from .groups import Group, find_groups, tree
 from .inputs import Input, Inputs, label_of, limits_of, plan_input, position_in, within
 from .items import Controls, Remark
 from .layout import IDLE, Layout, block_items
 from .session import Contents, Handler, Session
 from .stored import merged, stored
-
-_MOST_CASES = 32
-_NO_BUTTON = "–"
+from .study import Study, argument_for, ignores_its_argument, is_looks, shows_inputs
 
 
 class Strategy(IntEnum):
@@ -71,7 +69,7 @@ def follow_widgets(
     """The items of each block. `followed` gains an entry as each group is begun."""
     views: dict[Output, list[Any]] = {}
     session.is_following = True
-    for number, group in enumerate(groups.find_groups(session)):
+    for number, group in enumerate(find_groups(session)):
         followed.append(Followed({each.line for each in group.handlers}, {block for block, _ in group.roots}))
         with session.restored():
             views |= _Follower(session, group, treatments.get(number, Treatment()), followed[-1]).views()
@@ -85,19 +83,19 @@ class _Follower:
     def __init__(self, session: Session, group: Group, treatment: Treatment, followed: Followed) -> None:
         self.session, self.roots, self.treatment, self.followed = session, group.roots, treatment, followed
         self.inputs = Inputs()
-        self.remarks: list[Remark] = []
-        self.stand_ins: dict[kinds.Widget, kinds.Widget | None] = {}  # for buttons
-        self.results: set[kinds.Widget] = set()
-        self.drivers: list[kinds.Widget] = []
         self.line = min((handler.line for handler in group.handlers), default=0)
         self.moment = max(group.handlers, key=lambda each: each.line).block_moment if group.handlers else None
         session.handlers = [] if treatment.strategy is Strategy.FIXED else group.handlers
+        study = Study(session)
+        self.remarks, self.stand_ins = study.remarks, study.stand_ins
+        self.results, self.drivers = study.results, study.drivers
+        # Other handlers may work together through variables, so they all share one moment.
+        self.has_own_moments = not self.drivers and all(each.kind in ("interact", "share") for each in session.handlers)
 
     def views(self) -> dict[Output, list[Any]]:
         """What stands in the place of each display of one of the group's widgets."""
         if (cause := self.treatment.cause) and self.treatment.strategy is Strategy.FIXED:
             self.remarks.append(replace(cause, what=f"this widget cannot work: {cause.what}", word="widget_fixed"))
-        self._study()
         cases = list(self._cases((), self.drivers))
         self.followed.controls = list(self.inputs.made.values())
         self.followed.is_traced = self.treatment.strategy < Strategy.STORED and bool(self.inputs.made)
@@ -127,86 +125,6 @@ class _Follower:
     def _tree(self, root: kinds.Widget, contents: Contents) -> list[kinds.Widget]:
         return list(filter(None, (self.stand_ins.get(widget, widget) for widget in tree(root, contents))))
 
-    # What the handlers do
-
-    def _study(self) -> None:
-        session, tried = self.session, dict[Any, Handler]()
-        for handler in session.handlers[:]:
-            if handler.kind in ("observe", "click", "link"):
-                is_alike = groups.ignores_its_argument(handler.function) and not few_values(handler.owners[0])
-                first = tried.setdefault(handler.function, handler) if is_alike else handler
-                handler.effects = first.effects
-                if first is handler:
-                    groups.try_out(session, handler)
-        for handler in [each for each in session.handlers if each.effects.remembers]:
-            what = "this handler builds on what earlier events left behind, and a page keeps no history"
-            self._remark(what, "compute the result from the widgets' values alone", handler.line, "widget_fixed")
-            session.handlers.remove(handler)
-        self.results = groups.readouts(session, session.handlers)
-        observers = [
-            each
-            for each in session.handlers
-            if each.kind == "observe" and not groups.rearranges(session, each, self.results)
-        ]
-        takes_change = not all(groups.ignores_its_argument(each.function) for each in observers)
-        if (
-            len({each.owners[0] for each in observers}) > 1
-            and takes_change
-            and groups.depend_on_order(session, observers)
-        ):
-            what = "what these handlers show depends on which widget was moved last, and a page keeps no history"
-            self._remark(what, "compute the result from the widgets' values alone", observers[0].line, "widget_fixed")
-            session.handlers = [each for each in session.handlers if each not in observers]
-        for handler in session.handlers:
-            if handler.effects.error:
-                self._remark(
-                    f"this widget starts with an error ({handler.effects.error})", "mend the code", handler.line
-                )
-        self._take_buttons()
-        count = prod(len(few_values(driver)) for driver in self.drivers)
-        for handler in session.handlers:
-            for widget in handler.owners if groups.rearranges(session, handler, self.results) else ():
-                if widget not in self.drivers and 0 < count * len(few_values(widget)) <= _MOST_CASES:
-                    self.drivers.append(widget)
-                    count *= len(few_values(widget))
-
-    def _take_buttons(self) -> None:
-        """A lone button is pressed after every move, or draws again. Otherwise the reader chooses which was pressed."""
-        session = self.session
-        clicks = [handler for handler in session.handlers if handler.kind == "click"]
-        self.stand_ins = dict.fromkeys(handler.owners[0] for handler in clicks)
-        # One that changes nothing at the start puts things back there, as every panel's own reset does.
-        session.handlers = [
-            each for each in session.handlers if not (each in clicks and each.effects.is_idle and each.effects.writes)
-        ]
-        clicks = [handler for handler in clicks if handler in session.handlers]
-        buttons = list(dict.fromkeys(handler.owners[0] for handler in clicks))
-        if not buttons:
-            return
-        if len(buttons) == 1 and not any(groups.rearranges(session, handler, self.results) for handler in clicks):
-            if draws := clicks[0].effects.draws:
-                self.stand_ins[buttons[0]] = seed = kinds.Seed(description=buttons[0].description)
-                redraw = partial(_seeded, seed, sorted(draws), clicks[0].run)
-                session.handlers[session.handlers.index(clicks[0])] = replace(
-                    clicks[0], run=redraw, reaches=[*clicks[0].reaches, seed]
-                )
-            if draws or any(
-                plan_input(each) for handler in clicks for each in handler.reaches if each not in self.results
-            ):
-                return
-        options = [(_NO_BUTTON, None), *((label_of(button) or button.icon, button) for button in buttons)]
-        self.stand_ins[buttons[0]] = picker = kinds.ToggleButtons(options=options)
-
-        def if_chosen(handler: Handler, _: Any) -> None:
-            if picker.value is handler.owners[0]:
-                handler.run(picker.value)
-
-        session.handlers = [
-            replace(each, kind="observe", owners=[picker], run=partial(if_chosen, each)) if each in clicks else each
-            for each in session.handlers
-        ]
-        self.drivers.append(picker)
-
     def _remark(self, what: str, fix: str, line: int = 0, word: str = "") -> None:
         self.remarks.append(Remark(what, fix, word, line or self.line))
 
@@ -228,17 +146,13 @@ class _Follower:
     @contextmanager
     def _in_case(self, path: Path) -> Iterator[Contents]:
         session, contents = self.session, dict(self.session.contents)
-        is_one_program = self.drivers or any(each.kind not in ("interact", "share") for each in session.handlers)
-        with session.restored(), self.moment.revisited() if self.moment and is_one_program else nullcontext():
-            self.has_own_moments = not is_one_program
+        with session.restored(), self.moment.revisited() if self.moment and not self.has_own_moments else nullcontext():
             for widget, chosen, value in path:
                 old = widget.value
                 vars(widget).update(chosen.settings(value))
                 for handler in session.handlers[:]:
                     if widget in handler.owners:
-                        session.run_at(
-                            handler.line, partial(session.fire, handler, groups.argument_for(handler, widget, old))
-                        )
+                        session.run_at(handler.line, partial(session.fire, handler, argument_for(handler, widget, old)))
             self._route(contents)
             yield contents
 
@@ -287,7 +201,7 @@ class _Follower:
             is_on_show = handler.kind == "click" or any(widget in shown for widget in (*owners, *handler.uses))
             if handler.kind == "share" or not is_on_show:
                 continue
-            if groups.shows_inputs(handler):
+            if shows_inputs(handler):
                 if any(widget not in decided and plan_input(widget) for widget in handler.owners):
                     what = "this function makes new widgets, which only a short menu or a checkbox can decide"
                     self._remark(what, "make every widget outside it", handler.line, "widget_fixed")
@@ -295,7 +209,7 @@ class _Follower:
             key: Any = handler
             if handler.kind == "interact" and not any(widget in shown for widget in handler.uses):
                 key = handler.function, *handler.owners
-            elif handler.kind != "interact" and groups.ignores_its_argument(handler.function):
+            elif handler.kind != "interact" and ignores_its_argument(handler.function):
                 key = handler.function
                 handler = replace(handler, reaches=[*handler.reaches, *handler.owners, *_owners(found.get(key))])
             found[key] = handler
@@ -356,7 +270,7 @@ class _Follower:
             is_applied = not decided.keys().isdisjoint(handler.owners)  # when this case was entered
             if id(widget) not in existing or widget in self.results or isinstance(widget, kinds.Label):
                 vars(widget)[name] = value
-            elif not (is_applied or groups.is_looks(widget, name) or kinds.is_same(value, getattr(widget, name, None))):
+            elif not (is_applied or is_looks(widget, name) or kinds.is_same(value, getattr(widget, name, None))):
                 what = f"this handler's change to another widget's `{name}` is not followed"
                 fix = (
                     "only a short menu or a checkbox can change other widgets; limit the value in the function instead"
@@ -369,7 +283,7 @@ class _Follower:
             session.intercept = partial(intercept, handler)
             try:
                 with moment.revisited() if moment else nullcontext():
-                    argument = owner and groups.argument_for(handler, owner, old.get(owner))
+                    argument = owner and argument_for(handler, owner, old.get(owner))
                     session.run_at(handler.line, partial(handler.run, argument))
             finally:
                 session.intercept = None
@@ -409,12 +323,6 @@ class _Follower:
 
 
 _UNCONTROLLED = (kinds.Text, kinds.Unfollowed, kinds.SelectMultiple)
-
-
-def _seeded(seed: kinds.Seed, generators: Sequence[int], run: Callable[[Any], None], button: kinds.Button) -> None:
-    for index in generators:
-        call(GLOBAL_GENERATORS[index].seed, seed.value)
-    run(button)
 
 
 def _owners(handler: Handler | None) -> Sequence[kinds.Widget]:

@@ -1,24 +1,12 @@
-"""Which widgets work together, and what their handlers turn out to do when they are tried in plain Python."""
+"""Which widgets work together: those in one box, and those that one handler uses."""
 
-import dis
-from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from types import FunctionType
 from typing import Any
 
-import numpy as np
-
-from ..engine import Output, Printed, ambient, drawn_from, outputs_apart, seeded_ambient
+from ..engine import Output
 from . import kinds
-from .inputs import plan_input
-from .items import Rich
 from .session import Contents, Handler, Session
-
-_FEW_POSITIONS = 16
-_MOST_MEMBERS = 100
-_LOOKS = ("tooltip", "icon", "button_style", "bar_style", "outputs", "continuous_update")
-_READOUTS = (kinds.Label, kinds.FloatProgress, kinds.Valid, kinds.Image, kinds.Text, kinds.FloatText, kinds.IntText)
 
 
 @dataclass
@@ -66,129 +54,3 @@ def find_groups(session: Session) -> list[Group]:
     for handler in session.handlers:
         groups.get(leader(handler), Group()).handlers.append(handler)
     return list(groups.values())
-
-
-def few_values(widget: kinds.Widget) -> list[dict[str, Any]]:
-    """All the settings that the reader can give it, if they are few."""
-    planned = plan_input(widget)
-    is_few = planned is not None and len(planned.scales) == 1 and planned.states <= _FEW_POSITIONS
-    return [planned.settings(value) for value in planned.scales[0].values] if planned and is_few else []
-
-
-def argument_for(handler: Handler, widget: kinds.Widget, old: Any) -> Any:
-    return widget if handler.kind == "click" else widget.change("value", old)
-
-
-def try_out(session: Session, handler: Handler) -> None:
-    """Call an event's handler at some values of its widget, to learn what it does."""
-    (widget,), effects, widgets = handler.owners, handler.effects, list(session.widgets.values())
-    assert handler.moment is not None
-    for index, settings in enumerate(
-        few_values(widget) or [_at_end(widget, 0), _at_end(widget, -1)][: 2 if plan_input(widget) else 1]
-    ):
-        with session.restored(), handler.moment.revisited(), outputs_apart() as run:
-            old = getattr(widget, "value", None)
-            vars(widget).update(settings)
-            states = [_fingerprint(session, widgets)]
-            for _ in range(1 if index else 2):
-                with ambient(seeded := seeded_ambient(0)):
-                    session.fire(handler, argument_for(handler, widget, old))
-                    effects.draws.update(drawn_from(seeded))
-                states.append(_fingerprint(session, widgets))
-            effects.remembers |= states[1] != states[-1]
-            effects.is_idle &= states[0] == states[1] and not run.outputs
-
-
-def depend_on_order(session: Session, handlers: list[Handler]) -> bool:
-    """Whether the text that is shown depends on which widget was moved last."""
-    shown, moment = [], handlers[-1].moment
-    assert moment is not None
-    for ordered in (handlers, handlers[::-1]):
-        with session.restored(), moment.revisited(), outputs_apart():
-            for handler in ordered:
-                widget = handler.owners[0]
-                old = widget.value
-                vars(widget).update(_at_end(widget, -(handlers.index(handler) % 2)))
-                with ambient(seeded_ambient(0)):
-                    session.fire(handler, argument_for(handler, widget, old))
-            session.route(session.take_log(), contents := dict[Any, list[Output]](), None)
-            entries = (entry.item for held in contents.values() for entry in held)
-            texts = [
-                item.text if isinstance(item, Printed) else item.source
-                for item in entries
-                if isinstance(item, Printed | Rich)
-            ]
-            shown.append(
-                (sorted(texts), [each.value for each in session.widgets.values() if isinstance(each, kinds.Label)])
-            )
-    return shown[0] != shown[1]
-
-
-def _at_end(widget: kinds.Widget, end: int) -> dict[str, Any]:
-    planned = plan_input(widget)
-    return planned.settings(*(scale.values[end] for scale in planned.scales)) if planned else {}
-
-
-def _fingerprint(session: Session, widgets: list[kinds.Widget]) -> list[Any]:
-    """The numbers, texts and lengths that the chapter's variables and its widgets hold."""
-
-    def of(value: Any, depth: int) -> Any:
-        if isinstance(value, int | float | str):
-            return repr(value)
-        is_own = session.source.owns(type(value)) or isinstance(value, kinds.Widget)
-        members = vars(value) if is_own and hasattr(value, "__dict__") else value
-        if depth and isinstance(members, list | dict) and len(members) <= _MOST_MEMBERS:
-            return [of(item, depth - 1) for item in (members.values() if isinstance(members, dict) else members)]
-        return (
-            len(value)
-            if isinstance(value, list | dict | tuple | set | deque)
-            else value.size
-            if isinstance(value, np.ndarray)
-            else None
-        )
-
-    values = [value for name, value in session.names.items() if not name.startswith("__")]
-    return [of(value, 2) for value in (*values, *widgets)]
-
-
-def is_looks(widget: kinds.Widget, name: str) -> bool:
-    """Whether a setting is only for looks, which the page takes from its theme."""
-    if isinstance(widget, kinds.Layout):
-        return name not in ("display", "visibility")
-    return isinstance(widget, kinds.Button) or name in _LOOKS
-
-
-def readouts(session: Session, handlers: list[Handler]) -> set[kinds.Widget]:
-    """The widgets that handlers show their results in."""
-    owners = {widget for handler in handlers for widget in handler.owners}
-    written = {widget for handler in handlers for widget, name in handler.effects.writes if name == "value"}
-    return {
-        widget
-        for widget in written - owners
-        if id(widget) in session.widgets and (isinstance(widget, _READOUTS) or widget.disabled)
-    }
-
-
-def shows_inputs(handler: Handler) -> bool:
-    return any(plan_input(widget) for shown in handler.effects.shown for widget in tree(shown, {}))
-
-
-def rearranges(session: Session, handler: Handler, results: set[kinds.Widget]) -> bool:
-    """Whether it changes which controls there are, or their settings."""
-    writes = [(widget, name) for widget, name in handler.effects.writes if id(widget) in session.widgets]
-    return handler.kind != "share" and (
-        shows_inputs(handler) or any(widget not in results and not is_looks(widget, name) for widget, name in writes)
-    )
-
-
-def ignores_its_argument(function: Any) -> bool:
-    inner = getattr(function, "__func__", function)
-    if type(inner) is not FunctionType:
-        return False
-    names = set(inner.__code__.co_varnames[inner is not function :][:1])
-    loaded = (step.argval for step in dis.get_instructions(inner) if _names_a_variable(step.opname))
-    return names.isdisjoint(name for each in loaded for name in (each if isinstance(each, tuple) else [each]))
-
-
-def _names_a_variable(operation: str) -> bool:
-    return "FAST" in operation or "DEREF" in operation or operation in ("MAKE_CELL", "LOAD_CLOSURE")
