@@ -31,6 +31,7 @@ class Run:
         self.controls_made = 0
         self.registered: list[Any] = []
         self.outputs: list[Output] = []
+        self.retained: list[Any] = []  # what calls have kept for later. Like a variable, it is data if they used data
 
     def output(self, item: Any) -> None:
         self.outputs.append(Output(item))

@@ -13,7 +13,7 @@ from ..displays import audio
 from ..engine import Printed, call, direct, join_text, output, start_value
 from .interaction import DisplayHandle
 from .items import Remark, Rich, Routing
-from .representation import Showable, rich, show, show_bundle
+from .representation import NEEDS_SCRIPT, Showable, rich, show, show_bundle
 
 __all__ = [
     "HTML",
@@ -126,7 +126,10 @@ class Math(_Source):
 
 class HTML(_Source):
     def item(self) -> Any:
-        if re.search(r"<script\b", start_value(self.data), re.IGNORECASE):
+        html = start_value(self.data).lower()
+        if "<script" in html and re.search("<(input|button|canvas)|javascript:", html):  # these would be dead
+            return NEEDS_SCRIPT if re.search("<(img|canvas|svg)", html) else _SCRIPT_LEFT_OUT
+        if "<script" in html:
             output(_SCRIPT_LEFT_OUT)
         return rich("text/html", self.data)
 

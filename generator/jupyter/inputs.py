@@ -180,7 +180,7 @@ def _selection(widget: kinds.Selection, label: str, play: float) -> Input | None
     indices = tuple(range(len(values)))
 
     def at(index: Any) -> dict[str, Any]:
-        return {"index": index, "value": item_of(values, index), "label": item_of(list(widget.labels), index)}
+        return {"index": index, "value": item_of(widget.values, index), "label": item_of(list(widget.labels), index)}
 
     def at_each(*chosen: Any) -> dict[str, Any]:
         return {name: tuple(at(index)[name] for index in chosen) for name in ("index", "value", "label")}

@@ -10,12 +10,13 @@ from typing import Any
 from ..engine import Display, call, direct
 from . import kinds
 from .representation import cell_value, flush_figures, show
-from .session import Handler, session
+from .session import Handler, retain, session
 
 
 class fixed(Display):
     def __init__(self, value: Any, **_: Any) -> None:
         self.value = value
+        retain(value)
 
     def get_interact_value(self) -> Any:
         return self.value

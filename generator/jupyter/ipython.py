@@ -4,8 +4,10 @@ import sys
 from typing import Any
 
 from .. import mpl
+from ..engine import output
 from . import display, ipywidgets
 from .display import set_matplotlib_formats
+from .items import Remark
 from .session import session
 
 __all__ = ["InteractiveShell", "display", "figsize", "get_ipython", "set_matplotlib_formats"]
@@ -24,6 +26,11 @@ class InteractiveShell:
             mpl.keep_open()
             if current := session():
                 current.keeps_figures = True
+
+    def system(self, *_: Any) -> None:
+        output(Remark("a shell command or cell magic is not run", "do it in Python if the page needs it"))
+
+    run_cell_magic = getoutput = system
 
     def magic(self, line: str) -> None:
         self.run_line_magic(*line.lstrip("%").split(maxsplit=1))

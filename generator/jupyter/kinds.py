@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 from ..engine import Display, Printed, call, is_live, output
 from .items import Routing
 from .representation import Showable, flush_figures, show
-from .session import Handler, session, session_of
+from .session import Handler, retain, session, session_of
 
 
 class Change(dict[str, Any]):
@@ -75,6 +75,9 @@ class Widget(Showable):
 
     def unobserve_all(self, name: Any = None) -> None:
         self.unobserve()
+
+    def set_trait(self, name: str, value: Any) -> None:
+        setattr(self, name, value)
 
     @contextmanager
     def hold_trait_notifications(self) -> Iterator[None]:
@@ -288,6 +291,7 @@ class Selection(ValueWidget):
                 pairs = [(option, option) for option in given]
             settings.update(options=given, labels=tuple(str(label) for label, _ in pairs))
             settings.update(values=tuple(value for _, value in pairs), index=self.index if "index" in changed else None)
+            retain(self.values)
             if not {"index", "value", "label"} & set(changed):
                 settings["index"] = self.first_index()
         for name, known in (("label", self.labels), ("value", self.values)):

@@ -111,6 +111,7 @@ class Session:
 
     def add(self, handler: Handler) -> Handler:
         handler.line = self.line()
+        retain(handler.function, *getattr(handler.function, "args", ()), getattr(handler.function, "keywords", None))
         self.handlers.append(handler)
         return handler
 
@@ -210,6 +211,12 @@ def _log() -> list[Output]:
 
 def session() -> Session | None:
     return _sessions[-1] if _sessions else None
+
+
+def retain(*values: Any) -> None:
+    """Say that these will be used later though no variable holds them, so that data among them stays private."""
+    if run := current_run():
+        run.retained += values
 
 
 def session_of(widget: Any) -> Session | None:

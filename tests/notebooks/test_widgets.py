@@ -376,9 +376,20 @@ def test_a_function_can_change_a_figure_that_was_made_before_it(backend):
     assert sorted(map(str, page.sees())) == ["<figure>", "['k']"] and not page.warnings
 
 
-def test_rows_of_a_private_file_stay_out_of_the_page():
-    cell = "rows = np.loadtxt('rows.txt')\ninteract(lambda k=(0, 3): print(f'{(rows * k).mean():.1f}'));"
-    pages = [reader_of(cell, files={"content/rows.txt": rows}) for rows in ("1.2345\n2.7655\n", "0.5\n3.5\n")]
+@pytest.mark.parametrize(
+    "call",
+    [
+        "interact(lambda k: show(k, rows), k=(0, 300))",
+        "interact(show, k=(0, 300), data=fixed(rows + 0))",
+        "interact(show, k=(0, 300), data=fixed(np.loadtxt('rows.txt')))",
+        "interact(lambda k, data=rows + 0: show(k, data), k=(0, 300), data=fixed(rows + 0))",
+        "interact(show, k=(0, 300), data={'one': rows + 0, 'other': rows[::-1].copy()})",
+        "interact(lambda k, x: print(f'{k * 2.0 + (x > 9):.1f}'), k=(0, 300), x=dict(zip('ab', rows.tolist())))",
+    ],
+)
+def test_rows_of_a_private_file_stay_out_of_the_page(call):
+    cell = f"rows = np.loadtxt('rows.txt')\ndef show(k, data): print(f'{{(data * k).mean():.1f}}')\n{call};"
+    pages = [reader_of(cell, files={"content/rows.txt": rows}) for rows in ("1.25\n2.75\n", "0.5\n3.5\n")]
     assert pages[0].outcome.model == pages[1].outcome.model
     assert pages[0].reads(k=3) == ["6.0"]
 

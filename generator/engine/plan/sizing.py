@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from math import log2
 from pathlib import Path
 
+from ...errors import line_name
 from ..control import in_order
 from ..errors import Refusal, Unsupported
 from ..ir.interpreter import Grid
@@ -58,7 +59,7 @@ def grid_or_refusal(domains: Domains, node: Node, reason: Unsupported | None) ->
     if reason is None or reason.what == MISSING:
         raise Refusal(what, fix, site=node.site)
     is_elsewhere = reason.site and node.site and reason.site[-1] != node.site[-1]
-    where = f" (at {Path(node.site[-1][0]).name}:{node.site[-1][1]})" if is_elsewhere else ""
+    where = f" (at {Path(node.site[-1][0]).name}:{line_name(*node.site[-1])})" if is_elsewhere else ""
     what = f"{reason.what}, so {what.replace(name, name + where, 1)}"
     raise Refusal(what, f"{reason.fix or 'write this in another way'}; or {fix}", site=reason.site or node.site)
 

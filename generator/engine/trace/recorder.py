@@ -148,6 +148,7 @@ class Recorder(DataTracker, ABC):
         """Make a call as Python would. What it makes out of data is data."""
         reach = Reach(self.heap, function, *args, *kwargs.values()) if self.heap.data else None
         before = Snapshot(reach) if reach and (reach.has_data or self.is_at_a_row) else None
+        retained = len(self.retained)
         with reads.data_files() as files:
             try:
                 result = function(*args, **kwargs)
@@ -156,7 +157,7 @@ class Recorder(DataTracker, ABC):
                 raise Raised(error, self.site()) from None
         self.raise_if_stopped()
         if before or not all(map(self.is_public, files)):
-            self.mark_as_data(result, *(before.changes().targets if before else args))
+            self.mark_as_data(result, *self.retained[retained:], *(before.changes().targets if before else args))
             if function is not len:
                 self._note_taken_from_data(result)
         return self.see(result)

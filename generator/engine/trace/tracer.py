@@ -150,6 +150,7 @@ class Tracer(IterationTracer):
         """Whatever a statement assigns or changes is data, if it reads a file or uses a name that holds data."""
         uses_data = reach.has_data or not self.data_names.isdisjoint(names_in(unit.code).read)
         before = Snapshot(reach) if uses_data or (reach.mutables and _may_read(unit)) else None
+        retained = len(self.retained)
         with reads.data_files() as files:
             try:
                 value = eval(unit.code, namespace)
@@ -160,7 +161,7 @@ class Tracer(IterationTracer):
         assigned = [name for name in bound_names([unit.tree]) if name in namespace]
         if uses_data or not all(map(self.is_public, files)):
             self.data_names.update(assigned)
-            values = [namespace[name] for name in assigned]
+            values = [*(namespace[name] for name in assigned), *self.retained[retained:]]
             self.mark_as_data(value, *values, *(before.changes().targets if before else ()))
         else:
             self.data_names.difference_update(assigned)
