@@ -161,9 +161,16 @@ def _evaluate(distribution: Any, name: str, /, *args: Any, **kwargs: Any) -> Any
     return method(_Distribution(distribution, args[1:], kwargs), cast(args[0], "f"))
 
 
+def _fit_normal(data: Any) -> tuple[Any, Any]:
+    assume(np.isfinite(data := cast(data, "f")))
+    return np.mean(data), np.std(data)
+
+
 @family
 def _distribution_method(method: Any) -> Operation | None:
     distribution, name = standard_name(method.__self__), method.__name__
+    if (distribution, name) == ("norm", "fit"):
+        return Operation(_fit_normal)
     if not distribution or name not in (*ELEMENTWISE_METHODS, *_SUMMARIES, "interval"):
         return None
     is_known = distribution in CONTINUOUS or distribution in DISCRETE

@@ -19,6 +19,7 @@ from . import (
     random_scipy,
     roots,
     runge_kutta,
+    spectra,
     systems,
     trust_region,
 )
@@ -39,6 +40,7 @@ __all__ = [
     "random_scipy",
     "roots",
     "runge_kutta",
+    "spectra",
     "systems",
     "trust_region",
 ]

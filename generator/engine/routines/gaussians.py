@@ -6,6 +6,7 @@ import numpy as np
 
 from ..errors import require
 from ..ops.registry import once_imported, routine
+from .random_scipy import multivariate_draws
 
 
 def _whitening(covariance: Any) -> tuple[Any, Any]:
@@ -30,6 +31,9 @@ class MultivariateNormal:
 
     def pdf(self, x: Any) -> Any:
         return np.exp(self.logpdf(x))
+
+    def rvs(self, size: Any = 1, random_state: Any = None) -> Any:
+        return multivariate_draws(self.mean, self.cov, size, random_state)
 
 
 class KernelDensity:

@@ -13,6 +13,15 @@ from .random import Generator, RandomState, is_array, reals, shape_of, wholes
 from .random_choices import integers
 from .samplers import check
 
+# scipy draws these as the quantiles of uniform numbers.
+_BY_INVERSION = ("truncnorm", "invgamma", "cauchy", "pareto", "gumbel_r", "weibull_min")
+
+
+def _skew_normal(rng: Any, size: Any, a: Any) -> Any:
+    first, second, share = rng.standard_normal(size), rng.standard_normal(size), a / np.sqrt(1 + a**2)
+    return np.where(first >= 0, 1.0, -1.0) * (share * first + second * np.sqrt(1 - share**2))
+
+
 # The standard form of each, from a generator, a size and the shape parameters.
 _STANDARD: dict[str, Callable[..., Any]] = {
     "norm": lambda rng, size: rng.standard_normal(size),
@@ -22,6 +31,10 @@ _STANDARD: dict[str, Callable[..., Any]] = {
     "logistic": lambda rng, size: rng.logistic(size=size),
     "lognorm": lambda rng, size, s: rng.lognormal(0.0, s, size),
     "triang": lambda rng, size, c: rng.triangular(0, c, 1, size),
+    "halfnorm": lambda rng, size: np.abs(rng.standard_normal(size)),
+    "rayleigh": lambda rng, size: np.sqrt(rng.chisquare(2, size)),
+    "maxwell": lambda rng, size: np.sqrt(rng.chisquare(3, size)),
+    "skewnorm": _skew_normal,
     "gamma": lambda rng, size, a: rng.standard_gamma(a, size),
     "beta": lambda rng, size, a, b: rng.beta(a, b, size),
     "chi2": lambda rng, size, df: rng.chisquare(df, size),
@@ -42,9 +55,16 @@ def _generator(random_state: Any) -> Any:
     return random_state if isinstance(random_state, Generator | RandomState) else RandomState(random_state)
 
 
+def multivariate_draws(mean: Any, cov: Any, size: Any, random_state: Any) -> Any:
+    return np.squeeze(_generator(random_state).multivariate_normal(mean, cov, size))
+
+
 @cache
 def _rvs_of(distribution: Any) -> Operation:
-    standard, is_discrete = _STANDARD[distribution.name], hasattr(distribution, "pmf")
+    def inverted(rng: Any, size: Any, *shapes: Any) -> Any:
+        return distribution.ppf(rng.random(size), *shapes)
+
+    standard, is_discrete = _STANDARD.get(distribution.name, inverted), hasattr(distribution, "pmf")
     names = [*(distribution.shapes or "").replace(",", " ").split(), "loc", *["scale"] * (not is_discrete), "size"]
     needs_positive_shape = distribution.name in ("lognorm", "gamma")  # numpy takes 0, and scipy does not
 
@@ -67,7 +87,7 @@ def _rvs_of(distribution: Any) -> Operation:
 
 @family
 def _rvs(method: Any) -> Operation | None:
-    is_known = method.__name__ == "rvs" and standard_name(method.__self__) in _STANDARD
+    is_known = method.__name__ == "rvs" and standard_name(method.__self__) in (*_STANDARD, *_BY_INVERSION)
     return _rvs_of(method.__self__) if is_known else None
 
 
@@ -78,7 +98,7 @@ def _multivariate(stats: Any) -> None:
     @routine(type(stats.multivariate_normal).rvs)
     def rvs(_: Any, mean: Any, cov: Any, size: Any = 1, random_state: Any = None) -> Any:
         require(is_array(cov) and np.asarray(cov).ndim == 2, "the page takes a whole covariance matrix")
-        return np.squeeze(_generator(random_state).multivariate_normal(mean, cov, size))
+        return multivariate_draws(mean, cov, size, random_state)
 
     @routine(type(stats.multivariate_normal()).rvs)
     def frozen_rvs(frozen: Any, size: Any = 1, random_state: Any = None) -> Any:

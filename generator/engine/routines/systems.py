@@ -12,7 +12,8 @@ from ..ops.registry import once_imported, routine
 
 def _trimmed(coefficients: Any) -> Any:
     """Without leading zeros, which a slider at its end often makes."""
-    return coefficients[np.argmax(coefficients != 0) :]
+    is_kept = coefficients != 0
+    return coefficients[np.argmax(np.append(is_kept[:-1], True)) :]
 
 
 def _companion(polynomial: Any) -> Any:
@@ -22,7 +23,7 @@ def _companion(polynomial: Any) -> Any:
 
 def _roots(polynomial: Any) -> Any:
     polynomial = _trimmed(polynomial)
-    if len(polynomial) > 1 and polynomial[0] != 0:
+    if len(polynomial) > 1:
         return eigenvalues(_companion(polynomial))
     return np.zeros(0, complex)
 
@@ -41,7 +42,7 @@ def _matrices(system: Any) -> tuple[Any, Any, Any, Any]:
         return system.A, system.B, system.C, system.D
     num, den = _fraction(system)
     num, den = _trimmed(num), _trimmed(den)
-    if den[0] == 0 or (len(num) > len(den) and num[0] != 0):
+    if not 0 < abs(den[0]) < np.inf or len(num) > len(den):
         raise ValueError("the numerator's degree must not be above the denominator's")
     num = np.concatenate([np.zeros(len(den)), num / den[0]])[len(num) :]
     outputs = num[1:] - num[0] * den[1:] / den[0]
@@ -49,13 +50,11 @@ def _matrices(system: Any) -> tuple[Any, Any, Any, Any]:
 
 
 def _fraction(system: Any) -> tuple[Any, Any]:
-    if isinstance(system, Fraction):
-        return system.parts
     if hasattr(system, "num"):
         require(np.ndim(system.num) == 1, "the page takes a transfer function with one output")
         return system.num, system.den
     if hasattr(system, "gain"):
-        return _fraction(lti(system.zeros, system.poles, system.gain))
+        return system.gain * _from_roots(system.zeros), _from_roots(system.poles)
     a, b, c, d = _matrices(system)
     require(d.shape == (1, 1), "it needs one input and one output")
     # By Faddeev and LeVerrier's recurrence.
@@ -104,6 +103,13 @@ def _system(system: Any) -> Any:
     return lti(*system) if isinstance(system, tuple | list) else system
 
 
+def _order(system: Any) -> Any:
+    """As it was written, since the rank of a result must not follow the controls."""
+    if isinstance(system, TransferFunction):
+        return len(system._given[1]) - 1
+    return len(system.A) if hasattr(system, "A") else len(_fraction(system)[1]) - 1
+
+
 def lsim(system: Any, U: Any, T: Any, X0: Any = None, interp: bool = True) -> tuple[Any, Any, Any]:
     system, times = _system(system), np.array(T)
     matrices = _matrices(system)
@@ -111,8 +117,7 @@ def lsim(system: Any, U: Any, T: Any, X0: Any = None, interp: bool = True) -> tu
     if U is not None and np.ndim(U):
         inputs = np.array(U, float)[:, None] if np.ndim(U) == 1 else np.array(U, float)
     outputs, states = _simulated(matrices, inputs, times, X0, interp)
-    order = len(system.A) if hasattr(system, "A") else len(_fraction(system)[1]) - 1
-    return times, outputs, states[:, 0] if order == 1 else states
+    return times, outputs, states[:, 0] if _order(system) == 1 else states
 
 
 def step(system: Any, X0: Any = None, T: Any = None, N: Any = None) -> tuple[Any, Any]:
@@ -133,8 +138,9 @@ def _frequencies(num: Any, den: Any, count: Any) -> Any:
     poles, zeros = _roots(den), _roots(num)
     roots = np.concatenate([poles, np.full(int(len(poles) == 0), -1000.0), zeros[np.abs(zeros) < 1e5]])
     across, up = np.abs(roots.real + (np.abs(roots) < 1e-10)), np.abs(roots.imag)
-    lowest = np.round(np.log10(0.1 * np.min(across + 2 * up)) - 0.5)
-    return np.logspace(lowest, np.round(np.log10(np.max(3 * across + 1.5 * up)) + 0.5), count)
+    ends = np.log10(np.array([0.1 * np.min(across + 2 * up), np.max(3 * across + 1.5 * up)])) + np.array([-0.5, 0.5])
+    lowest, highest = np.round(np.round(ends, 7))  # a root at a power of ten is a tie, which noise must not decide
+    return np.logspace(lowest, highest, count)
 
 
 def freqs(b: Any, a: Any, worN: Any = 200) -> tuple[Any, Any]:
@@ -156,10 +162,26 @@ class _System:
     step, impulse, output, freqresp, bode = step, impulse, lsim, freqresp, bode
 
 
-class Fraction(_System):
+class TransferFunction(_System):
     def __init__(self, num: Any, den: Any) -> None:
         require(np.ndim(num) < 2, "the page takes a transfer function with one output")
-        self.parts = np.ravel(np.array(num, float)), np.ravel(np.array(den, float))
+        num, den = np.ravel(np.array(num, float)), np.ravel(np.array(den, float))
+        leading = _trimmed(den)[0]
+        self._given = num / leading, den / leading
+        self.num, self.den = _trimmed(self._given[0]), _trimmed(self._given[1])
+
+    @property
+    def zeros(self) -> Any:
+        return np.roots(self._given[0])
+
+    @property
+    def poles(self) -> Any:
+        return np.roots(self._given[1])
+
+
+class ZerosPolesGain(_System):
+    def __init__(self, zeros: Any, poles: Any, gain: Any) -> None:
+        self.zeros, self.poles, self.gain = np.ravel(np.array(zeros)), np.ravel(np.array(poles)), gain
 
 
 class StateSpace(_System):
@@ -169,9 +191,8 @@ class StateSpace(_System):
 
 def lti(*parts: Any) -> _System:
     require(len(parts) in (2, 3, 4), "the page needs the system's coefficients")
-    if len(parts) == 3:
-        return Fraction(parts[2] * _from_roots(parts[0]), _from_roots(parts[1]))
-    return Fraction(*parts) if len(parts) == 2 else StateSpace(*parts)
+    kinds: list[type[_System]] = [TransferFunction, ZerosPolesGain, StateSpace]
+    return kinds[len(parts) - 2](*parts)
 
 
 @once_imported("scipy.signal")
