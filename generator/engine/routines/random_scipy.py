@@ -64,7 +64,8 @@ def _rvs_of(distribution: Any) -> Operation:
     def inverted(rng: Any, size: Any, *shapes: Any) -> Any:
         return distribution.ppf(rng.random(size), *shapes)
 
-    standard, is_discrete = _STANDARD.get(distribution.name, inverted), hasattr(distribution, "pmf")
+    standard: Callable[..., Any] = _STANDARD.get(distribution.name, inverted)
+    is_discrete = hasattr(distribution, "pmf")
     names = [*(distribution.shapes or "").replace(",", " ").split(), "loc", *["scale"] * (not is_discrete), "size"]
     needs_positive_shape = distribution.name in ("lognorm", "gamma")  # numpy takes 0, and scipy does not
 
