@@ -11,6 +11,8 @@ _IMPORT = re.compile(r'^import\s*\{([^}]*)\}\s*from\s*"([^"]+)";', re.MULTILINE)
 _EXPORT = re.compile(r"^export (?=(?:async function|function\*?|const|class) ([\w$]+))", re.MULTILINE)
 _OTHER_FORM = re.compile(r"^(?:import|export)\b", re.MULTILINE)
 _CSS_IMPORT = re.compile(r'^@import "([^":]+)";', re.MULTILINE)
+# Chromium then compiles the functions while the script loads, on another thread, and not at the reader's first move.
+_COMPILE_AHEAD = "//# allFunctionsCalledOnLoad\n"
 
 
 def bundle_script(sources: Sources, entry: str) -> str:
@@ -35,7 +37,7 @@ def bundle_script(sources: Sources, entry: str) -> str:
 
     last = include(entry, ())
     body = "".join(f"const ${number}$={module};\n" for number, module in enumerate(modules.values()))
-    return str(jsmin(f'(()=>{{"use strict";{body}document.currentScript.exports={last}}})();'))
+    return _COMPILE_AHEAD + str(jsmin(f'(()=>{{"use strict";{body}document.currentScript.exports={last}}})();'))
 
 
 def bundle_styles(sources: Sources, entry: str) -> str:

@@ -6,7 +6,7 @@ import { rounded } from "./shapes.js";
 
 const DENSE = 2000; // points, above which those that make no difference are left out
 const COLUMNS = 4; // to a pixel
-const TOLERANCE = 0.15; // pixels
+const TOLERANCE = 0.2; // pixels
 
 /** How far along each step it rises. @type {Record<string, number>} */
 const STEPS = { "step-before": 0, step: 0.5, "step-after": 1 };
@@ -19,8 +19,8 @@ export function pathsOf(type, { all, column, reader }) {
   const base = type === "area" && Array.from(sideways ? x : y, (place, row) => (place || 0) + (size(row) || 0));
   return (/** @type {number[]} */ rows) => {
     let outline = "";
-    for (let start = 0, end = 0; end <= rows.length; end++) {
-      if (end < rows.length && defined[rows[end]] !== false) continue;
+    for (let start = 0; start < rows.length;) {
+      const end = nextGap(rows, defined, start);
       const run = end - start === rows.length ? rows : rows.slice(start, end);
       start = end + 1;
       if (!run.length) continue;
@@ -30,6 +30,12 @@ export function pathsOf(type, { all, column, reader }) {
     }
     return outline;
   };
+}
+
+/** @param {number[]} rows @param {ArrayLike<unknown>} defined @param {number} at */
+function nextGap(rows, defined, at) {
+  while (at < rows.length && defined[rows[at]] !== false) at++;
+  return at;
 }
 
 /** @param {number[]} rows @param {Column} x @param {Column} y @param {number} step */
@@ -58,8 +64,13 @@ function through(rows, x, y, step) {
 function straightened(rows, x, y) {
   const kept = [rows[0]];
   for (let at = 1; at < rows.length;) {
-    const [startX, startY] = [x[rows[at - 1]], y[rows[at - 1]]];
-    let [alongX, alongY, least, most, farthest] = [0, 0, -Infinity, Infinity, 0];
+    const startX = x[rows[at - 1]];
+    const startY = y[rows[at - 1]];
+    let alongX = 0;
+    let alongY = 0;
+    let least = -Infinity;
+    let most = Infinity;
+    let farthest = 0;
     for (const first = at; at < rows.length; at++) {
       const dx = x[rows[at]] - startX;
       const dy = y[rows[at]] - startY;
@@ -70,11 +81,12 @@ function straightened(rows, x, y) {
         alongY = dy / distance;
       }
       const ahead = dx * alongX + dy * alongY;
-      const slope = (dy * alongX - dx * alongY) / ahead;
+      const nearness = 1 / ahead;
+      const slope = (dy * alongX - dx * alongY) * nearness;
       if (at > first && !(ahead >= farthest && slope >= least && slope <= most)) break;
       farthest = ahead;
-      if (slope - TOLERANCE / ahead > least) least = slope - TOLERANCE / ahead;
-      if (slope + TOLERANCE / ahead < most) most = slope + TOLERANCE / ahead;
+      least = Math.max(least, slope - TOLERANCE * nearness);
+      most = Math.min(most, slope + TOLERANCE * nearness);
     }
     kept.push(rows[at - 1]);
   }
