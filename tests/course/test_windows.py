@@ -41,6 +41,7 @@ def test_tooltips_are_in_the_readers_words(open_page, course_site, name):
         stage = figure.locator(".chart-stage:visible")
         stage.scroll_into_view_if_needed()
         expect(stage.locator("> *")).to_have_count(1)
+        stage.evaluate("async (stage) => void (await stage.parentNode.figure.load())")
         box = stage.bounding_box()
         for x, y in [(x, y) for x in (0.2, 0.35, 0.5, 0.8) for y in (0.25, 0.5, 0.75)]:
             page.mouse.move(box["x"] + x * box["width"], box["y"] + y * box["height"])

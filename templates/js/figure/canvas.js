@@ -56,7 +56,9 @@ export class Canvas {
     if (!this.#colours.has(colour)) {
       const { style } = this.element;
       style.color = "transparent";
-      style.color = colour;
+      // An older browser does not know `light-dark`.
+      const isDark = getComputedStyle(this.element).colorScheme === "dark";
+      style.color = colour.replace(/^light-dark\((.+), (.+)\)$/, isDark ? "$2" : "$1");
       this.#colours.set(colour, numbersIn(getComputedStyle(this.element).color));
     }
     return /** @type {number[]} */ (this.#colours.get(colour));
