@@ -17,7 +17,7 @@ import numpy as np
 from ..errors import UsageError
 from .control import State, describe_state, in_order
 from .errors import Failure
-from .ir.nodes import Cond, Input, Node, Region
+from .ir.nodes import Cond, Input, Node, Region, is_opaque, upstream
 from .trace.branches import branch
 from .trace.live import is_live, is_unbound
 from .trace.tracer import Tracer, tracing
@@ -153,8 +153,9 @@ def _witness(tracer: Tracer, test: Node) -> State | None:
         return type(value) is not Failure and bool(value)
 
     if test not in _witnesses:
-        # A search gives a state nearer the start than a sample does, but is slow if the test takes a simulation.
-        state = next(filter(holds, tracer.interpreter.samples if test.is_simulated else [{}]), None)
+        # A search gives a state nearer the start than a sample does, but is slow if the test takes real work.
+        is_slow = test.is_simulated or any(map(is_opaque, upstream([test])))
+        state = next(filter(holds, tracer.interpreter.samples if is_slow else [{}]), None)
         if state is None:
             state = first_failures(tracer.domains, [test], operator.truth, _MOST_STATES).get(test)
         for control in in_order(state or ()):

@@ -170,3 +170,8 @@ def settled(value: Any) -> Any:
 def greatest(count: Any, limit: int) -> int | None:
     """The most that a count, live or not, can be; None if that is over the limit."""
     return _tracer().greatest(count, limit) if is_live(count) else int(count) if count <= limit else None
+
+
+def specimen(value: Any) -> Any:
+    """A plain value of the same type. Unlike `start_value`, it looks for no state where the current branch is taken."""
+    return tracer.example(value) if (tracer := tracing()) else value

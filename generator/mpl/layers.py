@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ..engine import Branch, chosen, current_branch, in_branch, is_live, node_of, register, undecided
+from ..engine import Branch, chosen, current_branch, in_branch, is_live, node_of, register, specimen, undecided
 from ..figures.columns import of_raster, stacked
 from ..figures.rasters import BLANK_PICTURE, SHADES, Raster
 from ..figures.spec import BLANK, CLIPPED, OVERHANGING, SHADED, Spec
@@ -39,8 +39,7 @@ def everywhere(value: Any, branch: Branch) -> Any:
     """A value from a branch, with a blank in its place where that is not taken."""
     if not is_live(value) or not undecided(branch, current_branch()):
         return value
-    with in_branch(branch):
-        example = np.asarray(example_of(value))
+    example = np.asarray(specimen(value))
     return chosen(
         branch, value, np.zeros((1,) * example.ndim, example.dtype) if example.ndim else example.dtype.type().item()
     )

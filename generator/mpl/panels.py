@@ -104,6 +104,9 @@ def _panel(sheet: Sheet, axes: Any, texts: list[Any], legends: list[Any], with_t
             if with_ticks:
                 found.guide = _guide(reader, axis, found)
                 marks[:0] = _minor_grid(reader, axis, found)
+        elif axes.axison and axes.get_frame_on() and _is_drawn(axes.spines["bottom" if name == "x" else "left"]):
+            is_twin = len(axes._twinned_axes.get_siblings(axes)) > 1
+            found.guide = None if is_twin else {"domain": True, "ticks": False, "labels": False, "grid": False}
     own = [artist for artist in (*axes._children, axes.get_legend()) if type(artist) is LegendArtist]
     for legend in dict.fromkeys([*own, *legends]):
         if legend.get_visible() and undecided(sheet.branches.get(legend), current_branch()) is not None:

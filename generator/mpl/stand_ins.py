@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from matplotlib.colors import is_color_like, to_rgba, to_rgba_array
 
-from ..engine import call, holds_live, is_live, possible_texts, simplified, start_value
+from ..engine import call, holds_live, is_live, possible_texts, simplified, specimen, start_value
 from .scene import Color, Unfollowable
 
 _INDEX_BITS, _NUMBER_BITS = 24, 18
@@ -23,7 +23,7 @@ _TEXT = re.compile("⟦([0-9]+)⟧")
 
 def floats(value: Any) -> Any:
     """Numbers, live or not, as a float or an array of floats. What is masked becomes NaN."""
-    example = example_of(value)
+    example = specimen(value) if is_live(value) else example_of(value)
     if np.asarray(example).dtype.kind not in "biufc":
         raise Unfollowable("it is given something other than numbers")
     if isinstance(example, np.ma.MaskedArray):
@@ -45,7 +45,9 @@ def example_of(value: Any) -> Any:
 
 
 def rank(value: Any) -> int:
-    return int(np.ndim(example_of(value)))
+    if type(value) in (list, tuple) and holds_live(value):
+        return 1 + rank(value[0])
+    return int(np.ndim(specimen(value)))
 
 
 def shape_of(value: Any) -> tuple[Any, ...]:
@@ -96,7 +98,7 @@ class StandIns:
         if not holds_live(value):
             return value
         value = floats(value)
-        shape = tuple(max(length, least) for length in np.shape(example_of(value)))
+        shape = tuple(max(length, least) for length in (np.shape(example_of(value)) if rank(value) else ()))
         first = _TAG << _TAG_BITS | self._add(value, shape) << _INDEX_BITS
         return (first + np.arange(np.prod(shape, dtype=int))).view(float).reshape(shape)[()]
 
