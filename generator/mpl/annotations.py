@@ -172,10 +172,8 @@ class PanelReader(ArtistReader):
         is_inside: Any = True
         if note.get_annotation_clip() or (note.get_annotation_clip() is None and note.xycoords == "data"):
             for value, axis in zip(target, self.limits, strict=True):
-                if not axis.is_estimated:
-                    is_inside = is_inside & (
-                        (value - axis.low) * (value - axis.high) <= 1e-9 * (axis.high - axis.low) ** 2
-                    )
+                slack = 1e-9 * (axis.high - axis.low) ** 2
+                is_inside = is_inside & ((value - axis.low) * (value - axis.high) <= slack)
         if is_live(is_inside):
             yield from (replace(mark, branch=provided(is_inside)) for mark in marks)
         elif is_inside:

@@ -33,7 +33,9 @@ def limits_of(sheet: Sheet, axes: Any, name: str) -> Axis:
     found = _autoscaled(sheet, axes, name) if is_autoscaled(axes, name) and own != (0, 1) else None
     low, high = found or map(sheet.stand_ins.read, own)
     axis = leading_axis(axes, name)
-    result = Axis(low, high, is_automatic=bool(found), is_estimated=bool(found) or axis in sheet.estimated)
+    # Even fixed places may drop out of matplotlib's limits, where their other coordinate is NaN.
+    is_estimated = axis in sheet.estimated or (is_autoscaled(axes, name) and bool(sheet.scaled))
+    result = Axis(low, high, is_automatic=bool(found), is_estimated=is_estimated)
     for branch, other_low, other_high in sheet.limits[axis]:
         if undecided(branch, current_branch()) is not None:
             result.low, result.high = chosen(branch, other_low, result.low), chosen(branch, other_high, result.high)

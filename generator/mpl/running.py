@@ -154,6 +154,8 @@ def _takes(function: Any, args: Sequence[Any], kwargs: Mapping[str, Any]) -> boo
     given = [*args, *kwargs.values()]
     if _is_color_map(function):
         return holds_live(args[:1]) and "bytes" not in kwargs
+    if _is_linear_norm(function):
+        return holds_live(args) and len(given) == 1
     if function is getattr or function is setattr:
         if not libraries.draws(args[0]) or isinstance(args[0], type | ModuleType | libraries.FramePlot):
             return False
@@ -173,7 +175,16 @@ def _is_color_map(function: Any) -> bool:
     return any(base.__name__ == "Colormap" for base in type(function).__mro__)
 
 
+def _is_linear_norm(function: Any) -> bool:
+    is_norm = (type(function).__module__, type(function).__name__) == ("matplotlib.colors", "Normalize")
+    return is_norm and function.scaled() and function.vmin < function.vmax and not function.clip
+
+
 def _draw(function: Any, args: Sequence[Any], kwargs: Mapping[str, Any]) -> Any:
+    if _is_linear_norm(function):
+        return (import_module(".stand_ins", __package__).floats(args[0]) - function.vmin) / (
+            function.vmax - function.vmin
+        )
     if _is_color_map(function):
         return import_module(".colors", __package__).mapped(function, *args, **kwargs)
     if type(function) is libraries.FramePlot:
