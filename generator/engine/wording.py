@@ -14,6 +14,7 @@ from .ir.nodes import Call, Cond, Constant, Input, Node, target_of, upstream
 from .regions import simplified
 from .trace.live import Live
 from .trace.tracer import Tracer, tracing
+from .values import SCALARS
 
 _FIRST_MARK = 0xA000  # letters that no text of ours holds, and that a change of wording leaves as they are
 _MARK = re.compile("([\ua000-\ua48c])")
@@ -117,17 +118,26 @@ def possible_texts(value: Live) -> list[str]:
     """All the strings that a live one, or an array of them, is chosen from. Empty if it may be put together."""
     tracer = tracing()
     assert tracer is not None
-    found: list[Any] = []
+    found, example = list[Any](), tracer.domains.example
     for node in upstream([tracer.node(value)]):
         if isinstance(node, Constant):
             found.append(node.value)
         elif isinstance(node, Input):
             found += map(node.control.value_at, node.control.positions) if node.control.kind == "choice" else ()
-        elif isinstance(node, Call) and node.function.name not in _CHOOSING and _is_text(tracer.domains.example(node)):
+        elif isinstance(node, Call) and node.function.name not in _CHOOSING and _texts_in(example(node)) != []:
             return []
-    return sorted({str(text) for each in found if _is_text(each) for text in np.ravel(each)})
+    texts = _texts_in(found)
+    return sorted(set(texts or ()))
 
 
-def _is_text(value: Any) -> bool:
-    texts = value.flat if isinstance(value, np.ndarray) else value if isinstance(value, list | tuple) else [value]
-    return isinstance(next(iter(texts), None), str)
+def _texts_in(value: Any) -> list[str] | None:
+    """None if it is an object that may hold some."""
+    if isinstance(value, str):
+        return [str(value)]
+    if isinstance(value, np.ndarray) and value.dtype.kind not in "UO":
+        return []
+    if not isinstance(value, np.ndarray | list | tuple | dict):
+        return [] if value is None or isinstance(value, (*SCALARS, slice, range)) else None
+    members = value.values() if isinstance(value, dict) else value.flat if isinstance(value, np.ndarray) else value
+    parts = list(map(_texts_in, members))
+    return None if None in parts else [text for part in parts for text in part or ()]

@@ -1,15 +1,15 @@
 """Tracing `for` and `while`: as a loop that the page runs, or written out turn by turn."""
 
 import ast
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
-from itertools import count
+from itertools import count, repeat
 from types import CellType
 from typing import Any
 
 from ...errors import UsageError
 from ..errors import Unsupported
-from ..ir.nodes import Call, Region
+from ..ir.nodes import Call, Node, Region
 from ..tables.domains import LIGHT
 from ..tables.frozen import Invocation
 from ..values import GENERATORS
@@ -143,7 +143,7 @@ class IterationTracer(StatementTracer):
         return most if most <= limit else None
 
     def _first_turns(
-        self, turns: Sequence[Callable[[], None]], has: Callable[[int], Any], node: ast.For, frame: Frame
+        self, turns: Iterable[Callable[[], None]], has: Callable[[int], Any], node: ast.stmt, frame: Frame
     ) -> None:
         """A turn runs only after all before it. So each goes on from the last, and they are merged at the end."""
         roots = partial(self.roots, [node], frame)
@@ -184,6 +184,28 @@ class IterationTracer(StatementTracer):
             while self.plain(self.call(bool, test()), "the test of a loop"):
                 yield partial(self.execute, node.body, inner)
 
+        def pure_test() -> Any:
+            before = Snapshot(Reach(self.heap, *self.roots([node.test], inner)))
+            holds = test()
+            if before.changes().targets:
+                raise self.unsupported("this loop draws, and its test changes something", "do that in its body")
+            return holds
+
+        def unroll() -> None:
+            reach = Reach(self.heap, *self.roots([node], inner))
+            try:
+                with self.attempt(Snapshot(reach)):
+                    self._unroll(node, inner, turns(), is_fixed=False)
+                    return
+            except Unsupported:
+                if _jumps_out(node.body) or not reach.draws or reach.iterators:
+                    raise
+            with self.written_out(_SHORT_LOOP, False):
+                self._first_turns(
+                    repeat(partial(self.execute, node.body, inner)), self._lasting(pure_test), node, inner
+                )
+            self._end_loop(node, inner)
+
         usual = frame.namespace.get("__usual_turns__")  # set by a module of routines whose loops are sure to end
         body = LoopBody(turn, partial(self.roots, [node], inner), is_bounded=usual is not None, usual_turns=usual)
         trace = partial(
@@ -191,11 +213,35 @@ class IterationTracer(StatementTracer):
             node,
             inner,
             lambda: trace_loop(self, test(), body),
-            lambda: self._unroll(node, inner, turns(), is_fixed=False),
+            unroll,
             None,
             True,
         )
         self._in_either_way(node, inner, trace)
+
+    def _lasting(self, test: Callable[[], Any]) -> Callable[[int], Any]:
+        """For each turn of a `while` in order, whether it is reached. False once it is at no position."""
+        outer, reached = self.graph.region, list[Node]()
+
+        def has(index: int) -> Any:
+            with self.graph.within(Region(outer, reached[-1]) if reached else outer):
+                if (holds := self.test(test())) is False or (holds is True and not reached):
+                    return holds
+                node = self.test(self.live(self.where_reached(self.node(holds), False, outer)))
+            if not isinstance(node, Node):
+                return node
+            if len(reached) >= _MOST_SHOWN_TURNS:
+                raise self.unsupported(f"this loop shows something, and may take over {_MOST_SHOWN_TURNS} turns")
+            if not any(self.interpreter.sampled(node)):
+                if (values := self.domains.all_values(node)) is None:
+                    what = f"this loop sometimes takes over {index} turns, the most at the ends of the controls"
+                    self.claim(operators.negate(self, self.live(node)), UsageError(what, "bound it with `for`"))
+                if not any(values or ()):
+                    return False
+            reached.append(node)
+            return self.live(node)
+
+        return has
 
     def _goes_on(self, frame: Frame, test: Callable[[], Any], syntax: Sequence[ast.expr]) -> Any:
         """Whether there is another turn."""
