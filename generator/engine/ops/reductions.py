@@ -276,9 +276,17 @@ def histogram(a: Any, bins: Any = 10, range: Any = None, density: Any = None, we
         padding = where(op("equal", low, high), 0.5, 0.0)
         edges = linspace(low - padding, high + padding, bins + 1)
     count = size(edges) - 1
-    inside = (values >= take(edges, 0)) & (values <= take(edges, -1))
+    ends = edges
+    if may_be_empty := ndim(bins) > 0 and isinstance(count, Term):  # numpy takes no edges for no bins
+        count, ends = np.maximum(count, 0), np.concatenate([edges[:1], edges[-1:], [np.nan, np.nan]])[:2]
+    inside = (values >= take(ends, 0)) & (values <= take(ends, -1))
     places = where(inside, np.minimum(searchsorted(edges, values, "right") - 1, count - 1), 0)
-    totals = op("bincount", places, where(inside, 1.0 if weights is None else flat(weights), 0.0), count)
+    shares = where(inside, 1.0 if weights is None else flat(weights), 0.0)
+    totals = (
+        op("bincount", np.maximum(places, 0), shares, count + 1)[:count]
+        if may_be_empty
+        else op("bincount", places, shares, count)
+    )
     if density:
         return totals / (edges[1:] - edges[:-1]) / sum_(totals), edges
     return totals if weights is not None and has_kind(weights, "f") else cast(totals, "i"), edges
