@@ -105,7 +105,9 @@ def _in_their_branches(tracer: Tracer, reached: Reached) -> Iterator[Node]:
 def _error_text(tracer: Tracer, reached: Reached, tests: Sequence[Node], claims: Sequence[Claim]) -> Node:
     graph, value = tracer.graph, tracer.interpreter.value
     known = [{c: at[c.number] for c in graph.controls if c.number in at} for at in tracer.host.failing]
-    others = states_for(controls_of([*tests, *(claim.holds for claim in claims)]), _STATES_TRIED) if known else []
+    others = (
+        states_for(controls_of([*tests, *(claim.holds for claim in claims)]), _STATES_TRIED) if known or claims else []
+    )
     texts: defaultdict[_Cause, set[str]] = defaultdict(set)
     for state in [{}, *known, *others]:
         found = [_failure(tracer, reached, test, state) for test in tests]

@@ -410,3 +410,16 @@ def test_the_real_libraries_are_left_alone():
     page = reader_of("import IPython\nIPython.display.display(1)")
     assert page.reads() == ["1"]
     assert (sys.modules["ipywidgets"], sys.modules["IPython"]) == before
+
+
+def test_an_error_from_a_missing_result_needs_no_table():
+    page = reader_of("""
+        import pandas as pd
+        def make(a, b):
+            return None if a >= b else (np.arange(3) * (b - a)).tolist()
+        @interact(a=(0, 999), b=(0, 999))
+        def f(a=1, b=5):
+            frame = pd.DataFrame({"x": (data := make(a, b))})
+            print(np.array(data, float).sum())
+    """)
+    assert page.reads() == ["12.0"] and page.reads(a=9)[0].startswith("ValueError") and not page.warnings

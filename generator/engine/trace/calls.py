@@ -18,6 +18,7 @@ from .. import python
 from ..distributions import standard_name
 from ..errors import Unsupported
 from ..formatting import join_text
+from ..ir.types import NONE
 from ..ops.registry import Method, Operation, operation_of
 from ..ops.terms import check_arguments
 from ..outputs import Printed, Printer
@@ -26,7 +27,7 @@ from ..tables.frozen import Invocation
 from ..tables.global_state import UNTOUCHED, drawn_from
 from ..values import GENERATORS, GLOBAL_GENERATORS, SCALARS, Display, is_frame
 from . import formulas, records, shortcuts
-from .branches import by_cases, holds_display
+from .branches import branch, by_cases, holds_display
 from .heap import Reach, Snapshot
 from .inspection import ask_type, attribute, elements, is_traceable_class, known, shape_of
 from .live import Live, LiveMethod, Sharing
@@ -206,6 +207,8 @@ def _call_foreign(tracer: Recorder, reach: Reach, function: Any, owner: Any, arg
             [elements(tracer, arg) if isinstance(arg, _HOLDING_LIVES) else arg for arg in args],
             kwargs,
         )
+    if tracer.reached is not None and isinstance(function, type) and function.__module__ != "builtins":
+        _raise_where_none(tracer, function, args, kwargs)
     real = Invocation(function, args, kwargs)
     if takes_records(tracer, operation := operation_of(function), reach, [*args, *kwargs.values()]):
         assert operation is not None
@@ -244,6 +247,23 @@ def _call_foreign(tracer: Recorder, reach: Reach, function: Any, owner: Any, arg
         ):
             return result
     return _run_routine(tracer, operation, real, args)
+
+
+def _raise_where_none(tracer: Recorder, function: Any, args: Args, kwargs: Keywords) -> None:
+    """Give a library's class None in a branch of its own, so that the page needs no table to see it refused."""
+    members = [item for arg in args for item in (arg.values() if type(arg) is dict else [arg])]
+    live = next((item for item in members if type(item) is Live and not item._cases), None)
+    if live is None or NONE not in tracer.lowering.type_of(tracer.node(live)).kinds:
+        return
+
+    def emptied(arg: Any) -> Any:
+        return {key: emptied(item) for key, item in arg.items()} if type(arg) is dict else None if arg is live else arg
+
+    def with_none() -> None:
+        tracer.native(function, *emptied_args, **kwargs)
+
+    if not Reach(tracer.heap, emptied_args := list(map(emptied, args)), kwargs).lives:
+        branch(tracer, tracer.live(tracer.record(operator.is_, live, None)), with_none, lambda: None, tuple)
 
 
 def _run_routine(tracer: Recorder, operation: Operation | None, real: Invocation, args: Args, name: str = "") -> Any:
