@@ -36,3 +36,12 @@ def test_a_random_program_gives_what_plain_python_gives(kind, seed, corrections)
         assert_agrees(code, programs.RESULTS, most=programs.POSITIONS, rtol=tolerance, atol=tolerance)
     assert not reruns
     assert not corrections
+
+
+@pytest.mark.parametrize("seed", range(600, 606))
+def test_a_random_program_with_lists_of_records_does_too(seed, corrections):
+    """The page cannot follow every use of such lists, so a step may come from plain runs; but it must be right."""
+    program = programs.RECORDS_SETTING + programs.Writer(seed, programs.RECORDS).program() + programs.RECORDS_ENDING
+    print(program)
+    assert_agrees(programs.SETTING + program + programs.ENDING, programs.RESULTS, most=60, rtol=1e-9, atol=1e-9)
+    assert not corrections

@@ -120,6 +120,29 @@ ALGEBRA = (
         "z += np.fft.irfft(np.fft.rfft({A}))[{P}]",
     ),
 )
+RECORDS_SETTING = """\
+import heapq
+class Cell:
+    def __init__(self, size):
+        self.size, self.place = size, np.array([size, 1.0])
+    def give(self, other, amount):
+        self.size = (self.size - amount) % 8
+        other.size = (other.size + amount) % 8
+cells = [Cell(i / 4) for i in range(14)]
+rows = [{"t": 0, "x": 0.5}]
+heap = [(1.0, 0)]
+"""
+RECORDS_ENDING = """\
+z += sum([cell.size + 2 * cell.place.sum() for cell in cells]) + sum([row["t"] * row["x"] for row in rows]) + heap[0][0]
+"""
+RECORDS = (
+    *("cells[{I} % 14].size = {F} % 8", "x = cells[{I} % 14].size", "cells[{I} % 14].give(cells[{I} % 14], {F} % 2)"),
+    *("cells[{I} % 14].place += {F} % 2", "cells[{I} % 14].place[r % 2] = {F} % 8", "cells.append(Cell({F} % 8))"),
+    *("for cell in cells: cell.size = (cell.size + {F}) % 8", "w = sum([c.size for c in cells if c.size > {F}]) % 8"),
+    *("rows.append(dict(t={I} % 5, x={F} % 8))", 'x = rows[{I} % len(rows)]["x"]', 'rows[-1]["x"] = {F} % 8'),
+    *("if len(rows) > 1: w = rows.pop()['x']", "heapq.heappush(heap, ({F} % 8, {I} % 3))"),
+    "if len(heap) > 1: x = heapq.heappop(heap)[0]",
+)
 LOOPS = (
     *("for {i} in range({I} % 5):", "for {i} in range(n):", "for {i} in range(3):", "for {i} in range(14):"),
     *("for {i} in range(n, {I} % 3, -1):", "for {i}, {t} in enumerate({A} % 8):", "for {t} in {A} % 8:"),

@@ -111,7 +111,8 @@ def item(tracer: Recorder, owner: Any, index: Any) -> Any:
     is_plain = type(owner) is not Live and not tracer.holds_live(index)
     # In a loop's first turn the index may be plain, but the item must be a view all the same.
     form = records.listed_form(tracer, owner) if tracer.checks or not is_plain else None
-    if form and (form.is_mutable or not is_plain):
+    has_cases = form and form.is_mutable and not tracer.checks and type(owner) is list and len(owner) <= _MOST_CASES
+    if form and (form.is_mutable or not is_plain) and not has_cases:
         return records.item(tracer, owner, index, form)
     if is_plain:
         return tracer.native(operator.getitem, owner, index)

@@ -65,8 +65,8 @@ def record(tracer: Recorder, operation: Operation, function: Any, args: Args, kw
     if not isinstance(example, np.ndarray):
         is_item = function is operator.getitem and type(args[1]) is not slice and not is_frame(example)
         is_attribute = function is getattr and not is_frame(example)
-        if type(tracer.see(base)) is Live:
-            return tracer.shares(result, Sharing.ITEM, base) if is_item or is_attribute else result
+        if type(live := tracer.see(base)) is Live:
+            return tracer.item_of(result, live) if is_item or is_attribute else result
         members = base.values() if isinstance(base, dict) else base if isinstance(base, SEQUENCES) else ()
         return tracer.shares(result, Sharing.SAME, *members) if is_item else result
     if not isinstance(tracer.example(result), np.ndarray) or not _is_view(tracer, operation, function, args, kwargs):

@@ -497,6 +497,11 @@ class Recorder(DataTracker, ABC):
                 live._aliases += (Alias(how, root, version), *kept)
         return live
 
+    def item_of(self, item: Live, holder: Live) -> Live:
+        """A change to the item is a change to its holder, and to whatever holds that."""
+        outer = [alias.other for alias in holder._aliases if alias.how is Sharing.ITEM]
+        return self.shares(item, Sharing.ITEM, holder, *outer)
+
     def _is_broken(self, alias: Alias) -> bool:
         other = self.heap.handle(alias.other)
         if type(other) is not Live:

@@ -77,7 +77,7 @@ def field(tracer: Recorder, record: Live, name: Any, form: Form) -> Any:
         return tracer.result(node)
     if viewed_form(record) and isinstance(tracer.example(found), np.ndarray):
         return tracer.view(get, record, (name,), follows=(form, name))
-    return tracer.shares(found, Sharing.ITEM, record)
+    return tracer.item_of(found, record)
 
 
 def method(tracer: Recorder, record: Live, name: str) -> Any:
