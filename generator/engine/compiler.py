@@ -66,7 +66,7 @@ class Compiler:
             if not any(root.controls for root in demands.roots):
                 telling: list[State] = []
                 break
-            verifier = Verifier(domains, self.program, model, self.effort)
+            verifier = Verifier(domains, self.program, model, self.effort, demands.unfailing)
             if not [finding for finding in verifier.run(suspects) if self._act_on(finding)]:
                 telling, self.ending = verifier.telling, verifier.ending if verifier.may_not_end else None
                 break

@@ -185,7 +185,13 @@ class _Build:
             }
             variables = {name: node for name, node in nodes.items() if node in used or name in quoted}
             self.demands = Demands(
-                list(showing.slots), tracer.required, tracer.claims, variables, frozenset(quoted), exposed
+                list(showing.slots),
+                tracer.required,
+                tracer.claims,
+                variables,
+                frozenset(quoted),
+                exposed,
+                tracer.must_not_fail,
             )
 
     def compile(self, suspects: Sequence[State] = ()) -> CompiledModel:

@@ -55,3 +55,8 @@ def test_the_page_tells_for_itself_where_there_are_too_many_positions(evaluator,
 def test_an_error_outside_still_stops_the_build():
     code = program(FEW, "[1, 2, 3][n]", "[1, 2, 3, 4][n]")
     assert "IndexError: list index out of range, at n=" in refusal_of(chapter(code, "{{ y }} {{ error }}"))
+
+
+def test_a_value_that_the_page_lacks_does_not_matter_where_the_code_raises_anyway(evaluator):
+    body = "data = None if a <= b else [a, b, n]\nlen(data)\nglobal total\ntotal = np.array(data)"
+    assert evaluator.agrees(program(MANY + "total = 0\n", body, "-1 if error else total.sum()")).tables == ()

@@ -30,6 +30,7 @@ class Demands:
     variables: Mapping[str, Node]  # for the page's scripts, where they are cheap to add or quoted in the text
     quoted: frozenset[str]
     exposed: Mapping[str, int]  # slots that the author has named
+    unfailing: Sequence[Node] = ()  # in code whose errors are caught: what fails if it raises in a way not yet known
 
     @property
     def roots(self) -> list[Node]:

@@ -31,6 +31,7 @@ from .branches import branch, by_cases, holds_display
 from .heap import Reach, Snapshot
 from .inspection import ask_type, attribute, elements, is_traceable_class, known, shape_of
 from .live import Live, LiveMethod, Sharing
+from .privacy import is_lambdified
 from .pure import Args, Keywords, are_data, are_numbers, record, takes_records
 from .recorder import Recorder
 from .source import is_routine
@@ -214,9 +215,9 @@ def _call_foreign(tracer: Recorder, reach: Reach, function: Any, owner: Any, arg
         assert operation is not None
         records.note_moved(tracer, *args)
         return record(tracer, operation, function, args, kwargs)
-    if isinstance(function, np.poly1d) and not kwargs:
+    if isinstance(function, np.poly1d) and not (kwargs or reach.has_data):
         return call(tracer, np.polyval, [function.coeffs, *args], {})
-    if getattr(function, "__name__", "") == "_lambdifygenerated":  # sympy's: numpy's calls, which a live value takes
+    if is_lambdified(function) and not reach.has_data:
         return or_precomputed(tracer, reach, partial(tracer.native, function, *args, **kwargs), real)
     if type(function) is np.vectorize and not (function.otypes or function.excluded or function.signature or kwargs):
         return _run_routine(tracer, operation_of(np.vectorize.__call__), real, [function.pyfunc, *args])

@@ -22,8 +22,15 @@ _LONGEST_LABEL = 40  # characters; longer text from a file may hold rows
 
 
 def _is_code(value: Any) -> bool:
-    """An interpolator or a density estimate can be called too, but it holds the rows that it was made from."""
-    return callable(value) and not str(type(value).__module__).startswith(("scipy.interpolate", "scipy.stats._kde"))
+    """An interpolator, a density estimate or a polynomial can be called too, but holds what it was made from."""
+    holders = ("scipy.interpolate", "scipy.stats._kde", "numpy.polynomial")
+    is_holder = str(type(value).__module__).startswith(holders) or isinstance(value, np.poly1d)
+    return callable(value) and not (is_holder or is_lambdified(value))
+
+
+def is_lambdified(value: Any) -> bool:
+    """Whether sympy made the function. It calls only numpy, which takes live values as they are."""
+    return type(value) is FunctionType and value.__name__ == "_lambdifygenerated"
 
 
 def can_be_a_cell(value: Any) -> bool:

@@ -50,7 +50,10 @@ class Finding:
 
 
 class Verifier:
-    def __init__(self, domains: Domains, program: Program, model: str, effort: float) -> None:
+    def __init__(
+        self, domains: Domains, program: Program, model: str, effort: float, unfailing: Sequence[Node] = ()
+    ) -> None:
+        self.unfailing = unfailing
         self.domains, self.interpreter, self.lowering = domains, domains.interpreter, domains.lowering
         self.program, self.effort, self.page = program, effort, PageModel(model)
         self.order = list(program.step_of)
@@ -190,11 +193,19 @@ class Verifier:
         ours, *others = (self.page.values(steps, [where], noise)[0] for noise in (0, -1, 1))
         if is_endless(ours) and state:
             return
-        for root in self.roots:
+        for root in (*self.roots, *self.unfailing):
             self.interpreter.require(root, state)
         explained: set[Node] = set()
         values = {node: row for node, *row in zip(self.computed, ours, *others, strict=True)}
+        is_right = all(
+            self._agree(root, self.interpreter.value(root, state), values[root][0])
+            for root in self.roots
+            if root in values
+        )
         for node in self.order:
+            is_unused = is_right and node.guarded and node in values and isinstance(values[node][0], PageError)
+            if is_unused:  # in a branch that is not taken here
+                continue
             if not explained.isdisjoint(self.program.parts(node)):
                 explained.add(node)
             elif node in values and (finding := self._finding(node, state, *values[node])) is not None:
