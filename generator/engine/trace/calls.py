@@ -64,6 +64,8 @@ def call(tracer: Recorder, function: Any, args: Args, kwargs: Keywords) -> Any:
     if type(function) is partial:
         return call(tracer, function.func, [*function.args, *args], function.keywords | kwargs)
     operation = operation_of(function)
+    if operation and operation.recipe:  # numpy's defaults, as people copy them from its manual
+        kwargs = {name: value for name, value in kwargs.items() if not (name in ("dtype", "out") and value is None)}
     if operation and operation.page_only:
         node = tracer.record(function, *args, **kwargs)
         return tracer.become(args[0], node) if operation.updates else tracer.result(node)
