@@ -13,11 +13,11 @@ Importing this package does not import matplotlib.
 
 from .contents import contents
 from .running import CANVAS, display, flush_figures, framed, is_artist, isolated, keep_open, pictured, with_scenes
-from .scene import Picture, Scene
+from .scene import Bitmap, Scene
 
 __all__ = [
     "CANVAS",
-    "Picture",
+    "Bitmap",
     "Scene",
     "contents",
     "display",

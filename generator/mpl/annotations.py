@@ -13,7 +13,7 @@ from matplotlib.text import Annotation, Text
 
 from ..engine import call, is_live, provided, undecided
 from .artists import PIXELS, ArtistReader, Spaces, require
-from .scene import CLEAR, Axis, Mark, Unfollowable
+from .scene import CLEAR, Mark, PanelAxis, Unfollowable
 from .sheet import Sheet
 from .stand_ins import example_of
 from .wording import readable
@@ -32,7 +32,7 @@ def font_size(points: float) -> float:
 class PanelReader(ArtistReader):
     """Reads any artist of a panel whose limits are known."""
 
-    def __init__(self, sheet: Sheet, axes: Any, x: Axis, y: Axis) -> None:
+    def __init__(self, sheet: Sheet, axes: Any, x: PanelAxis, y: PanelAxis) -> None:
         super().__init__(sheet, axes)
         self.limits = x, y
         self.size = axes.get_position(original=True).size * axes.figure.get_size_inches() * 72  # in points

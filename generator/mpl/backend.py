@@ -17,8 +17,8 @@ shows: list[Callable[[Any], None]] = []  # the last is what `show` does, given a
 @contextmanager
 def isolated(show: Callable[[Any], None] = lambda figure: None) -> Iterator[None]:
     """No figure is open and the settings are matplotlib's own. Those of an outer run come back afterwards."""
-    if _Finder not in sys.meta_path:
-        sys.meta_path.insert(0, _Finder)
+    if _ImportHook not in sys.meta_path:
+        sys.meta_path.insert(0, _ImportHook)
         if PYPLOT in sys.modules:
             _prepare(sys.modules[PYPLOT])
     outer = _exchange(None)
@@ -49,7 +49,7 @@ def _exchange(state: Any) -> Any:
     return before
 
 
-class _Finder:
+class _ImportHook:
     @staticmethod
     def find_spec(name: str, path: Sequence[str] | None = None, target: object = None) -> ModuleSpec | None:
         if name not in ("matplotlib", PYPLOT):

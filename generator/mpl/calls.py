@@ -47,7 +47,7 @@ def _positional_names(function: Any) -> list[str]:
     return [each.name for each in parameters if each.kind in (each.POSITIONAL_ONLY, each.POSITIONAL_OR_KEYWORD)]
 
 
-class Call:
+class PlotCall:
     """Its arguments can be read and replaced by name, however they were given."""
 
     def __init__(self, function: Any, args: Any, kwargs: Mapping[str, Any]) -> None:
@@ -130,10 +130,10 @@ class Pen:
             return type(value)(map(self.with_decided, value))
         return self.decided.get(node_of(value), value) if is_live(value) else value
 
-    def make(self, made: Call) -> Any:
+    def make(self, made: PlotCall) -> Any:
         return made.function(*map(self.fixed, made.args), **self.fixed(made.kwargs))
 
-    def styled(self, made: Call) -> Any:
+    def styled(self, made: PlotCall) -> Any:
         """Make a call that keeps its labels, colours and widths as they are given."""
         stand_ins = self.sheet.stand_ins
         made.change(self._label, *TEXTS)
@@ -141,7 +141,7 @@ class Pen:
         made.change(stand_ins.array, *NUMBERS)
         for name in ("arrowprops", "bbox", "fontdict"):
             if holds_live(options := made.get(name)):
-                made.set(**{name: self.styled(Call(_keywords, (), options))})
+                made.set(**{name: self.styled(PlotCall(_keywords, (), options))})
         return self.make(made)
 
     def _label(self, text: Any) -> Any:
@@ -151,7 +151,7 @@ class Pen:
         return self.fixed(text) if is_switch and len(texts or ()) <= 4 else self.sheet.stand_ins.texts(text)
 
     @contextmanager
-    def adding(self, made: Call, is_placed: bool | None = None) -> Iterator[Any]:
+    def adding(self, made: PlotCall, is_placed: bool | None = None) -> Iterator[Any]:
         """Around a call that only adds artists to its axes, which this gives. They belong to the current branch."""
         is_placed = made.has_live if is_placed is None else is_placed
         axes = self.axes_of(made)
@@ -167,7 +167,7 @@ class Pen:
             if is_placed or self.is_conditional:
                 self.sheet.scaled.add(artist)
 
-    def axes_of(self, made: Call) -> Any:
+    def axes_of(self, made: PlotCall) -> Any:
         """pyplot makes a figure if it has none. In a branch, that is shown only where something is drawn on it."""
         is_new = made.is_pyplots and not plt.get_fignums()
         axes = made.axes

@@ -13,7 +13,7 @@ from ..palette import LIGHT
 from .artists import is_clear
 from .colors import css, is_pale
 from .layers import Plane, code, everywhere, param, part, shading
-from .scene import Axis, ColorBar, Key, Legend, Panel, Picture, Scene
+from .scene import Bitmap, ColorBar, Key, Legend, PanelAxis, Scene, Subplot
 from .stand_ins import example_of
 from .wording import worded
 
@@ -37,7 +37,7 @@ def chart_of(scene: Scene) -> Spec:
     return spec | {"config": {"lineBreak": "\n"}, "datasets": {}}
 
 
-def _pictured(picture: Picture) -> Spec:
+def _pictured(picture: Bitmap) -> Spec:
     zoom = min(1, (_PAGE - 8) / picture.width)
     edges = {"x": {"value": 0}, "x2": {"value": "width"}, "y": {"value": 0}, "y2": {"value": "height"}}
     return {
@@ -67,7 +67,7 @@ class _Tree:
     @property
     def size(self) -> tuple[float, float]:
         """Of one panel, in inches."""
-        panel: Panel = self.parts[0]
+        panel: Subplot = self.parts[0]
         width, height = panel.box[2] - panel.box[0], panel.box[3] - panel.box[1]
         across, up = (abs(float(example_of(axis.high - axis.low))) for axis in (panel.x, panel.y))
         if panel.aspect and not panel.keeps_box and across and up:
@@ -88,7 +88,7 @@ class _Tree:
     def rows(self) -> list[tuple[float, float]]:
         """For each way across: the inches of its panels, and the pixels of all else."""
         if not self.key:
-            panel: Panel = self.parts[0]
+            panel: Subplot = self.parts[0]
             bars = sum(bar.is_vertical for bar in panel.color_bars)
             guides = sum(each.y.guide is not None for each in (panel, *(twin for _, twin in panel.twins)))
             return [(self.size[0], _AXIS * guides + _COLOR_BAR * bars + 8 * (not guides))]
@@ -100,15 +100,15 @@ class _Tree:
     def spec(self, zoom: float) -> Spec:
         if self.key:
             return {self.key: [each.spec(zoom) for each in self.parts]} | _OWN_SCALES
-        panel: Panel = self.parts[0]
+        panel: Subplot = self.parts[0]
         width, height = (max(round(zoom * side), 20) for side in self.size)
         return _panel(panel, width, height if panel.aspect else max(height, _LOWEST))
 
 
-def _arranged(panels: Sequence[Panel]) -> _Tree:
+def _arranged(panels: Sequence[Subplot]) -> _Tree:
     """By cuts right across the figure, and then across each piece."""
     for key, start in (("vconcat", 1), ("hconcat", 0)):
-        groups: list[list[Panel]] = []
+        groups: list[list[Subplot]] = []
         for panel in sorted(panels, key=lambda each: each.box[start]):
             if not groups or panel.box[start] >= max(each.box[start + 2] for each in groups[-1]) - 1e-6:
                 groups.append([])
@@ -118,14 +118,14 @@ def _arranged(panels: Sequence[Panel]) -> _Tree:
     return _Tree("", panels)
 
 
-def can_arrange(panels: Sequence[Panel]) -> bool:
+def can_arrange(panels: Sequence[Subplot]) -> bool:
     def is_whole(tree: _Tree) -> bool:
         return all(map(is_whole, tree.parts)) if tree.key else len(tree.parts) == 1
 
     return is_whole(_arranged(panels))
 
 
-def _panel(panel: Panel, width: int, height: int) -> Spec:
+def _panel(panel: Subplot, width: int, height: int) -> Spec:
     spec: Spec = {"layer": list(_layers(panel, "xy", width, height))} | _OWN_SCALES
     if panel.twins:
         twins = [{"layer": list(_layers(twin, own, width, height))} | _OWN_SCALES for own, twin in panel.twins]
@@ -144,20 +144,20 @@ def _panel(panel: Panel, width: int, height: int) -> Spec:
     return spec | {"width": width, "height": height} | ({"view": view} if view else {})
 
 
-def _is_painted(panel: Panel) -> bool:
+def _is_painted(panel: Subplot) -> bool:
     """Whether its marks lie on colours that are the same on a dark page."""
     covers = any(mark.kind == "image" or (mark.kind == "polygon" and mark.is_backdrop) for mark in panel.marks)
     return covers or not (is_clear(panel.background) or is_pale(panel.background))
 
 
-def _layers(panel: Panel, own_axes: str, width: int, height: int) -> Iterator[Spec]:
+def _layers(panel: Subplot, own_axes: str, width: int, height: int) -> Iterator[Spec]:
     yield _frame(panel, own_axes)
     yield from Plane(panel.x, panel.y, panel.aspect is not None, _is_painted(panel)).layers(panel.marks)
     yield from (_legend(legend, width) for legend in panel.legends if legend.keys)
     yield from (_color_bar(bar, width, height) for bar in panel.color_bars)
 
 
-def _frame(panel: Panel, own_axes: str) -> Spec:
+def _frame(panel: Subplot, own_axes: str) -> Spec:
     """Two unseen points, at the limits. They carry the scales and the axes."""
     axes = {"x": panel.x, "y": panel.y}
     ends = {name: call(np.array, [axes[name].low, axes[name].high]) for name in own_axes}
@@ -167,7 +167,7 @@ def _frame(panel: Panel, own_axes: str) -> Spec:
     return {"data": stacked([ends], listed=[]).to_dict(), "mark": _UNSEEN | {"style": styles}, "encoding": encoding}
 
 
-def _axis(axis: Axis) -> Spec:
+def _axis(axis: PanelAxis) -> Spec:
     scale = axis.scale | {"nice": False} | ({} if axis.scale else {"zero": False})
     if axis.is_automatic:
         scale |= {"reverse": True} if example_of(axis.low > axis.high) else {}

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from ..engine import chosen, recorded
-from .scene import Mark, Panel, Scene
+from .scene import Mark, Scene, Subplot
 
 _NUMBERS = ("x", "y", "x2", "y2", "value", "size", "angle", "width")
 
@@ -25,7 +25,7 @@ def contents(scene: Scene) -> Iterator[tuple[str, Any]]:
     yield from [] if scene.picture else [("the number of panels", len(panels))]
 
 
-def _of_panel(panel: Panel) -> Iterator[tuple[str, Any]]:
+def _of_panel(panel: Subplot) -> Iterator[tuple[str, Any]]:
     yield "the title", panel.title
     for name, axis in (("x", panel.x), ("y", panel.y)):
         yield f"the {name} label", axis.title

@@ -15,7 +15,7 @@ from matplotlib.lines import Line2D
 from ..engine import current_branch, holds_live, unusable
 from . import plots, settings
 from .artists import require
-from .calls import Call, Pen
+from .calls import Pen, PlotCall
 from .limits import is_autoscaled, limits_of
 from .plots import Handler
 from .stand_ins import example_of
@@ -29,7 +29,7 @@ _QUESTIONS = ("getattr", "gca", "gcf", "gci", "findobj", "values", "items", "key
 _DERIVED = re.compile(r"tick(s|locs)$|_interval$|bbox$|_extents?$|paths?$|verts$|_ratio$|_inverted$|segments$|clim$")
 
 
-def apply(pen: Pen, made: Call) -> Any:
+def apply(pen: Pen, made: PlotCall) -> Any:
     if (data := made.kwargs.get("data")) is not None and holds_live(data):
         names = list(example_of(data))
         made.args = [data[each] if isinstance(each, str) and each in names else each for each in made.args]
@@ -39,7 +39,7 @@ def apply(pen: Pen, made: Call) -> Any:
     return _handler(pen, made)(pen, made)
 
 
-def _handler(pen: Pen, made: Call) -> Handler:
+def _handler(pen: Pen, made: PlotCall) -> Handler:
     name, owner = made.name, made.owner
     if made.function in _CONSTRUCTED:
         return plots.constructed
@@ -68,7 +68,7 @@ def _handler(pen: Pen, made: Call) -> Handler:
     return _other
 
 
-def _several(pen: Pen, made: Call) -> Any:
+def _several(pen: Pen, made: PlotCall) -> Any:
     """`set`, `setp` and an assignment to an attribute are calls of setters."""
     if made.name == "setattr":
         owner, name, value = made.args
@@ -84,11 +84,11 @@ def _several(pen: Pen, made: Call) -> Any:
         owners, values = [made.owner], {}
     for owner in owners:
         for name, value in (values | made.kwargs).items():
-            apply(pen, Call(getattr(owner, f"set_{name}"), [value], {}))
+            apply(pen, PlotCall(getattr(owner, f"set_{name}"), [value], {}))
     return None
 
 
-def _question(pen: Pen, made: Call) -> Any:
+def _question(pen: Pen, made: PlotCall) -> Any:
     owner = made.args[0] if made.name == "getattr" else made.owner
     name = made.args[1] if made.name == "getattr" else made.name
     if name == "levels" and owner in pen.sheet.grids:
@@ -107,7 +107,7 @@ def _follows(pen: Pen, owner: Any) -> bool:
     return holds_live([(found.low, found.high) for found in (limits_of(pen.sheet, axes, name) for name in "xy")])
 
 
-def _other(pen: Pen, made: Call) -> Any:
+def _other(pen: Pen, made: PlotCall) -> Any:
     """Such a call may add to a figure that holds stand-ins, but must not compute with them."""
     pen.depend_on(current_branch())
     given = [*made.args, *made.kwargs.values()]

@@ -15,7 +15,7 @@ from ..figures.spec import BLANK, CLIPPED, OVERHANGING, SHADED, Spec
 from ..plot.shapes import arrowheads
 from .artists import PIXELS, is_clear
 from .colors import css
-from .scene import Axis, ColorScale, Mark
+from .scene import ColorScale, Mark, PanelAxis
 from .stand_ins import example_of, rank
 from .wording import worded
 
@@ -87,8 +87,8 @@ def _identity(value: Any) -> Any:
 
 @dataclass(frozen=True)
 class Plane:
-    x: Axis
-    y: Axis
+    x: PanelAxis
+    y: PanelAxis
     is_stretched: bool  # the page may widen the limits, to keep an aspect
     is_painted: bool  # the marks lie on colours that a dark page does not change, so they must keep theirs too
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..engine import call, chosen, current_branch, in_branch, is_live, undecided
 from .artists import ArtistReader, require
-from .scene import Axis, Mark
+from .scene import Mark, PanelAxis
 from .sheet import Sheet
 from .stand_ins import rank
 
@@ -27,7 +27,7 @@ def is_autoscaled(axes: Any, name: str) -> bool:
     return bool(getattr(axes, f"get_autoscale{name}_on")())
 
 
-def limits_of(sheet: Sheet, axes: Any, name: str) -> Axis:
+def limits_of(sheet: Sheet, axes: Any, name: str) -> PanelAxis:
     """`name` is "x" or "y"."""
     own = getattr(axes, f"get_{name}lim")()
     found = _autoscaled(sheet, axes, name) if is_autoscaled(axes, name) and own != (0, 1) else None
@@ -35,7 +35,7 @@ def limits_of(sheet: Sheet, axes: Any, name: str) -> Axis:
     axis = leading_axis(axes, name)
     # Even fixed places may drop out of matplotlib's limits, where their other coordinate is NaN.
     is_estimated = axis in sheet.estimated or (is_autoscaled(axes, name) and bool(sheet.scaled))
-    result = Axis(low, high, is_automatic=bool(found), is_estimated=is_estimated)
+    result = PanelAxis(low, high, is_automatic=bool(found), is_estimated=is_estimated)
     for branch, other_low, other_high in sheet.limits[axis]:
         if undecided(branch, current_branch()) is not None:
             result.low, result.high = chosen(branch, other_low, result.low), chosen(branch, other_high, result.high)

@@ -19,7 +19,7 @@ from . import shapes
 from .annotations import PanelReader
 from .artists import is_clear, require
 from .limits import limits_of, siblings
-from .scene import CLEAR, Axis, Color, ColorBar, Key, Legend, Mark, Panel, Scene, Unfollowable
+from .scene import CLEAR, Color, ColorBar, Key, Legend, Mark, PanelAxis, Scene, Subplot, Unfollowable
 from .sheet import Sheet
 from .stand_ins import example_of
 
@@ -40,7 +40,7 @@ def scene_of(figure: Any, sheet: Sheet, with_ticks: bool = True) -> Scene:
     shown = [axes for axes in figure.axes if axes.get_visible() and not hasattr(axes, "_colorbar")]
     require(shown, "it has no axes")
     title = figure._suptitle
-    panels: dict[Any, Panel] = {}
+    panels: dict[Any, Subplot] = {}
     for axes in shown:
         texts = [text for text in figure.texts if text is not title and axes is _nearest(shown, text.get_position())]
         legends = figure.legends if axes is shown[0] else []
@@ -74,7 +74,7 @@ def _nearest(candidates: list[Any], point: Any, bar: Any = None) -> Any:
     return min([axes for axes in candidates if axes in (parents or ())] or candidates, key=distance)
 
 
-def _panel(sheet: Sheet, axes: Any, texts: list[Any], legends: list[Any], with_ticks: bool) -> Panel:
+def _panel(sheet: Sheet, axes: Any, texts: list[Any], legends: list[Any], with_ticks: bool) -> Subplot:
     require(type(axes) is Axes, f"the page cannot draw {axes.name} axes")
     for child in axes.child_axes:
         require(hasattr(child, "_colorbar"), "the page cannot draw axes within axes")
@@ -85,7 +85,7 @@ def _panel(sheet: Sheet, axes: Any, texts: list[Any], legends: list[Any], with_t
     titles = [text for side in ("left", "center", "right") if (text := axes.get_title(side))]
     require(len(titles) < 2 or not any(map(is_live, map(read_text, titles))), "it has several live titles")
     (left, bottom), (right, top) = axes.get_position(original=True).get_points() * axes.figure.get_size_inches()
-    panel = Panel((left, -top, right, -bottom), x, y, marks, read_text("   ".join(titles)))
+    panel = Subplot((left, -top, right, -bottom), x, y, marks, read_text("   ".join(titles)))
     panel.title_color = _own_color(axes.title.get_color(), "#000000")
     panel.color_bars = [_color_bar(reader, child._colorbar) for child in axes.child_axes]
     if axes.axison and axes.get_frame_on():
@@ -145,7 +145,7 @@ def _own_color(color: Any, usual: str) -> str | None:
     return None if to_hex(color) == usual else to_hex(color)
 
 
-def _guide(reader: PanelReader, axis: Any, found: Axis) -> dict[str, Any]:
+def _guide(reader: PanelReader, axis: Any, found: PanelAxis) -> dict[str, Any]:
     """Properties of a Vega-Lite axis, for what the author changed. Also fills in the author's ticks."""
     tick, sides = axis.majorTicks[0], ("bottom", "top") if axis.axis_name == "x" else ("left", "right")
     is_far = tick.label2.get_visible() and not tick.label1.get_visible()
@@ -170,7 +170,7 @@ def _guide(reader: PanelReader, axis: Any, found: Axis) -> dict[str, Any]:
     return {key: value for key, value in (guide | _ticks(reader, axis, found)).items() if value is not None}
 
 
-def _ticks(reader: PanelReader, axis: Any, found: Axis) -> dict[str, Any]:
+def _ticks(reader: PanelReader, axis: Any, found: PanelAxis) -> dict[str, Any]:
     locator, formatter = axis.get_major_locator(), axis.get_major_formatter()
     if type(formatter) is ticker.NullFormatter and type(locator) in _USUAL_LOCATORS:
         return {"labels": False}
@@ -207,7 +207,7 @@ def _ticks(reader: PanelReader, axis: Any, found: Axis) -> dict[str, Any]:
     return step | {"labelExpr": f"{parts[1]!r} + format(datum.value, '{parts[2]}') + {parts[3]!r}"}
 
 
-def _minor_grid(reader: PanelReader, axis: Any, found: Axis) -> list[Mark]:
+def _minor_grid(reader: PanelReader, axis: Any, found: PanelAxis) -> list[Mark]:
     """Only an axis that stands still has one. On any other the page chooses the ticks."""
     is_moving = is_live(found.low) or is_live(found.high)
     if is_moving or not axis._minor_tick_kw["gridOn"] or axis.get_scale() != "linear":

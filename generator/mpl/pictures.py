@@ -10,14 +10,14 @@ from PIL import Image
 
 from ..engine import ambient, seeded_ambient
 from .backend import isolated
-from .scene import Picture
+from .scene import Bitmap
 from .steps import FrozenCall, Reference, Replay, open_figures
 
 _WIDEST = 1100  # pixels
 _DPI, _SHOWN_DPI = 144, 96
 
 
-def picture_of(figure: Any) -> Picture:
+def picture_of(figure: Any) -> Bitmap:
     """As a notebook shows it: cut to what is drawn, even beyond the figure's edge."""
     box = figure.get_tightbbox().padded(0.1)
     figure.savefig(
@@ -31,14 +31,14 @@ def picture_of(figure: Any) -> Picture:
     shades.putpalette([255 if part > 252 else part for part in shades.getpalette() or ()])  # white stays white
     shades.save(packed := io.BytesIO(), "png")
     uri = f"data:image/png;base64,{b64encode(packed.getvalue()).decode()}"
-    return Picture(uri, round(box.width * _SHOWN_DPI), round(box.height * _SHOWN_DPI))
+    return Bitmap(uri, round(box.width * _SHOWN_DPI), round(box.height * _SHOWN_DPI))
 
 
 def script_of(calls: Sequence[FrozenCall], target: Sequence[Reference] | None) -> bytes:
     return pickle.dumps((calls, target))
 
 
-def replayed(script: bytes, *steps: Any) -> list[Picture]:
+def replayed(script: bytes, *steps: Any) -> list[Bitmap]:
     """Each of `steps` is None if its call is not made, and otherwise the values of its holes.
 
     Draws the `target`, or with none the figures that are left open.
@@ -63,5 +63,5 @@ def shown_figures() -> list[Any]:
     )
 
 
-def uri_of(pictures: Sequence[Picture], index: int) -> str:
+def uri_of(pictures: Sequence[Bitmap], index: int) -> str:
     return str(pictures[index].uri) if index < len(pictures) else ""

@@ -30,19 +30,19 @@ from ..plot import isolines
 from ..plot.shading import finite_range
 from . import shapes
 from .artists import require
-from .calls import Call, Pen
+from .calls import Pen, PlotCall
 from .stand_ins import example_of, floats, is_varying_in_length, rank, shape_of
 from .steps import open_figures
 
 _MOST_LINES = 250
 
-Handler = Callable[[Pen, Call], Any]
+Handler = Callable[[Pen, PlotCall], Any]
 
 
 def keeping(*names: str) -> Handler:
     """For a call that keeps these arguments as they are."""
 
-    def handler(pen: Pen, made: Call) -> Any:
+    def handler(pen: Pen, made: PlotCall) -> Any:
         with pen.adding(made):
             made.change(pen.sheet.stand_ins.numbers, *names)
             return pen.styled(made)
@@ -50,19 +50,19 @@ def keeping(*names: str) -> Handler:
     return handler
 
 
-def annotate(pen: Pen, made: Call) -> Any:
+def annotate(pen: Pen, made: PlotCall) -> Any:
     made.change(pen.sheet.stand_ins.text, "s", "text")
     made.change(pen.sheet.stand_ins.array, "size")
     return keeping("x", "y", "xy", "xytext")(pen, made)
 
 
-def added(pen: Pen, made: Call) -> Any:
+def added(pen: Pen, made: PlotCall) -> Any:
     """An artist that was made before, perhaps with live values."""
     with pen.adding(made, is_placed=True):
         return pen.make(made)
 
 
-def constructed(pen: Pen, made: Call) -> Any:
+def constructed(pen: Pen, made: PlotCall) -> Any:
     names = ("xy", "width", "height", "radius", "angle", "center", "r", "theta1", "theta2", "posA", "posB")
     made.change(pen.sheet.stand_ins.numbers, *names, "xdata", "ydata")
     artist = pen.styled(made)
@@ -70,7 +70,7 @@ def constructed(pen: Pen, made: Call) -> Any:
     return artist
 
 
-def plot(pen: Pen, made: Call) -> Any:
+def plot(pen: Pen, made: PlotCall) -> Any:
     """The arguments are runs of `[x], y, [format]`."""
     if any(holds_live(each) and rank(each) == 2 and is_live(shape_of(each)[1]) for each in made.args):
         return _plot_columns(pen, made)
@@ -90,7 +90,7 @@ def plot(pen: Pen, made: Call) -> Any:
         return pen.styled(made)
 
 
-def _plot_columns(pen: Pen, made: Call) -> Any:
+def _plot_columns(pen: Pen, made: PlotCall) -> Any:
     """A live number of lines. Each that there may be is drawn in a branch of its own."""
     matrices = [floats(each) if holds_live(each) and rank(each) == 2 else None for each in made.args]
     count = next(shape_of(each)[1] for each in matrices if each is not None)
@@ -102,7 +102,7 @@ def _plot_columns(pen: Pen, made: Call) -> Any:
     for column in range(most or 0):
         with in_branch(provided(column < count)):
             args = [own if each is None else each[:, column] for own, each in zip(made.args, matrices, strict=True)]
-            plot(pen, Call(made.function, args, made.kwargs))
+            plot(pen, PlotCall(made.function, args, made.kwargs))
         skipped.clear()  # a line is drawn only if all before it are, so it need not ask
         skipped.update(before)
         if column == 0:
@@ -122,7 +122,7 @@ def _on_axis(axis: Any, values: Any) -> Any:
     return floats(values)
 
 
-def stackplot(pen: Pen, made: Call) -> Any:
+def stackplot(pen: Pen, made: PlotCall) -> Any:
     if not holds_live(made.args):
         return keeping()(pen, made)
     require(made.get("baseline", "zero") == "zero" and "hatch" not in made.kwargs, "it has such a baseline")
@@ -135,12 +135,12 @@ def stackplot(pen: Pen, made: Call) -> Any:
         with pen.adding(made) as axes:
             color = axes._get_lines.get_next_color() if colors is None else colors[index % len(colors)]
         look = made.kwargs | {"facecolor": color, "label": labels[index] if index < len(labels) else None}
-        bands.append(fill_between(pen, Call(axes.fill_between, (x, bottom, bottom := bottom + layer), look)))
+        bands.append(fill_between(pen, PlotCall(axes.fill_between, (x, bottom, bottom := bottom + layer), look)))
     bands[0].sticky_edges.y[:] = [0]
     return bands
 
 
-def bar_label(pen: Pen, made: Call) -> Any:
+def bar_label(pen: Pen, made: PlotCall) -> Any:
     bars, axes = made.get("container"), made.axes
     if pen.sheet.scaled.isdisjoint(bars) and not made.has_live:
         return keeping()(pen, made)
@@ -169,7 +169,7 @@ def bar_label(pen: Pen, made: Call) -> Any:
                 placing |= {"xytext": (0, sign * padding)[:: 1 if is_upright else -1], "textcoords": "offset points"}
                 with in_branch(provided(is_so)):
                     words = text if given is None else given[index]
-                    notes.append(annotate(pen, Call(axes.annotate, (words, xy), placing | look)))
+                    notes.append(annotate(pen, PlotCall(axes.annotate, (words, xy), placing | look)))
     return notes
 
 
@@ -178,7 +178,7 @@ def _percent(form: str, number: Any) -> Any:
     return number.__rmod__(form) if is_live(number) else form % number
 
 
-def scatter(pen: Pen, made: Call) -> Any:
+def scatter(pen: Pen, made: PlotCall) -> Any:
     stand_ins, values = pen.sheet.stand_ins, made.get("c")
     example = example_of(values)
     is_mapped = np.asarray(example).dtype.kind in "biuf" and np.size(example) == np.size(example_of(made.get("x")))
@@ -190,7 +190,7 @@ def scatter(pen: Pen, made: Call) -> Any:
         return _mapped(pen, made, values, partial(pen.styled, made))
 
 
-def _mapped(pen: Pen, made: Call, values: Any, make: Callable[[], Any]) -> Any:
+def _mapped(pen: Pen, made: PlotCall, values: Any, make: Callable[[], Any]) -> Any:
     """Make a call that gives colours to values. The limits of its norm may be live, or follow those values."""
     norm = pen.fixed(made.get("norm"))
     given = [made.get(name, getattr(norm, name, None)) for name in ("vmin", "vmax")]
@@ -210,14 +210,14 @@ def _mapped(pen: Pen, made: Call, values: Any, make: Callable[[], Any]) -> Any:
     return artist
 
 
-def lines_between(pen: Pen, made: Call) -> Any:
+def lines_between(pen: Pen, made: PlotCall) -> Any:
     """`vlines` and `hlines`."""
     with pen.adding(made):
         made.change(pen.sheet.stand_ins.array, "x", "y", "xmin", "xmax", "ymin", "ymax")
         return pen.styled(made)
 
 
-def span(pen: Pen, made: Call) -> Any:
+def span(pen: Pen, made: PlotCall) -> Any:
     ends = {name: made.get(name, usual) for name, usual in {"xmin": 0, "xmax": 1, "ymin": 0, "ymax": 1}.items()}
     with pen.adding(made):
         made.change(example_of, *ends)
@@ -229,7 +229,7 @@ def span(pen: Pen, made: Call) -> Any:
         return patch
 
 
-def arrow(pen: Pen, made: Call) -> Any:
+def arrow(pen: Pen, made: PlotCall) -> Any:
     with pen.adding(made):
         names = ("x", "y", "dx", "dy", "width", "head_width", "head_length", "overhang")
         x, y, dx, dy, width, head_width, head_length, overhang = given = list(map(made.get, names))
@@ -249,7 +249,7 @@ def arrow(pen: Pen, made: Call) -> Any:
         return patch
 
 
-def fill_between(pen: Pen, made: Call) -> Any:
+def fill_between(pen: Pen, made: PlotCall) -> Any:
     names = ("x", "y1", "y2") if made.name == "fill_between" else ("y", "x1", "x2")
     given, where = [made.get(name, 0) for name in names], made.get("where")
     with pen.adding(made) as axes:
@@ -296,7 +296,7 @@ def _as_steps(step: str, place: Any, *curves: Any) -> list[Any]:
     return [twice[behind], *(curve[ahead] for curve in doubled)]
 
 
-def bar(pen: Pen, made: Call) -> Any:
+def bar(pen: Pen, made: PlotCall) -> Any:
     is_upright = made.name == "bar"
     names = ("x", "width", "bottom", "height") if is_upright else ("y", "height", "left", "width")
     place, breadth, base, length = (made.get(name, usual) for name, usual in zip(names, (0, 0.8, 0, 0), strict=True))
@@ -321,7 +321,7 @@ def bar(pen: Pen, made: Call) -> Any:
         x, y = (start + breadth / 2, base + length)[:: 1 if is_upright else -1]
         look = {"ecolor": made.get("ecolor", "k"), "capsize": made.get("capsize"), "zorder": 2, "label": "_nolegend_"}
         options = {"fmt": "none", **look, **made.get("error_kw", {}), **errors}
-        bars.errorbar = errorbar(pen, Call(axes.errorbar, (x, y), options))
+        bars.errorbar = errorbar(pen, PlotCall(axes.errorbar, (x, y), options))
     return bars
 
 
@@ -339,7 +339,7 @@ def _shape_bars(pen: Pen, bars: Any, is_upright: bool, *measures: Any) -> None:
         edges[:] = [] if is_live(measures[2]) and rank(measures[2]) else [base]
 
 
-def hist(pen: Pen, made: Call) -> Any:
+def hist(pen: Pen, made: PlotCall) -> Any:
     given = [made.get(name) for name in ("x", "bins", "range", "weights")]
     with pen.adding(made):
         if made.get("log"):
@@ -407,7 +407,7 @@ def _counted(given: list[Any], density: Any, is_stacked: Any, cumulative: Any) -
     return tops, bins
 
 
-def errorbar(pen: Pen, made: Call) -> Any:
+def errorbar(pen: Pen, made: PlotCall) -> Any:
     given, array = {name: made.get(name) for name in ("x", "y", "xerr", "yerr")}, pen.sheet.stand_ins.array
     with pen.adding(made) as axes:
         if not holds_live(given):
@@ -434,7 +434,7 @@ def errorbar(pen: Pen, made: Call) -> Any:
         return container
 
 
-def stem(pen: Pen, made: Call) -> Any:
+def stem(pen: Pen, made: PlotCall) -> Any:
     arrays = [each for each in made.args if not isinstance(example_of(each), str)]
     array, formats = pen.sheet.stand_ins.array, made.args[len(arrays) :]
     with pen.adding(made):
@@ -449,7 +449,7 @@ def stem(pen: Pen, made: Call) -> Any:
         return container
 
 
-def quiver(pen: Pen, made: Call) -> Any:
+def quiver(pen: Pen, made: PlotCall) -> Any:
     values, array = made.args[-1] if len(made.args) in (3, 5) else None, pen.sheet.stand_ins.array
     with pen.adding(made):
         if len(made.args) >= 4 and holds_live(made.args[:2]) and rank(made.args[0]) == 1 < rank(made.args[2]):
@@ -463,7 +463,7 @@ def quiver(pen: Pen, made: Call) -> Any:
         return field
 
 
-def imshow(pen: Pen, made: Call) -> Any:
+def imshow(pen: Pen, made: PlotCall) -> Any:
     pen.depend_on(current_branch())
     values, stand_ins = made.get("X"), pen.sheet.stand_ins
     with pen.adding(made):
@@ -482,7 +482,7 @@ def imshow(pen: Pen, made: Call) -> Any:
         return make() if rank(values) == 3 else _mapped(pen, made, values, make)
 
 
-def matshow(pen: Pen, made: Call) -> Any:
+def matshow(pen: Pen, made: PlotCall) -> Any:
     pen.depend_on(current_branch())
     values = made.args[0]
     require(not is_varying_in_length(values), "the shape of its matrix follows a control")
@@ -490,10 +490,10 @@ def matshow(pen: Pen, made: Call) -> Any:
     return _mapped(pen, made, values, partial(pen.styled, made))
 
 
-def pcolormesh(pen: Pen, made: Call) -> Any:
+def pcolormesh(pen: Pen, made: PlotCall) -> Any:
     pen.depend_on(current_branch())
     if made.name == "pcolor":  # which draws the same, more slowly
-        made = Call((plt if made.is_pyplots else made.owner).pcolormesh, made.args, made.kwargs)
+        made = PlotCall((plt if made.is_pyplots else made.owner).pcolormesh, made.args, made.kwargs)
     *grid, values = made.args
     with pen.adding(made):
         made.args = [*map(example_of, grid), pen.sheet.stand_ins.array(values)]
@@ -513,7 +513,7 @@ def pcolormesh(pen: Pen, made: Call) -> Any:
         return mesh
 
 
-def hist2d(pen: Pen, made: Call) -> Any:
+def hist2d(pen: Pen, made: PlotCall) -> Any:
     pen.depend_on(current_branch())
     if not holds_live([made.get(name) for name in ("x", "y", "bins", "range", "weights")]):
         return keeping()(pen, made)
@@ -537,14 +537,14 @@ def hist2d(pen: Pen, made: Call) -> Any:
             counts = np.where(sign * counts < sign * made.get(name), np.nan, counts)
     own = ("x", "y", "bins", "range", "density", "weights", "cmin", "cmax", "data")
     look = {name: value for name, value in made.kwargs.items() if name not in own}
-    mesh = pcolormesh(pen, Call(axes.pcolormesh, (*edges, counts.T), look))
+    mesh = pcolormesh(pen, PlotCall(axes.pcolormesh, (*edges, counts.T), look))
     for setter, line in ((axes.set_xlim, edges[0]), (axes.set_ylim, edges[1])):
         setter(*(pen.sheet.stand_ins.array(line[end]) for end in (0, -1)))
     axes._sci(mesh)
     return counts, *edges, mesh
 
 
-def contour(pen: Pen, made: Call) -> Any:
+def contour(pen: Pen, made: PlotCall) -> Any:
     arrays = made.args
     levels = arrays[-1] if len(arrays) in (2, 4) else made.get("levels", 7)
     *grid, z = arrays[:-1] if len(arrays) in (2, 4) else arrays
@@ -572,7 +572,7 @@ def contour(pen: Pen, made: Call) -> Any:
         return contours
 
 
-def clabel(pen: Pen, made: Call) -> Any:
+def clabel(pen: Pen, made: PlotCall) -> Any:
     contours = made.owner if made.owner in pen.sheet.grids else made.get("CS")
     if contours not in pen.sheet.grids:
         return keeping()(pen, made) if made.is_pyplots or hasattr(made.owner, "_children") else pen.make(made)
@@ -584,7 +584,7 @@ def clabel(pen: Pen, made: Call) -> Any:
     return unusable("the labels of these contours follow a control")
 
 
-def plot_frame(pen: Pen, made: Call) -> Any:
+def plot_frame(pen: Pen, made: PlotCall) -> Any:
     """pandas hands the columns of lines, points and bars to matplotlib as they are."""
     frame, names, *rest = made.args
     example, kind = example_of(frame), names[1] if names[1:] else made.kwargs.get("kind", "line")

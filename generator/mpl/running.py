@@ -22,17 +22,17 @@ from ..engine import (
     tracing,
 )
 from . import backend, libraries
-from .scene import Picture, Scene
+from .scene import Bitmap, Scene
 
 if TYPE_CHECKING:
-    from .session import Session
+    from .session import FigureSession
 
-_sessions: list["Session | None"] = []  # the last is the current run's
+_sessions: list["FigureSession | None"] = []  # the last is the current run's
 
 
-def _session() -> "Session":
+def _session() -> "FigureSession":
     if _sessions[-1] is None:
-        _sessions[-1] = import_module(".session", __package__).Session()
+        _sessions[-1] = import_module(".session", __package__).FigureSession()
     return _sessions[-1]  # type: ignore[return-value]
 
 
@@ -130,7 +130,7 @@ def _scenes(value: Any) -> list[When]:
     return shown
 
 
-def pictured(scene: Any) -> Picture | None:
+def pictured(scene: Any) -> Bitmap | None:
     """A figure of a plain run, as matplotlib draws it. None for anything else that a run shows."""
     if not isinstance(scene, Scene):
         return None
@@ -139,13 +139,13 @@ def pictured(scene: Any) -> Picture | None:
     figure, settings = scene.figure
     with matplotlib.rc_context():
         dict.update(matplotlib.rcParams, settings)
-        picture: Picture = import_module(".pictures", __package__).picture_of(figure)
+        picture: Bitmap = import_module(".pictures", __package__).picture_of(figure)
     return picture
 
 
 def framed(uri: Any, width: int, height: int) -> Scene:
     """A figure that shows a picture, whose address may be live."""
-    return Scene(picture=Picture(uri, width, height))
+    return Scene(picture=Bitmap(uri, width, height))
 
 
 def _takes(function: Any, args: Sequence[Any], kwargs: Mapping[str, Any]) -> bool:

@@ -48,7 +48,7 @@ class Mark:
 
 
 @dataclass(eq=False)
-class Axis:
+class PanelAxis:
     low: Any
     high: Any
     is_automatic: bool  # the limits follow the data
@@ -89,10 +89,10 @@ class ColorBar:
 
 
 @dataclass(eq=False)
-class Panel:
+class Subplot:
     box: tuple[float, float, float, float]  # left, top, right and bottom, in inches
-    x: Axis
-    y: Axis
+    x: PanelAxis
+    y: PanelAxis
     marks: list[Mark]
     title: Any = ""
     title_color: str | None = None
@@ -102,11 +102,11 @@ class Panel:
     keeps_box: bool = False  # for that aspect the limits give way, and not the shape of the panel
     legends: list[Legend] = field(default_factory=list)
     color_bars: list[ColorBar] = field(default_factory=list)
-    twins: list[tuple[Literal["x", "y"], "Panel"]] = field(default_factory=list)  # each with the axis that is its own
+    twins: list[tuple[Literal["x", "y"], "Subplot"]] = field(default_factory=list)  # each with the axis that is its own
 
 
 @dataclass(frozen=True)
-class Picture:
+class Bitmap:
     """A figure as matplotlib draws it."""
 
     uri: Any
@@ -116,7 +116,7 @@ class Picture:
 
 @dataclass(eq=False)
 class Scene(Display):
-    panels: list[Panel] = field(default_factory=list)
+    panels: list[Subplot] = field(default_factory=list)
     title: Any = ""
-    picture: Picture | None = None  # in the place of panels
+    picture: Bitmap | None = None  # in the place of panels
     figure: Any = None  # matplotlib's own, with its settings, in a plain run

@@ -43,14 +43,14 @@ from ..engine import (
 )
 from . import pictures
 from .backend import isolated
-from .calls import Call, Pen, Undecided
+from .calls import Pen, PlotCall, Undecided
 from .charts import can_arrange
 from .dispatch import apply, without_numbers
 from .panels import scene_of
-from .scene import Picture, Scene, Unfollowable
+from .scene import Bitmap, Scene, Unfollowable
 from .sheet import Sheet
 from .stand_ins import example_of
-from .steps import Recorder, Reference, Replay, Step, figures_in, open_figures
+from .steps import Reference, Replay, Step, StepLog, figures_in, open_figures
 
 _MOST_CASES = 24
 
@@ -63,9 +63,9 @@ class _Episode:
     figures: set[Any] = field(default_factory=set)
 
 
-class Session:
+class FigureSession:
     def __init__(self) -> None:
-        self.pen, self.recorder = Pen(), Recorder()
+        self.pen, self.recorder = Pen(), StepLog()
         self.keeps_open = False
         self._episodes: list[_Episode] = []
         self._ending: Step | None = None  # of the last episode
@@ -98,7 +98,7 @@ class Session:
                 for case in alternatives(args[index])
             ]
             return results[0] if len(results) == 1 else unusable("what this call returns follows a control")
-        made = Call(function, map(_kept, args), _kept(dict(kwargs)))
+        made = PlotCall(function, map(_kept, args), _kept(dict(kwargs)))
         step, before = self._record(made), (list(made.args), dict(made.kwargs))
         self.pen.is_exact = True
         try:
@@ -110,7 +110,7 @@ class Session:
         step.is_exact = self.pen.is_exact
         return result
 
-    def _record(self, made: Call) -> Step:
+    def _record(self, made: PlotCall) -> Step:
         tracer = tracing()
         assert tracer is not None
         if self._episode is None:
@@ -155,7 +155,7 @@ class Session:
         if not tracing() or not (self._episode or (current_branch() and open_figures())):
             plt.close(figure)
             return
-        step = self._record(Call(plt.close, [figure], {}))
+        step = self._record(PlotCall(plt.close, [figure], {}))
         plt.close(figure)
         self._finish(step, None)
         step.is_exact = step.branch is None
@@ -256,7 +256,7 @@ def _fixed(figure: Any) -> Scene:
     try:
         scene = _scene(figure, Sheet())
     except Unfollowable:
-        scene = Scene(picture=pictures.picture_of(figure) if tracing() else Picture("", 0, 0))
+        scene = Scene(picture=pictures.picture_of(figure) if tracing() else Bitmap("", 0, 0))
     scene.figure = None if tracing() else (figure, dict.copy(matplotlib.rcParams))
     return scene
 
@@ -265,7 +265,7 @@ def _fixed(figure: Any) -> Scene:
 class _Final(Display):
     """A figure as it stands at the end of the run."""
 
-    session: Session
+    session: FigureSession
     figure: Any
 
     @cached_property
@@ -275,7 +275,7 @@ class _Final(Display):
 
 @dataclass
 class _Cases:
-    session: Session
+    session: FigureSession
     steps: list[Step]
     target: Sequence[Reference] | None
     count: int = 1
@@ -314,7 +314,7 @@ class _Cases:
                 yield from list(self.of(decided | {node_of(value): each}))
 
 
-def _apply_or_split(pen: Pen, made: Call) -> Any:
+def _apply_or_split(pen: Pen, made: PlotCall) -> Any:
     """A call that cannot follow all of its arguments may do so once those that have few values are fixed."""
     made.args, made.kwargs = (
         list(map(pen.with_decided, made.args)),
@@ -375,5 +375,5 @@ def _frames(steps: list[Step], target: Sequence[Reference] | None, cause: Step, 
                     start = start_value(drawn)[index]
                     yield When(
                         condition(),
-                        Scene(picture=Picture(call(pictures.uri_of, drawn, index), start.width, start.height)),
+                        Scene(picture=Bitmap(call(pictures.uri_of, drawn, index), start.width, start.height)),
                     )

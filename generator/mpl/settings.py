@@ -19,7 +19,7 @@ from matplotlib.text import Text
 
 from ..engine import call, chosen, current_branch, holds_live, in_branch, is_live, undecided
 from .artists import require
-from .calls import Call, Pen
+from .calls import Pen, PlotCall
 from .limits import apart, is_autoscaled, leading_axis, limits_of
 from .plots import Handler
 from .stand_ins import channels, example_of, floats, rank
@@ -42,14 +42,14 @@ def is_kept(artist: Any, name: str) -> bool:
     return listed is not None and name in (*listed, "alpha", "label")
 
 
-def set_property(pen: Pen, made: Call) -> None:
+def set_property(pen: Pen, made: PlotCall) -> None:
     """In a branch, the property becomes a choice between the new value and the old."""
     artist, name, stand_ins = made.owner, made.name.removeprefix("set_"), pen.sheet.stand_ins
     (value,), name = [*made.args, *made.kwargs.values()], _ALIASES.get(name, name)
     if _is_conditional(pen, artist):
         if name == "color" and not hasattr(artist, "get_color"):
             for side in (artist.set_facecolor, artist.set_edgecolor):
-                set_property(pen, Call(side, [value], {}))
+                set_property(pen, PlotCall(side, [value], {}))
             return
         old = getattr(artist, f"get_{name}")()
         if name.endswith("color"):
@@ -91,12 +91,12 @@ def _where_it_is(pen: Pen, artist: Any) -> AbstractContextManager[None]:
     return in_branch(pen.sheet.branches.get(artist) or pen.known)
 
 
-def set_data(pen: Pen, made: Call) -> None:
+def set_data(pen: Pen, made: PlotCall) -> None:
     artist = made.owner
     if isinstance(artist, Line2D):
         x, y = made.args if len(made.args) == 2 else made.args[0]
-        set_property(pen, Call(artist.set_xdata, [x], {}))
-        set_property(pen, Call(artist.set_ydata, [y], {}))
+        set_property(pen, PlotCall(artist.set_xdata, [x], {}))
+        set_property(pen, PlotCall(artist.set_ydata, [y], {}))
         return
     pen.depend_on(current_branch())
     if isinstance(artist, AxesImage | Quiver | Collection):
@@ -107,7 +107,7 @@ def set_data(pen: Pen, made: Call) -> None:
     pen.make(made)
 
 
-def set_visible(pen: Pen, made: Call) -> None:
+def set_visible(pen: Pen, made: PlotCall) -> None:
     artist, (value,) = made.owner, [*made.args, *made.kwargs.values()]
     if artist not in getattr(artist.axes, "_children", ()):
         pen.depend_on(current_branch())
@@ -122,7 +122,7 @@ def set_visible(pen: Pen, made: Call) -> None:
         pen.sheet.visible[artist] = value
 
 
-def set_color_limits(pen: Pen, made: Call) -> None:
+def set_color_limits(pen: Pen, made: PlotCall) -> None:
     pen.depend_on(current_branch())
     mappable = plt.gci() if made.is_pyplots else made.owner
     low, high = made.get("vmin"), made.get("vmax")
@@ -134,7 +134,7 @@ def set_color_limits(pen: Pen, made: Call) -> None:
     mappable.set_clim(*map(example_of, given))
 
 
-def title(pen: Pen, made: Call) -> Any:
+def title(pen: Pen, made: PlotCall) -> Any:
     """A title, or the label of an axis."""
     name = made.name.removeprefix("set_")
     key = {"title": "label", "suptitle": "t", "figtext": "s", "text": "s"}.get(name, name)
@@ -158,7 +158,7 @@ def title(pen: Pen, made: Call) -> Any:
     return pen.make(made)
 
 
-def limits(pen: Pen, made: Call) -> Any:
+def limits(pen: Pen, made: PlotCall) -> Any:
     found = _LIMITS.fullmatch(made.name)
     assert found
     axes, name = pen.axes_of(made), found[1]
@@ -200,7 +200,7 @@ def set_limits(pen: Pen, axes: Any, name: str, low: Any, high: Any) -> None:
         getattr(axes, f"set_{name}lim")(sheet.stand_ins.array(low), sheet.stand_ins.array(high))
 
 
-def axis(pen: Pen, made: Call) -> Any:
+def axis(pen: Pen, made: PlotCall) -> Any:
     axes, option = pen.axes_of(made), made.get("arg")
     if option is None or rank(option):
         ends = [made.kwargs.get(key) for key in ("xmin", "xmax", "ymin", "ymax")] if option is None else [*option]
@@ -219,7 +219,7 @@ def axis(pen: Pen, made: Call) -> Any:
     return x.low, x.high, y.low, y.high
 
 
-def autoscale(pen: Pen, made: Call) -> None:
+def autoscale(pen: Pen, made: PlotCall) -> None:
     """A call that may turn autoscaling on, or off. Then the limits stay where the data so far puts them."""
     pen.depend_on(current_branch())
     axes = made.axes
@@ -235,13 +235,13 @@ def autoscale(pen: Pen, made: Call) -> None:
             set_limits(pen, axes, name, None, None)
 
 
-def relim(pen: Pen, made: Call) -> None:
+def relim(pen: Pen, made: PlotCall) -> None:
     pen.depend_on(current_branch())
     pen.sheet.scaled.update(made.owner._children)
     pen.make(made)
 
 
-def invert(pen: Pen, made: Call) -> None:
+def invert(pen: Pen, made: PlotCall) -> None:
     pen.depend_on(current_branch())
     axes, name = made.owner, made.name[len("invert_")]
     if is_autoscaled(axes, name):
@@ -251,7 +251,7 @@ def invert(pen: Pen, made: Call) -> None:
         set_limits(pen, axes, name, now.high, now.low)
 
 
-def ticks(pen: Pen, made: Call) -> Any:
+def ticks(pen: Pen, made: PlotCall) -> Any:
     """Ticks widen the limits to take them in."""
     if not made.args and not made.kwargs:
         return getter(pen, made)
@@ -279,13 +279,13 @@ def ticks(pen: Pen, made: Call) -> Any:
     return result
 
 
-def tick_labels(pen: Pen, made: Call) -> Any:
+def tick_labels(pen: Pen, made: PlotCall) -> Any:
     pen.depend_on(current_branch())
     made.args[:1] = map(pen.sheet.stand_ins.texts, made.args[:1])
     return pen.make(made)
 
 
-def legend(pen: Pen, made: Call) -> Any:
+def legend(pen: Pen, made: PlotCall) -> Any:
     """Each key belongs to the branch that drew its artist."""
     sheet, is_of_figure = pen.sheet, not made.is_pyplots and not isinstance(made.owner, Axes)
     panels = made.owner.axes if is_of_figure else [pen.axes_of(made)]
@@ -313,13 +313,13 @@ def _first_artist(handle: Any) -> Any:
     return next((part for part in parts if isinstance(part, Artist)), None)
 
 
-def colorbar(pen: Pen, made: Call) -> Any:
+def colorbar(pen: Pen, made: PlotCall) -> Any:
     pen.depend_on(current_branch())
     made.change(pen.sheet.stand_ins.text, "label")
     return pen.make(made)
 
 
-def getter(pen: Pen, made: Call) -> Any:
+def getter(pen: Pen, made: PlotCall) -> Any:
     if made.name in ("gca", "gcf") and made.is_pyplots:
         pen.axes_of(made) if made.name == "gca" or not plt.get_fignums() else None
     return pen.sheet.stand_ins.read_any(pen.make(made))

@@ -28,7 +28,7 @@ from matplotlib.spines import Spines
 from matplotlib.transforms import Transform
 
 from ..engine import Branch, Site, current_branch, is_live, kept, undecided
-from .calls import Call
+from .calls import PlotCall
 from .scene import Unfollowable
 
 _SHARED = (Artist, Transform, Container, Normalize, Spines, GridSpecBase, Colorbar, FigureCanvasBase)
@@ -62,7 +62,7 @@ def open_figures() -> list[Any]:
     return [manager.canvas.figure for manager in Gcf.get_all_fig_managers()]
 
 
-class Recorder:
+class StepLog:
     def __init__(self) -> None:
         self.steps: list[Step] = []
         self._references: dict[int, tuple[Any, list[Reference]]] = {}  # by id
@@ -82,7 +82,7 @@ class Recorder:
     def adopt(self, figures: Sequence[Any], site: Site) -> Step:
         return self._add(figures, "figure", site, None, is_a_call=False)
 
-    def record(self, made: Call, site: Site) -> Step:
+    def record(self, made: PlotCall, site: Site) -> Step:
         is_method = made.owner is not None and not isinstance(made.owner, type(np))
         target = (made.owner, made.name) if is_method else made.function
         return self._add((target, made.args, made.kwargs), made.name, site, current_branch())
@@ -90,7 +90,7 @@ class Recorder:
     def _add(self, contents: Any, name: str, site: Site, branch: Branch, is_a_call: bool = True) -> Step:
         settings = {key: value for key, value in dict.items(matplotlib.rcParams) if key != "backend"}
         settings = last if self.steps and (last := self.steps[-1].frozen.settings) == settings else settings
-        freezer, obstacle = _Freezer(file := io.BytesIO(), self), ""
+        freezer, obstacle = _StepWriter(file := io.BytesIO(), self), ""
         try:
             freezer.dump(contents)
         except (pickle.PicklingError, TypeError, AttributeError) as error:
@@ -137,8 +137,8 @@ class Recorder:
         self._references.setdefault(id(item), (item, []))[1].append(reference)
 
 
-class _Freezer(cloudpickle.Pickler):  # type: ignore[misc]
-    def __init__(self, file: io.BytesIO, recorder: Recorder) -> None:
+class _StepWriter(cloudpickle.Pickler):  # type: ignore[misc]
+    def __init__(self, file: io.BytesIO, recorder: StepLog) -> None:
         super().__init__(file)
         self.recorder = recorder
         self.holes: list[Any] = []
@@ -170,19 +170,21 @@ class Replay:
             return item
         raise Unfollowable("it uses an artist that is made only at some positions")
 
-    def make(self, frozen: FrozenCall, holes: Sequence[Any], apply: Callable[[Call], Any]) -> Any:
+    def make(self, frozen: FrozenCall, holes: Sequence[Any], apply: Callable[[PlotCall], Any]) -> Any:
         dict.update(matplotlib.rcParams, frozen.settings)
-        thawer = _Thawer(io.BytesIO(frozen.pickled), lambda key: holes[key] if isinstance(key, int) else self.find(key))
+        thawer = _StepReader(
+            io.BytesIO(frozen.pickled), lambda key: holes[key] if isinstance(key, int) else self.find(key)
+        )
         result = contents = thawer.load()
         if frozen.is_a_call:
             target, args, kwargs = contents
-            result = apply(Call(getattr(*target) if type(target) is tuple else target, args, kwargs))
+            result = apply(PlotCall(getattr(*target) if type(target) is tuple else target, args, kwargs))
         current = plt.gcf() if Gcf.figs else None
         self._roots[frozen.number] = {"given": thawer.memo.copy(), "result": result, "current": current}
         return result
 
 
-class _Thawer(pickle.Unpickler):
+class _StepReader(pickle.Unpickler):
     def __init__(self, file: io.BytesIO, find: Callable[[Any], Any]) -> None:
         super().__init__(file)
         self._find = find
