@@ -58,6 +58,7 @@ def catching_errors(action: Callable[[], Any]) -> Any:
     with tracer.checking():  # nothing made here must have a value at the start
         tests = [*_in_their_branches(tracer, reached), *required]
         text = _error_text(tracer, reached, tests, claims)
+        tests += [tracer.record(python.checked, True, claim.holds) for claim in claims]
         is_fine = tracer.test(tracer.result(tracer.record(operator.eq, text, "")))
 
         def unless_failed(node: Any, otherwise: Any) -> Node:

@@ -58,5 +58,5 @@ def test_an_error_outside_still_stops_the_build():
 
 
 def test_a_value_that_the_page_lacks_does_not_matter_where_the_code_raises_anyway(evaluator):
-    body = "data = None if a <= b else [a, b, n]\nlen(data)\nglobal total\ntotal = np.array(data)"
-    assert evaluator.agrees(program(MANY + "total = 0\n", body, "-1 if error else total.sum()")).tables == ()
+    body = "data = None if a <= b else [a, b, n]\nlen(data)\nout.append(np.array(data))"
+    assert evaluator.agrees(program(MANY + "out = []\n", body, "-1 if error else out[0].sum()")).tables == ()
