@@ -82,6 +82,13 @@
         location.hash = figure.id;
         await frame();
         const stage = figure.querySelector(".view:not([hidden]) .chart-stage");
+        // A figure that went live in the last window changes its layout only once it is in view. A reader arrives after.
+        const isStale = () =>
+          stage?.children.length === 1 &&
+          stage.firstElementChild.dataset.layout !== getComputedStyle(stage).getPropertyValue("--layout").trim();
+        for (let frames = 0; isStale() && frames < 300; frames++) await frame();
+        figure.scrollIntoView();
+        await frame();
         if (stage && !isWhole(stage)) faults.push(figure.id);
       }
       return faults;
