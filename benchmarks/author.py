@@ -69,14 +69,14 @@ def author(bench: Bench) -> str:
     dirty = ("MkDocs `--dirty`", serve["MkDocs"])
     return comparison(
         [
-            Row("Cold build, 200 chapters", "s", cold["ours"], faster, 0.5),
+            Row("Cold build, 200 chapters", "s", cold["ours"], faster, 0.4),
             Row("The same, beside the slower peer", "s", cold["ours"], slower),
             Row("`build` after editing one", "s", edit["ours"], ("MkDocs `--dirty`", edit["MkDocs"]), 0.5),
             Row("The same, beside the other peer", "s", edit["ours"], ("Zensical", edit["Zensical"])),
-            Row("`serve`, from saving prose to the new page", "s", serve["prose"], dirty, 0.25),
+            Row("`serve`, from saving prose to the new page", "s", serve["prose"], dirty, 0.15),
             Row("`serve`, from saving a scenario to the new page", "s", serve["scenario"], dirty, 0.5),
             Row("Cold build, the coin chapter", "s", coins["ours"], ("Altair", coins["Altair"]), 1),
-            Row("The same with a 95% interval, which takes two tables", "s", coins["interval"]),
+            Row("The same with a 95% interval", "s", coins["interval"]),
         ]
     )
 
