@@ -27,7 +27,7 @@ def problem_from(
         known = [name for name in names or () if not name.startswith("_")]
         what, fix = f"`{error.name}` is not defined", did_you_mean(error.name, known, f"define it in {where}")
     elif isinstance(error, ModuleNotFoundError) and error.name == "matplotlib":
-        what, fix = "matplotlib is not installed", 'install it with `pip install "explorable[matplotlib]"`'
+        what, fix = "matplotlib is not installed", 'install it with `pip install "matplotlib>=3.11"`'
     elif isinstance(error, ModuleNotFoundError):
         fix = f"install it, or put its .py file beside the {'notebook' if compiled.script.is_notebook else 'chapter'}"
     elif isinstance(error, ImportError) and (error.name or "").startswith("explorable.jupyter"):

@@ -174,4 +174,4 @@ except BuildError as error:
         command, cwd=Path(__file__).parents[1], capture_output=True, text=True, check=True
     ).stdout.splitlines()
     assert lines[0] == "False"
-    assert lines[1].startswith("content/b.md:4: matplotlib is not installed") and "explorable[matplotlib]" in lines[1]
+    assert lines[1].startswith("content/b.md:4: matplotlib is not installed") and "pip install" in lines[1]
