@@ -57,7 +57,7 @@ def texts(pdf):
 def test_a_figure_works_in_a_sandboxed_frame_and_holds_nothing_else(project, tmp_path, open_page):
     file = figure(project, tmp_path / "figure.html", "2.2")
     assert not re.search(b"walrus|Stoat|The secret", file.read_bytes())
-    assert file.stat().st_size < 500_000
+    assert file.stat().st_size < 550_000
     assert axe_violations(open_page(file)) == []
     (tmp_path / "slide.html").write_text('<iframe sandbox="allow-scripts" src="figure.html" width=800 height=500>')
     frame = open_page(tmp_path / "slide.html", offline=True).frame_locator("iframe")

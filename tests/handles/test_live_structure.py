@@ -79,6 +79,8 @@ def test_a_slider_chooses_between_nothing_a_table_and_a_chart(site, open_page):
         slider.press("ArrowRight")
         expect(figure.locator("figcaption")).to_have_text(f"Figure 1 A line for {n}.", use_inner_text=True)
         set_controls(page)
+        # The line outgrows its axes, and only Vega, which loads late, fits new ones.
+        figure.locator(".chart:visible").evaluate("async ({figure: f}) => void (await f.load(), await f.catchUp())")
         seen = Seen(page, live=False)
         seen.assert_draws(seen.paths()[0], [1, 2, 3, 4], n * np.arange(1, 5))
     expect(figure.locator("table")).to_be_hidden()
