@@ -59,7 +59,9 @@ export function keepFiguresInSight(page) {
     declined = undefined;
     putBack();
     const view = drivenView(views, worked, names);
-    if (!view || !overlap(worked.getBoundingClientRect(), windowBox()) || isInSight(view)) return;
+    // The keyboard can work a control that has slid under the masthead.
+    const whole = new DOMRect(0, 0, innerWidth, innerHeight);
+    if (!view || !overlap(worked.getBoundingClientRect(), whole) || isInSight(view)) return;
     const frame = float(view, worked);
     const close = make("button", { type: "button", className: "put-back", onclick: decline }, "×");
     close.setAttribute("aria-label", page.word("close"));
