@@ -7,7 +7,7 @@ import sys
 import threading
 import traceback
 from queue import SimpleQueue
-from typing import IO, Any
+from typing import IO, Any, NoReturn
 
 from ..errors import BuildError
 from . import collect_less_often
@@ -25,8 +25,12 @@ def main() -> None:
     threading.Thread(target=_listen, args=(calls, waiting, busy), daemon=True).start()
 
     def reply(kind: str, value: Any) -> None:
-        replies.write(pickle.dumps((kind, value, retiring.is_set()), pickle.HIGHEST_PROTOCOL))
-        replies.flush()
+        message = pickle.dumps((kind, value, retiring.is_set()), pickle.HIGHEST_PROTOCOL)
+        try:
+            replies.write(message)
+            replies.flush()
+        except OSError:  # the parent has ended without waiting for this
+            _end()
 
     while call := waiting.get():
         try:
@@ -59,6 +63,10 @@ def _listen(calls: IO[bytes], waiting: "SimpleQueue[bytes | None]", busy: thread
         waiting.put(None)
     if not busy.is_set():
         busy.wait(_GRACE_SECONDS)
+    _end()
+
+
+def _end() -> NoReturn:
     if multiprocessing := sys.modules.get("multiprocessing"):
         for child in multiprocessing.active_children():
             child.terminate()

@@ -60,6 +60,15 @@ def test_a_worker_that_has_warmed_up_gives_the_next_chapter_s_result(tmp_path):
     assert b"It has True." in site.files["a.html"]
 
 
+def test_a_worker_whose_answer_nobody_awaits_ends_in_silence():
+    # The stream of answers closes first here, as it may when the parent exits.
+    code = (
+        "from explorable.processes import pool; pool.start_ahead('json'); "
+        "worker = pool._ahead[0]; worker.replies.close(); worker.process.wait()"
+    )
+    assert subprocess.run([sys.executable, "-c", code], capture_output=True, check=True, timeout=60).stderr == b""
+
+
 def test_a_refusal_comes_under_a_memory_cap(tmp_path):
     code = """
         ```scenario
