@@ -47,9 +47,9 @@ class AuthorError(BaseException):
         self.error, self.site = error, site
 
 
-def require(condition: object, why: str = "the page cannot do it with these arguments") -> None:
+def require(condition: object, why: str = "the page cannot do it with these arguments", fix: str = "") -> None:
     if not condition:
-        raise Unsupported(why)
+        raise Unsupported(why, fix)
 
 
 @dataclass(frozen=True)

@@ -53,6 +53,16 @@ def test_a_quantile_on_a_tie_is_scipys_own():
     assert_agrees("from scipy import stats\nn = slider(1, 33)\ny = [stats.betabinom.ppf(0.5, n, 2, 2)]")
 
 
+def test_the_default_frequencies_are_scipys_own():
+    code = "from scipy import signal\nn = slider(1, 10, value=10)\n"
+    assert_agrees(code + "y = [*signal.bode(([1], [1, 3 * n, 3 * n**2, n**3]))]", 1e-6)
+
+
+def test_default_frequencies_at_too_many_positions_are_refused_with_the_way_out():
+    message = refusal_of(chapter(SETTING + "w, gain, _ = signal.bode(([n], [1, s, a + p]))", "{{ gain[0] }}"))
+    assert "w=np.logspace" in message
+
+
 def test_a_factorial_past_the_floats_is_exact(evaluator):
     evaluator.agrees("import math\nn = slider(0, 30)\ny = str(math.factorial(n) % 1009 + math.comb(3 * n, n) % 1009)")
 

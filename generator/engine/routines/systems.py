@@ -21,13 +21,6 @@ def _companion(polynomial: Any) -> Any:
     return np.eye(order, k=-1) - np.eye(order, 1) * (polynomial[1:] / polynomial[0])
 
 
-def _roots(polynomial: Any) -> Any:
-    polynomial = _trimmed(polynomial)
-    if len(polynomial) > 1:
-        return eigenvalues(_companion(polynomial))
-    return np.zeros(0, complex)
-
-
 def _from_roots(roots: Any) -> Any:
     roots = np.ravel(roots)
     product = np.eye(1, len(roots) + 1)[0] + 0j
@@ -133,19 +126,15 @@ def impulse(system: Any, X0: Any = None, T: Any = None, N: Any = None) -> tuple[
     return times, _simulated(matrices, np.zeros((len(times), 1)), times, matrices[1][:, 0], False)[0]
 
 
-def _frequencies(num: Any, den: Any, count: Any) -> Any:
-    """Whole decades around the poles and zeros, by scipy's rule."""
-    poles, zeros = _roots(den), _roots(num)
-    roots = np.concatenate([poles, np.full(int(len(poles) == 0), -1000.0), zeros[np.abs(zeros) < 1e5]])
-    across, up = np.abs(roots.real + (np.abs(roots) < 1e-10)), np.abs(roots.imag)
-    ends = np.log10(np.array([0.1 * np.min(across + 2 * up), np.max(3 * across + 1.5 * up)])) + np.array([-0.5, 0.5])
-    lowest, highest = np.round(np.round(ends, 7))  # a root at a power of ten is a tie, which noise must not decide
-    return np.logspace(lowest, highest, count)
-
-
 def freqs(b: Any, a: Any, worN: Any = 200) -> tuple[Any, Any]:
     num, den = np.ravel(np.array(b, float)), np.ravel(np.array(a, float))
-    w = np.array(worN) if np.ndim(worN) else _frequencies(num, den, worN)
+    # scipy rounds the poles to whole decades, so LAPACK's rounding errors decide the range for one at a power of ten.
+    require(
+        np.ndim(worN) > 0,
+        "the page cannot choose the frequencies as scipy does",
+        "give them, as in `w=np.logspace(-1, 2, 200)`",
+    )
+    w = np.array(worN)
     return w, np.polyval(num, 1j * w) / np.polyval(den, 1j * w)
 
 
