@@ -98,6 +98,18 @@ def test_a_helper_that_reads_data_leaves_other_arrays_free():
     assert outcome_of(chapter(code, "{{ (a * x * x + b * x + c).max() }}"), HELPERS | staff(1)).tables == ()
 
 
-def test_a_summary_of_the_rows_can_feed_any_number_of_sliders():
-    code = f"{SETTING}{FINE_SLIDERS}typical = np.median(pay)"
+@pytest.mark.parametrize(
+    "summary",
+    [
+        "np.median(pay[1:])",
+        "np.polyfit(age, pay, 1)[0] / 2",
+        "len(np.resize(pay, 42)) + 1",
+        "np.resize(pay, 42).shape[0] + 1",
+        "int((np.resize(pay, 42) > 0).sum())",
+        "float(np.corrcoef(age, pay)[0, 1])",
+        "int(age.max())\ntypical = np.sum([46, 47, 48, 49])",
+    ],
+)
+def test_a_summary_of_the_rows_can_feed_any_number_of_sliders(summary):
+    code = f"{SETTING}{FINE_SLIDERS}typical = {summary}"
     assert outcome_of(chapter(code, "{{ typical * a * b * c }}"), staff(1)).tables == ()

@@ -22,12 +22,12 @@ from .calls import or_precomputed
 from .heap import Reach
 from .inspection import attribute, elements
 from .live import Live
+from .privacy import MOST_PARAMETERS
 from .recorder import Frame, Raised, Recorder
 from .source import Snippet, bound_names, reads_frame, snippet
 
 ITEMS, RESULT, YIELDED = "_items_", "_result_", "_yielded_"
 
-_MOST_PARAMETERS = 8  # as in `model(x, *fitted)`; more items than this, spread from data, are its rows
 _UNARY: dict[type, Callable[[Any], Any]] = {ast.USub: operator.neg, ast.UAdd: operator.pos, ast.Invert: operator.invert}
 _CONVERSIONS = {ord("s"): str, ord("r"): repr, ord("a"): ascii}
 # These stop at the first item that decides them, which a list of all the items would not.
@@ -121,7 +121,7 @@ class ExpressionTracer(Recorder):
 
     def _spread(self, value: Any) -> list[Any]:
         items = elements(self, value)
-        return list(map(self.row, items)) if len(items) > _MOST_PARAMETERS and id(value) in self.heap.data else items
+        return list(map(self.row, items)) if len(items) > MOST_PARAMETERS and id(value) in self.heap.data else items
 
     def _List(self, node: ast.List, frame: Frame) -> Any:
         return self._each(node.elts, frame)

@@ -35,6 +35,7 @@ class Heap:
         self.source, self.canvas = source, Canvas()
         self.promoted: dict[int, tuple[Any, Live]] = {}  # by id: plain objects whose contents have become live
         self.data: dict[int, Any] = {}  # by id: objects that come from files which are not public
+        self.cells: dict[int, Any] = {}  # by id: single numbers and texts that were taken from their rows
         # Forms of records, and their array fields, that the loop being traced changes in place; and any ever moved.
         self.uses: dict[str, set[Hashable]] = {"changed": set(), "moved": set()}
         self.formulas: dict[Hashable, Any] = {}  # nodes, by the identity of the large fixed array that each gives
@@ -78,6 +79,7 @@ class Reach:
         self.caches: list[Any] = []  # the author's memoised functions
         self.has_code = False  # anything that could run the author's code
         self.has_data = False
+        self.has_cell = False
         self.shows = False
         self.draws = False  # with the canvas, which is one way to show
         self.draws_live = False  # ... on a figure that follows the controls
@@ -101,7 +103,8 @@ class Reach:
         heap, pending = self.heap, list(reversed(roots))
         while pending:
             item = pending.pop()
-            self.has_data |= id(item) in heap.data
+            self.has_cell |= id(item) in heap.cells
+            self.has_data |= id(item) in heap.data or self.has_cell
             if type(item) not in ATOMS and id(item) not in self.seen:
                 self.seen[id(item)] = item
                 handle = heap.handle(item)
@@ -123,7 +126,8 @@ class Reach:
             if isinstance(item, CONTAINERS):
                 self.mutables.append(item)
             contents = item.values() if isinstance(item, dict) else item
-            return [type(item), *(() if ATOMS.issuperset(map(type, contents)) else contents)]
+            has_cell = self.heap.cells and not self.heap.cells.keys().isdisjoint(map(id, contents))
+            return [type(item), *(contents if has_cell or not ATOMS.issuperset(map(type, contents)) else ())]
         if isinstance(item, FunctionType):
             return self._function(item)
         if type(item) is CellType or isinstance(item, GENERATORS):

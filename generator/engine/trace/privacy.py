@@ -1,6 +1,7 @@
 """Which objects come from files that are not public. The planner keeps whatever depends on them out of the page."""
 
-from collections.abc import Callable, Iterator
+import ast
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from types import FunctionType, ModuleType
@@ -11,14 +12,28 @@ import numpy as np
 from ... import reads
 from ..run import Run
 from ..tables.effects import Place, parts_of
-from ..values import (
-    GENERATORS,
-)
+from ..values import GENERATORS, is_frame
 from .heap import Heap, Reach
 from .live import Live
-from .source import Source
+from .source import Source, names_in
 
+MOST_PARAMETERS = 8  # as in `model(x, *fitted)`; data with more items than this has rows
 _LONGEST_LABEL = 40  # characters; longer text from a file may hold rows
+# What these give is a result, even where it happens to equal a cell.
+_SUMMARIES = {
+    "len",
+    "size",
+    "shape",
+    "ndim",
+    "sum",
+    "mean",
+    "median",
+    "std",
+    "var",
+    "count",
+    "nunique",
+    "count_nonzero",
+}
 
 
 def _is_code(value: Any) -> bool:
@@ -37,16 +52,77 @@ def can_be_a_cell(value: Any) -> bool:
     return isinstance(value, int | float | str | np.generic) and not isinstance(value, bool)
 
 
+def _holds(item: Any, value: Any) -> bool:
+    """Whether the value is a cell of this array, frame or container, at any depth."""
+    if is_frame(item):
+        return bool(item.isin([value]).any(axis=None))
+    if isinstance(item, np.ndarray):
+        if item.dtype.names:
+            return any(_holds(item[name], value) for name in item.dtype.names)
+        return item.dtype.kind in ("OU" if isinstance(value, str) else "Oiuf") and bool(np.any(item == value))
+    if isinstance(item, list | tuple | set | dict):
+        return any(_holds(part, value) for part in (item.values() if isinstance(item, dict) else item))
+    return can_be_a_cell(item) and bool(item == value)
+
+
+def _has_rows(item: Any) -> bool:
+    is_sized = isinstance(item, list | tuple | set | dict)
+    size = len(item) if is_sized else item.size if isinstance(item, np.ndarray) or is_frame(item) else 0
+    return size > MOST_PARAMETERS
+
+
+def _is_shared(value: Any) -> bool:
+    """Python keeps one object for each small integer and single letter, so its identity does not tell its origin."""
+    return (type(value) is int and -5 <= value <= 256) or (type(value) is str and len(value) < 2)
+
+
+def may_convert_a_cell(statement: ast.AST) -> bool:
+    """Whether it assigns something like `pay.max() / 1000`, whose cell is only seen if it is taken call by call."""
+    value = statement.value if isinstance(statement, ast.Assign) else None
+    if isinstance(value, ast.Call):
+        return any(isinstance(argument, ast.BinOp | ast.Call | ast.Subscript) for argument in value.args) and (
+            ast.unparse(value.func) in ("float", "int", "round", "abs", "np.round", "np.log", "np.log10", "np.sqrt")
+        )
+    return isinstance(value, ast.BinOp | ast.UnaryOp)
+
+
 class DataTracker(Run):
     def __init__(self, source: Source, is_public: Callable[[Path], bool]) -> None:
         super().__init__()
         self.source, self.is_public, self.heap = source, is_public, Heap(source)
         self.unrolled = 1  # how many times the code being traced is being written out
         self.is_at_a_row = False  # that code has taken a number from data, so any number in it may come from a row
+        self._shared_cells: dict[str, Any] = {}  # by the variable that holds each
 
-    def _note_taken_from_data(self, value: Any) -> None:
-        """One number from data is a summary. One for each turn of a loop may be its rows."""
-        self.is_at_a_row |= self.unrolled > 1 and can_be_a_cell(value)
+    def _note_taken_from_data(self, value: Any, words: Iterable[str], is_from_a_cell: bool) -> None:
+        """A number that equals a cell of the data, or is computed from one, is private. Any other is a result.
+
+        `words` are the names in the code that made it. One number for each turn of a loop may be the rows themselves.
+        """
+        if not can_be_a_cell(value):
+            return
+        self.is_at_a_row |= self.unrolled > 1
+        if not self.is_at_a_row and _SUMMARIES.isdisjoint(words):
+            tables = filter(_has_rows, reversed(self.heap.data.values()))
+            if is_from_a_cell or any(_holds(table, value) for table in tables):
+                self.heap.cells[id(value)] = value
+
+    def reach_of_statement(self, code: FunctionType) -> Reach:
+        """Takes up the shared cells that the statement names, and lets go of the others."""
+        reach, cells = Reach(self.heap, code), self.heap.cells
+        if not any(map(_is_shared, (*cells.values(), *self._shared_cells.values()))):
+            return reach
+        functions = [item for item in (code, *reach.mutables) if type(item) is FunctionType]
+        read = {name for function in functions for name in names_in(function.__code__).read}
+        self.heap.cells = {key: cell for key, cell in cells.items() if not _is_shared(cell)}
+        self.heap.cells |= {id(cell): cell for name, cell in self._shared_cells.items() if name in read}
+        return Reach(self.heap, code)
+
+    def note_assigned(self, variables: dict[str, Any]) -> None:
+        for name, value in variables.items():
+            self._shared_cells.pop(name, None)
+            if id(value) in self.heap.cells and _is_shared(value):
+                self._shared_cells[name] = value
 
     @contextmanager
     def written_out(self, copies: int, is_over_data: bool = False) -> Iterator[None]:

@@ -156,10 +156,11 @@ class Recorder(DataTracker, ABC):
                 self.raise_if_stopped()
                 raise Raised(error, self.site()) from None
         self.raise_if_stopped()
-        if before or not all(map(self.is_public, files)):
+        name = args[1] if function is getattr else getattr(function, "__name__", "")
+        is_size = function is len or function is np.shape or (function is getattr and name == "shape")
+        if (before or not all(map(self.is_public, files))) and not is_size:
             self.mark_as_data(result, *self.retained[retained:], *(before.changes().targets if before else args))
-            if function is not len:
-                self._note_taken_from_data(result)
+            self._note_taken_from_data(result, [name], bool(reach and reach.has_cell))
         return self.see(result)
 
     def raise_if_stopped(self) -> None:
@@ -237,7 +238,7 @@ class Recorder(DataTracker, ABC):
         )
 
     def _constant(self, value: Any) -> Node:
-        if self.is_at_a_row and can_be_a_cell(value):
+        if id(value) in self.heap.cells or (self.is_at_a_row and can_be_a_cell(value)):
             return self.graph.add(Constant(value=value, site=self.site(), private=True))
         if type(value) in ATOMS and id(value) not in self.heap.data:
             return self.graph.constant(value)
@@ -356,7 +357,8 @@ class Recorder(DataTracker, ABC):
             value = fresh(value)
             if node.private:
                 self.mark_as_data(value)
-                self._note_taken_from_data(value)
+                taken = [source.value for source in node.inputs if isinstance(source, Constant) and source.private]
+                self._note_taken_from_data(value, [title(node).strip("`")], any(map(can_be_a_cell, taken)))
             return value
         return self.live(node)
 

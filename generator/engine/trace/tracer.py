@@ -29,6 +29,7 @@ from . import calls, formulas, inspection, operators
 from .heap import Reach, Snapshot
 from .iteration import IterationTracer
 from .live import Live
+from .privacy import may_convert_a_cell
 from .recorder import Frame, Raised
 from .source import CodeUnit, Source, bound_names, names_in
 from .tabling import precompute
@@ -120,9 +121,10 @@ class Tracer(IterationTracer):
         frame = Frame(unit.file, namespace, line=first.lineno)
         self.outer_site = self.site() or ((unit.file, frame.line),)
         is_import = isinstance(unit.tree, ast.Import | ast.ImportFrom)
-        reach = Reach(self.heap, *([] if is_import else [self.as_function(unit.tree, frame)]))
+        reach = Reach(self.heap) if is_import else self.reach_of_statement(self.as_function(unit.tree, frame))
         is_definition = isinstance(unit.tree, ast.FunctionDef) and not unit.tree.decorator_list
         is_plain = not (reach.lives or reach.makes_controls or reach.draws_live or self.heap.shares_a_live_generator)
+        is_plain &= not (reach.has_data and may_convert_a_cell(unit.tree))
         can_rerun = step is not None and not reach.shows
         try:
             if can_rerun and (missed := self.host.reruns.get(self.step)):
@@ -138,6 +140,9 @@ class Tracer(IterationTracer):
             if not can_rerun:
                 raise
             return self._rerun(unit, namespace, reach, error)
+        finally:
+            if self.heap.data:
+                self.note_assigned({name: namespace.get(name) for name in bound_names([unit.tree])})
 
     def _trace(self, unit: CodeUnit, frame: Frame, reach: Reach) -> Any:
         if isinstance(unit.tree, ast.stmt):
@@ -163,6 +168,9 @@ class Tracer(IterationTracer):
             self.data_names.update(assigned)
             values = [*(namespace[name] for name in assigned), *self.retained[retained:]]
             self.mark_as_data(value, *values, *(before.changes().targets if before else ()))
+            names = names_in(unit.code)
+            for made in (value, *values):
+                self._note_taken_from_data(made, [*names.read, *names.attributes], reach.has_cell)
         else:
             self.data_names.difference_update(assigned)
             is_large = any(formulas.is_large(namespace[name]) for name in assigned)
