@@ -7,7 +7,7 @@ follows it like one of the author's, and its value can be live.
 | Module | Job |
 |---|---|
 | `ipywidgets`, `ipython`, `display` | The namespaces that a chapter imports |
-| `kinds`, `interaction` | The widgets, and `interact` with its kin |
+| `widget`, `kinds`, `containers`, `interaction` | The widgets, and `interact` with its kin |
 | `representation` | What stands on the page for an object |
 | `session` | One run's widgets and handlers, and what each `Output` holds |
 | `groups`, `study` | Which widgets work together, and what their handlers do |

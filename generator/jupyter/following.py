@@ -22,7 +22,7 @@ from typing import Any
 
 from ..engine import Output, When, both, call, is_live, is_plain_run, item_of, output, outputs_apart
 from ..errors import UsageError
-from . import kinds
+from . import containers, kinds
 from .groups import Group, find_groups, tree
 from .inputs import Input, Inputs, label_of, limits_of, plan_input, position_in, within
 from .items import Controls, Remark
@@ -30,6 +30,7 @@ from .layout import IDLE, Layout, block_items
 from .session import Contents, Handler, Session
 from .stored import merged, stored
 from .study import Study, argument_for, ignores_its_argument, is_looks, shows_inputs
+from .widget import Widget, is_same
 
 
 class Strategy(IntEnum):
@@ -76,7 +77,7 @@ def follow_widgets(
     return [block_items(session.contents.get(block, ()), views.__getitem__) for block in range(blocks)]
 
 
-Path = Sequence[tuple[kinds.Widget, Input, Any]]  # the widgets that rearrange others, each with one of its values
+Path = Sequence[tuple[Widget, Input, Any]]  # the widgets that rearrange others, each with one of its values
 
 
 class _Follower:
@@ -122,7 +123,7 @@ class _Follower:
         views[self.roots[-1][1]] += dict.fromkeys(self.remarks)
         return views
 
-    def _tree(self, root: kinds.Widget, contents: Contents) -> list[kinds.Widget]:
+    def _tree(self, root: Widget, contents: Contents) -> list[Widget]:
         return list(filter(None, (self.stand_ins.get(widget, widget) for widget in tree(root, contents))))
 
     def _remark(self, what: str, fix: str, line: int = 0, word: str = "") -> None:
@@ -130,7 +131,7 @@ class _Follower:
 
     # The cases
 
-    def _cases(self, path: Path, drivers: Sequence[kinds.Widget]) -> Iterator[tuple[Path, Any]]:
+    def _cases(self, path: Path, drivers: Sequence[Widget]) -> Iterator[tuple[Path, Any]]:
         """Each with a function that lays out a widget as it stands in that case."""
         with self._in_case(path) as contents:
             shown = self._shown(contents)
@@ -160,12 +161,12 @@ class _Follower:
         """What a handler shows outside any `Output` stands after the widgets."""
         self.session.route(self.session.take_log(), contents, self)
 
-    def _shown(self, contents: Contents) -> list[kinds.Widget]:
+    def _shown(self, contents: Contents) -> list[Widget]:
         roots = [entry.item for _, entry in self.roots] + [entry.item for entry in contents.get(self, ())]
-        found = (self._tree(root, contents) for root in roots if isinstance(root, kinds.Widget))
+        found = (self._tree(root, contents) for root in roots if isinstance(root, Widget))
         return list(dict.fromkeys(widget for widgets in found for widget in widgets))
 
-    def _name(self, widget: kinds.Widget) -> str:
+    def _name(self, widget: Widget) -> str:
         arguments = (each.arguments[widget] for each in self.session.handlers if widget in each.arguments)
         variables = (name for name, value in self.session.names.items() if value is widget)
         return next(arguments, "") or next(variables, "")
@@ -179,7 +180,7 @@ class _Follower:
         tabs = {
             widget: self.inputs.make(widget, planned, self._name(widget))
             for widget in shown
-            if type(widget) in (kinds.Tab, kinds.Accordion) and (planned := _plan_tabs(widget))
+            if type(widget) in (containers.Tab, containers.Accordion) and (planned := _plan_tabs(widget))
         }
         if is_plain_run() and not all(chosen.controls[0] == value for _, chosen, value in path):
             return None
@@ -193,7 +194,7 @@ class _Follower:
         last = self.roots[-1][1].item
         return lambda root, left_out: layout.items(root, left_out, contents.get(self, ()) if root is last else ())
 
-    def _active(self, shown: list[kinds.Widget], decided: Mapping[kinds.Widget, Input]) -> list[Handler]:
+    def _active(self, shown: list[Widget], decided: Mapping[Widget, Input]) -> list[Handler]:
         """The handlers to call, each once and in order."""
         found: dict[Any, Handler] = {}
         for handler in self.session.handlers:
@@ -215,7 +216,7 @@ class _Follower:
             found[key] = handler
         return sorted(found.values(), key=lambda each: (each.kind != "link", decided.keys().isdisjoint(each.owners)))
 
-    def _sharing(self, widget: kinds.Widget) -> list[kinds.Widget]:
+    def _sharing(self, widget: Widget) -> list[Widget]:
         """The widgets that are linked so as to have this one's value, itself included."""
         found = [widget]
         for each in found:
@@ -223,11 +224,11 @@ class _Follower:
         return found
 
     def _inputs(
-        self, shown: list[kinds.Widget], handlers: list[Handler], decided: Mapping[kinds.Widget, Input]
-    ) -> dict[kinds.Widget, Input]:
+        self, shown: list[Widget], handlers: list[Handler], decided: Mapping[Widget, Input]
+    ) -> dict[Widget, Input]:
         used = {widget for handler in handlers for widget in (*handler.owners, *handler.reaches)}
-        planned: dict[kinds.Widget, Input] = {}
-        members: dict[kinds.Widget, list[kinds.Widget]] = {}
+        planned: dict[Widget, Input] = {}
+        members: dict[Widget, list[Widget]] = {}
         for widget in shown:
             linked = self._sharing(widget)
             if used.isdisjoint(linked) or any(each in (*decided, *self.results, *planned) for each in linked):
@@ -252,25 +253,25 @@ class _Follower:
         made = {widget: self.inputs.make(widget, each, self._name(widget)) for widget, each in planned.items()}
         return {member: made[widget] for widget in made for member in members[widget]}
 
-    def _remark_on_range(self, widget: kinds.Widget) -> None:
+    def _remark_on_range(self, widget: Widget) -> None:
         if isinstance(widget, kinds.FloatText | kinds.IntText):
             low, high = limits_of(widget)
             what = f"`{label_of(widget) or self._name(widget)}` takes only numbers from {low:g} to {high:g}"
             self._remark(what, f"give it bounds of its own, with `Bounded{type(widget).__name__}`")
 
     def _run(
-        self, handlers: list[Handler], settings: Mapping[kinds.Widget, dict[str, Any]], decided: Mapping[Any, Input]
+        self, handlers: list[Handler], settings: Mapping[Widget, dict[str, Any]], decided: Mapping[Any, Input]
     ) -> None:
         session, existing = self.session, set(self.session.widgets)
         old = {widget: widget.value for widget in (*settings, *decided)}
         for widget, each in settings.items():
             vars(widget).update(each)
 
-        def intercept(handler: Handler, widget: kinds.Widget, name: str, value: Any) -> None:
+        def intercept(handler: Handler, widget: Widget, name: str, value: Any) -> None:
             is_applied = not decided.keys().isdisjoint(handler.owners)  # when this case was entered
             if id(widget) not in existing or widget in self.results or isinstance(widget, kinds.Label):
                 vars(widget)[name] = value
-            elif not (is_applied or is_looks(widget, name) or kinds.is_same(value, getattr(widget, name, None))):
+            elif not (is_applied or is_looks(widget, name) or is_same(value, getattr(widget, name, None))):
                 what = f"this handler's change to another widget's `{name}` is not followed"
                 fix = (
                     "only a short menu or a checkbox can change other widgets; limit the value in the function instead"
@@ -291,8 +292,8 @@ class _Follower:
     def _store(
         self,
         handlers: list[Handler],
-        inputs: Mapping[kinds.Widget, Input],
-        decided: Mapping[kinds.Widget, Input],
+        inputs: Mapping[Widget, Input],
+        decided: Mapping[Widget, Input],
         contents: Contents,
     ) -> None:
         """Run the handlers as plain Python at each state, and let the controls choose among the results."""
@@ -325,7 +326,7 @@ class _Follower:
 _UNCONTROLLED = (kinds.Text, kinds.Unfollowed, kinds.SelectMultiple)
 
 
-def _owners(handler: Handler | None) -> Sequence[kinds.Widget]:
+def _owners(handler: Handler | None) -> Sequence[Widget]:
     return handler.reaches if handler else []
 
 

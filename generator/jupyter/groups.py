@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ..engine import Output
-from . import kinds
 from .session import Contents, Handler, Session
+from .widget import DOMWidget, Widget
 
 
 @dataclass
@@ -15,13 +15,13 @@ class Group:
     handlers: list[Handler] = field(default_factory=list)
 
 
-def tree(widget: kinds.Widget, contents: Contents, hidden: bool = False, above: Any = ()) -> Iterator[kinds.Widget]:
+def tree(widget: Widget, contents: Contents, hidden: bool = False, above: Any = ()) -> Iterator[Widget]:
     """The widget and all that it holds; only with `hidden`, those too that are not shown."""
-    if widget in above or not isinstance(widget, kinds.DOMWidget) or (widget.is_hidden and not hidden):
+    if widget in above or not isinstance(widget, DOMWidget) or (widget.is_hidden and not hidden):
         return
     yield widget
     for child in (*getattr(widget, "children", ()), *(entry.item for entry in contents.get(widget, ()))):
-        if isinstance(child, kinds.Widget):
+        if isinstance(child, Widget):
             yield from tree(child, contents, hidden, (*above, widget))
 
 
@@ -39,14 +39,12 @@ def find_groups(session: Session) -> list[Group]:
             parents[leader(other)] = leader(first)
 
     blocks = sorted(place for place in session.contents if isinstance(place, int))
-    roots = [
-        (block, each) for block in blocks for each in session.contents[block] if isinstance(each.item, kinds.Widget)
-    ]
+    roots = [(block, each) for block in blocks for each in session.contents[block] if isinstance(each.item, Widget)]
     for _, entry in roots:
         join(entry.item, tree(entry.item, session.contents, hidden=True))
     for handler in session.handlers:
         assert handler.moment is not None
-        handler.reaches = [item for item in handler.moment.reach(handler.function) if isinstance(item, kinds.DOMWidget)]
+        handler.reaches = [item for item in handler.moment.reach(handler.function) if isinstance(item, DOMWidget)]
         join(handler, [*handler.owners, *handler.uses, *handler.reaches])
     groups: dict[Any, Group] = {}
     for block, entry in roots:

@@ -13,6 +13,7 @@ from ..controls.positions import decimals_needed, default_step, even_positions
 from ..engine import browser_spec, call, control_of, item_of
 from ..errors import UsageError
 from . import kinds
+from .widget import Widget
 
 _MOST_POSITIONS = 20_001
 _MOST_TO_TICK = 10
@@ -70,7 +71,7 @@ class Inputs:
 
     made: dict[tuple[Any, int, Scale], Any] = field(default_factory=dict)
 
-    def make(self, widget: kinds.Widget, planned: Input, name: str) -> Input:
+    def make(self, widget: Widget, planned: Input, name: str) -> Input:
         keys = [(widget, index, scale) for index, scale in enumerate(planned.scales)]
         for key in keys:
             if key not in self.made:
@@ -95,7 +96,7 @@ def within(planned: Mapping[Any, Input], most: int, fewest: int) -> dict[Any, In
         positions = min(positions - 1, positions * 19 // 20)
 
 
-def label_of(widget: kinds.Widget) -> str:
+def label_of(widget: Widget) -> str:
     return as_label(str(widget.description)).rstrip(": ")
 
 
@@ -104,7 +105,7 @@ def as_label(text: str) -> str:
     return re.sub(r"\$\s*([^$]*?)\s*\$", r"$\1$", re.sub(r"\\[()]|\$\$", "$", text)).strip()
 
 
-def plan_input(widget: kinds.Widget, play: float = 0) -> Input | None:
+def plan_input(widget: Widget, play: float = 0) -> Input | None:
     """None for a widget that no control can stand for, or that has nothing to choose."""
     planned = _planned(widget, label_of(widget), play) if not widget.disabled else None
     return planned if planned and planned.states > 1 else None

@@ -8,9 +8,10 @@ from numbers import Integral, Real
 from typing import Any
 
 from ..engine import Display, call, direct
-from . import kinds
+from . import containers, kinds
 from .representation import cell_value, flush_figures, show
 from .session import Handler, retain, session
+from .widget import Reference, ValueWidget, Widget, is_same
 
 
 class fixed(Display):
@@ -22,13 +23,13 @@ class fixed(Display):
         return self.value
 
 
-class interactive(kinds.VBox):
+class interactive(containers.VBox):
     def __init__(self, function: Callable[..., Any], options: Mapping[str, Any] | None = None, /, **given: Any) -> None:
         super().__init__()
         given.pop("clear_output", None)
         arguments = {name: _widget(name, *rest) for name, *rest in _abbreviations(function, given)}
-        out, options = kinds.Output(), options or {}
-        children = [widget for widget in arguments.values() if isinstance(widget, kinds.Widget)]
+        out, options = containers.Output(), options or {}
+        children = [widget for widget in arguments.values() if isinstance(widget, Widget)]
         children += [kinds.Button(description="", is_closed=True)] if options.get("manual") else []
         vars(self).update(f=function, out=out, children=(*children, out), kwargs_widgets=list(arguments.values()))
         vars(self).update(result=None, kwargs={}, args=[])
@@ -39,8 +40,8 @@ class interactive(kinds.VBox):
 
 
 @direct
-def interactive_output(f: Callable[..., Any], controls: Mapping[str, Any]) -> kinds.Output:
-    _connect(f, dict(controls), out := kinds.Output(), None, shows_result=False, is_manual=False)
+def interactive_output(f: Callable[..., Any], controls: Mapping[str, Any]) -> containers.Output:
+    _connect(f, dict(controls), out := containers.Output(), None, shows_result=False, is_manual=False)
     return out
 
 
@@ -55,7 +56,7 @@ class _Interact(Display):
         function = (
             function if hasattr(function, "__dict__") and not hasattr(function, "__self__") else partial(function)
         )
-        function.widget = kinds.Reference(widget)
+        function.widget = Reference(widget)
         show(widget)
         return function
 
@@ -73,7 +74,7 @@ interact_manual = interact.options(manual=True)
 def _connect(
     function: Callable[..., Any],
     arguments: dict[str, Any],
-    out: kinds.Output,
+    out: containers.Output,
     box: interactive | None,
     shows_result: bool,
     is_manual: bool,
@@ -100,7 +101,7 @@ def _connect(
         if shows_result:
             cell_value(result)
 
-    owners = [widget for widget in arguments.values() if isinstance(widget, kinds.Widget)]
+    owners = [widget for widget in arguments.values() if isinstance(widget, Widget)]
     handler = current.add(Handler("interact", function, owners, () if is_manual else ["value"], update, [out]))
     handler.arguments = {widget: name for name, widget in arguments.items()}
     if not is_manual:
@@ -122,14 +123,14 @@ def _abbreviations(function: Callable[..., Any], given: dict[str, Any]) -> Itera
 def _widget(name: str, abbreviation: Any, default: Any) -> Any:
     if isinstance(abbreviation, fixed):
         return abbreviation
-    widget = abbreviation if isinstance(abbreviation, kinds.ValueWidget) else _expanded(abbreviation, default)
+    widget = abbreviation if isinstance(abbreviation, ValueWidget) else _expanded(abbreviation, default)
     if widget is None:
         raise ValueError(f"{abbreviation!r} cannot be transformed to a widget")
     vars(widget)["description"] = widget.description or name
     return widget
 
 
-def _expanded(given: Any, default: Any) -> kinds.ValueWidget | None:
+def _expanded(given: Any, default: Any) -> ValueWidget | None:
     if isinstance(given, EnumType):
         return kinds.Dropdown(options=dict(given.__members__))
     if isinstance(given, type):
@@ -147,7 +148,7 @@ def _expanded(given: Any, default: Any) -> kinds.ValueWidget | None:
     if not isinstance(given, Iterable):
         return None
     menu = kinds.Dropdown(options=given)
-    if any(kinds.is_same(default, value) for value in menu.values):
+    if any(is_same(default, value) for value in menu.values):
         menu.value = default
     return menu
 
@@ -208,7 +209,7 @@ class DisplayHandle(Display):
     """A display that a later one replaces."""
 
     def __init__(self, *objects: Any) -> None:
-        show(place := kinds.Output())
+        show(place := containers.Output())
         self.place = place
         for item in objects:
             place.append_display_data(item)

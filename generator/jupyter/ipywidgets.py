@@ -3,8 +3,9 @@
 import sys
 from typing import Any
 
-from . import interaction, kinds
+from . import containers, interaction, kinds
 from .representation import flush_figures
+from .widget import Layout, Style, Widget
 
 _UNFOLLOWED = """
     Audio ColorsInput Controller DatePicker DatetimePicker FileUpload FloatsInput IntsInput NaiveDatetimePicker
@@ -12,7 +13,12 @@ _UNFOLLOWED = """
 """
 _NAMES: dict[str, Any] = {
     **{name: type(name, (kinds.Unfollowed,), {"__module__": __name__}) for name in _UNFOLLOWED.split()},
-    **{name: kind for name, kind in vars(kinds).items() if isinstance(kind, type) and issubclass(kind, kinds.Widget)},
+    **{
+        name: kind
+        for name, kind in (vars(kinds) | vars(containers)).items()
+        if isinstance(kind, type) and issubclass(kind, Widget)
+    },
+    "Layout": Layout,
     **{
         name: getattr(interaction, name)
         for name in ("interact", "interact_manual", "interactive", "interactive_output")
@@ -20,7 +26,7 @@ _NAMES: dict[str, Any] = {
     "fixed": interaction.fixed,
     **dict.fromkeys(["link", "jslink"], interaction.link),
     **dict.fromkeys(["dlink", "jsdlink"], interaction.dlink),
-    **dict.fromkeys(["ButtonStyle", "SliderStyle", "ToggleButtonsStyle"], kinds.Style),
+    **dict.fromkeys(["Style", "ButtonStyle", "SliderStyle", "ToggleButtonsStyle"], Style),
     **dict.fromkeys(["widgets", "interaction"], sys.modules[__name__]),
     "show_inline_matplotlib_plots": flush_figures,
 }

@@ -7,11 +7,12 @@ from types import SimpleNamespace
 from typing import Any
 
 from ..engine import Output, Printed, When, both, call, control_of, is_live, join_text, selected
-from . import kinds
+from . import containers, kinds
 from .inputs import Input, as_label, label_of, plan_input, position_in
 from .items import Controls, Remark, Rich, Text
 from .representation import rich
 from .session import Contents
+from .widget import DOMWidget, ValueWidget, Widget
 
 IDLE = Remark(
     "nothing on the page follows this widget, so it is shown as fixed",
@@ -26,7 +27,7 @@ def block_items(entries: Iterable[Output], view: Callable[[Output], Iterable[Any
         _provided(entry.when, item)
         for entry in entries
         if entry.when is not False
-        for item in (view(entry) if isinstance(entry.item, kinds.Widget) else [entry.item])
+        for item in (view(entry) if isinstance(entry.item, Widget) else [entry.item])
     )
 
 
@@ -66,30 +67,30 @@ class Layout:
         inputs: Mapping[Any, Input],
         stand_ins: Mapping[Any, Any],
         results: Collection[Any],
-        widgets: Iterable[kinds.Widget],
+        widgets: Iterable[Widget],
     ) -> None:
         self.contents, self.inputs, self.stand_ins, self.results = contents, inputs, stand_ins, results
         self.now: dict[Any, Any] = {
             widget: SimpleNamespace(**vars(widget), is_hidden=widget.is_hidden)
             for widget in widgets
-            if isinstance(widget, kinds.DOMWidget)
+            if isinstance(widget, DOMWidget)
         }
 
-    def items(self, root: kinds.Widget, left_out: Collection[Any], after: Sequence[Output]) -> list[Any]:
+    def items(self, root: Widget, left_out: Collection[Any], after: Sequence[Output]) -> list[Any]:
         self.left_out = left_out
         return _joined([*self._items(root, ()), *block_items(after, lambda entry: self._items(entry.item, ()))])
 
-    def _items(self, given: kinds.Widget, above: tuple[Any, ...]) -> Iterator[Any]:
+    def _items(self, given: Widget, above: tuple[Any, ...]) -> Iterator[Any]:
         widget = self.stand_ins.get(given, given)
         now = self.now.get(widget)
         if now is None or now.is_hidden or widget in above or widget in self.left_out:
             return
         above = (*above, widget)
-        if isinstance(widget, kinds.Output):
+        if isinstance(widget, containers.Output):
             yield from block_items(self.contents.get(widget, ()), lambda entry: self._items(entry.item, above))
-        elif isinstance(widget, kinds.Stack):
+        elif isinstance(widget, containers.Stack):
             yield from self._stack(widget, now, above)
-        elif isinstance(widget, kinds.Box):
+        elif isinstance(widget, containers.Box):
             yield from self._box(now.children, above)
         elif widget in self.inputs:
             yield Controls(self.inputs[widget].controls)
@@ -106,8 +107,8 @@ class Layout:
             else:
                 yield from self._items(child, above)
 
-    def _stack(self, widget: kinds.Stack, now: Any, above: tuple[Any, ...]) -> Iterator[Any]:
-        index = now.selected_index if type(widget) is kinds.Stack else 0
+    def _stack(self, widget: containers.Stack, now: Any, above: tuple[Any, ...]) -> Iterator[Any]:
+        index = now.selected_index if type(widget) is containers.Stack else 0
         if tabs := self.inputs.get(widget):
             yield Controls(tabs.controls)
             index = position_in(tabs.scales[0].values, tabs.controls[0])
@@ -129,7 +130,7 @@ class Layout:
             yield Rich("html", call(join_text, *bar))
         elif isinstance(widget, kinds.Button):
             yield IDLE
-        elif isinstance(widget, kinds.ValueWidget):
+        elif isinstance(widget, ValueWidget):
             value = getattr(now, "label", now.value) if not isinstance(widget, kinds.Password) else "…"
             value = as_label(value) if type(value) is str else value
             if is_live(value) or label or str(value).strip():

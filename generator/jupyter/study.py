@@ -17,6 +17,7 @@ from .groups import tree
 from .inputs import label_of, plan_input
 from .items import Remark, Rich
 from .session import Handler, Session
+from .widget import Layout, Widget
 
 _MOST_CASES = 32
 _NO_BUTTON = "–"
@@ -32,8 +33,8 @@ class Study:
     def __init__(self, session: Session) -> None:
         self.session = session
         self.remarks: list[Remark] = []
-        self.stand_ins: dict[kinds.Widget, kinds.Widget | None] = {}  # for buttons
-        self.drivers: list[kinds.Widget] = []  # each of whose values is a case, since they rearrange other widgets
+        self.stand_ins: dict[Widget, Widget | None] = {}  # for buttons
+        self.drivers: list[Widget] = []  # each of whose values is a case, since they rearrange other widgets
         self._try_each()
         remembering = [each for each in session.handlers if each.effects.remembers]
         self._leave_out(remembering, "this handler builds on what earlier events left behind")
@@ -114,14 +115,14 @@ def _seeded(seed: kinds.Seed, generators: Sequence[int], run: Callable[[Any], No
     run(button)
 
 
-def few_values(widget: kinds.Widget) -> list[dict[str, Any]]:
+def few_values(widget: Widget) -> list[dict[str, Any]]:
     """All the settings that the reader can give it, if they are few."""
     planned = plan_input(widget)
     is_few = planned is not None and len(planned.scales) == 1 and planned.states <= _FEW_POSITIONS
     return [planned.settings(value) for value in planned.scales[0].values] if planned and is_few else []
 
 
-def argument_for(handler: Handler, widget: kinds.Widget, old: Any) -> Any:
+def argument_for(handler: Handler, widget: Widget, old: Any) -> Any:
     return widget if handler.kind == "click" else widget.change("value", old)
 
 
@@ -172,18 +173,18 @@ def depend_on_order(session: Session, handlers: list[Handler]) -> bool:
     return shown[0] != shown[1]
 
 
-def _at_end(widget: kinds.Widget, end: int) -> dict[str, Any]:
+def _at_end(widget: Widget, end: int) -> dict[str, Any]:
     planned = plan_input(widget)
     return planned.settings(*(scale.values[end] for scale in planned.scales)) if planned else {}
 
 
-def _fingerprint(session: Session, widgets: list[kinds.Widget]) -> list[Any]:
+def _fingerprint(session: Session, widgets: list[Widget]) -> list[Any]:
     """The numbers, texts and lengths that the chapter's variables and its widgets hold."""
 
     def of(value: Any, depth: int) -> Any:
         if isinstance(value, int | float | str):
             return repr(value)
-        is_own = session.source.owns(type(value)) or isinstance(value, kinds.Widget)
+        is_own = session.source.owns(type(value)) or isinstance(value, Widget)
         members = vars(value) if is_own and hasattr(value, "__dict__") else value
         if depth and isinstance(members, list | dict) and len(members) <= _MOST_MEMBERS:
             return [of(item, depth - 1) for item in (members.values() if isinstance(members, dict) else members)]
@@ -199,14 +200,14 @@ def _fingerprint(session: Session, widgets: list[kinds.Widget]) -> list[Any]:
     return [of(value, 2) for value in (*values, *widgets)]
 
 
-def is_looks(widget: kinds.Widget, name: str) -> bool:
+def is_looks(widget: Widget, name: str) -> bool:
     """Whether a setting is only for looks, which the page takes from its theme."""
-    if isinstance(widget, kinds.Layout):
+    if isinstance(widget, Layout):
         return name not in ("display", "visibility")
     return isinstance(widget, kinds.Button) or name in _LOOKS
 
 
-def readouts(session: Session, handlers: list[Handler]) -> set[kinds.Widget]:
+def readouts(session: Session, handlers: list[Handler]) -> set[Widget]:
     """The widgets that handlers show their results in."""
     owners = {widget for handler in handlers for widget in handler.owners}
     written = {widget for handler in handlers for widget, name in handler.effects.writes if name == "value"}

@@ -36,7 +36,7 @@ from ..errors import BuildError, Problem
 from .compiling import CompiledScript
 from .execution import Execution, Observer
 from .isolation import isolated
-from .showing import ShownKey, ShownValues
+from .shown_values import ShownKey, ShownValues
 
 History = dict[int, tuple[int, dict[str, Any]]]  # by step: its line, and the nodes or values of its names afterwards
 

@@ -1,7 +1,7 @@
 """From what a chapter's blocks ended in to what its page shows, and to the list of values that the page needs."""
 
 import re
-from collections.abc import Callable, Collection, Generator, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import partial
@@ -10,11 +10,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from .. import mpl
-from ..displays import FigureRequest, GuessRequest, OnlyDisplays, TableRequest, by_headings, table
+from ..displays import FigureRequest, GuessRequest, TableRequest, table
 from ..engine import (
-    Display,
     Need,
-    Node,
     Precision,
     State,
     Tracer,
@@ -27,29 +25,24 @@ from ..engine import (
     guarded,
     has_few_values,
     is_live,
-    is_plain_run,
-    join_text,
     node_of,
     possible_values,
     require_bound,
-    selected,
     shown_node,
     start_value,
     stored,
-    tracing,
 )
 from ..errors import UsageError
 from ..figures.bridge import is_chart
 from ..figures.cells import as_text
 from ..jupyter import Controls, Remark, Rich, Text
-from ..limits import Limits
 from ..markdown import may_load
 from ..model import Case, Figure, Guess, Notice, Panel, Prose, Shown, Switch, Table, Value
 from ..questions import QuestionRequest
 from ..sounds import SoundRequest
-from .execution import Execution
 from .outputs import markup, printout
 from .quotes import Quote, Quoted
+from .results import is_frame, is_left_empty, is_shown, items_of
 
 if TYPE_CHECKING:
     from ..figures.draft import Draft
@@ -163,11 +156,11 @@ class Showing:
 
     def block(self, line: int, result: Any) -> list[Undrawn]:
         shown: list[Undrawn] = []
-        conditional = sum(_is_shown(item) and condition() is not True for item in _items(result))
+        conditional = sum(is_shown(item) and condition() is not True for item in items_of(result))
         if conditional > _MOST_ALTERNATIVES:
             what = f"the controls choose between {conditional} charts or tables, over the limit of {_MOST_ALTERNATIVES}"
             raise UsageError(what, "make the data conditional instead", "plot.lines(x, first if switch else second)")
-        with closing(_items(result)) as items:  # so that an error leaves the item's branch at once
+        with closing(items_of(result)) as items:  # so that an error leaves the item's branch at once
             for item in items:
                 control, taken = control_of(item), condition()
                 if control and taken is True:
@@ -218,7 +211,7 @@ class Showing:
 
     def _display(self, line: int, item: Any) -> Shown | UndrawnFigure | None:
         example = start_value(item)
-        if _is_left_empty(item):
+        if is_left_empty(item):
             return None
         if isinstance(item, Text):
             return printout(item, self.ship)
@@ -233,7 +226,7 @@ class Showing:
             return Notice(item.word) if is_new else None
         if isinstance(item, FigureRequest | mpl.Scene) or is_chart(example):
             return self._figure(line, item if isinstance(item, FigureRequest) else FigureRequest(item))
-        if isinstance(item, TableRequest) or _is_frame(item):
+        if isinstance(item, TableRequest) or is_frame(item):
             return self._table(item if isinstance(item, TableRequest) else table(item))
         if isinstance(item, GuessRequest):
             name = self._control(item.control, "`guess`", "slider", "choice")
@@ -303,7 +296,7 @@ class Showing:
     def _listed(self, given: Any, default: tuple[str, ...]) -> tuple[str, ...]:
         if given is None:
             return tuple(name for name in default if name not in self.widgets)
-        return tuple(dict.fromkeys(self._control(item, "`controls`") for item in _items(given)))
+        return tuple(dict.fromkeys(self._control(item, "`controls`") for item in items_of(given)))
 
     def _control(self, given: Any, user: str, *kinds: str) -> str:
         if type(given) is str and given in self.controls and not kinds:
@@ -314,37 +307,6 @@ class Showing:
         if len(list(alternatives(given))) > 1:
             raise UsageError(f"a control cannot choose what {user} is given", "let it choose between whole figures")
         raise UsageError(f"{user} needs a {wanted}, not some other value", f"pass the variable that holds the {wanted}")
-
-
-def _items(result: Any) -> Generator[Any, None, None]:
-    """All that a value can show. While the caller has an item, the tracer is in the branch that chooses it."""
-    for case in alternatives(result):
-        if isinstance(case, OnlyDisplays):
-            yield from (item for item in _items(case.value) if is_chart(item) or isinstance(item, Display))
-        elif not is_live(case) and not is_chart(case) and "shown" in dir(case):
-            yield from _items(case.shown)
-        elif isinstance(case, list | tuple):
-            for item in case:
-                yield from _items(item)
-        elif _is_frame(case):
-            yield from by_headings(case)
-        else:
-            yield case
-
-
-def _is_frame(item: Any) -> bool:
-    return type(start_value(item)).__name__ == "DataFrame"
-
-
-def _is_left_empty(item: Any) -> bool:
-    """`figure(chart if wanted else None)` shows nothing where it has no chart."""
-    return isinstance(item, FigureRequest) and item.chart is None and (is_plain_run() or condition() is not True)
-
-
-def _is_shown(item: Any) -> bool:
-    """Whether it counts as one thing. Printed text and widgets do not, since what stands between cuts them up."""
-    is_thing = isinstance(item, Display) or is_chart(item) or _is_frame(item)
-    return is_thing and not _is_left_empty(item) and not isinstance(item, Text | Controls | Remark)
 
 
 def _controls_in(display: Undrawn) -> Sequence[str]:
@@ -365,90 +327,3 @@ def _settle_names(tracer: Tracer) -> None:
             name for n in range(1, len(taken) + 2) if (name := f"{stem}_{n}" if n > 1 else stem) not in taken
         )
         taken.add(control.name)
-
-
-@dataclass(frozen=True)
-class ShownKey:
-    """Names one thing that a page shows, in the same way in a traced run and in a plain one."""
-
-    line: int
-    what: str
-    place: tuple[Any, ...]
-
-
-class ShownValues:
-    """All that a run shows: nodes in a traced one, and in a plain one the values of what is `wanted`."""
-
-    def __init__(
-        self, execution: Execution, limits: Limits, blocks: Collection[int], wanted: Collection[ShownKey] | None = None
-    ) -> None:
-        quoter = execution.quoter
-        self._texts = [
-            (_held(quote.condition), ShownKey(quote.line, "this value", (quote.source,)), _held(quote.text))
-            for quote in quoter.quotes
-        ]
-        for name, value in quoter.exposed.items():
-            self._texts.append((True, ShownKey(quoter.exposed_at, f"`{name}`", ()), _held(value)))
-        # For each block: its line, and the condition and the contents of each item.
-        self.blocks: dict[int, tuple[int, list[tuple[Any, list[tuple[str, tuple[Any, ...], Any]]]]]] = {}
-        for block in blocks:
-            line, result = execution.results[block]
-            self.blocks[block] = line, (items := [])
-            for what, is_error, join in (("what is printed", False, join_text), ("the error", True, _error_names)):
-                texts = (item for item in _items(result) if isinstance(item, Text) and item.is_error is is_error)
-                parts = [selected(condition(), part, "") for text in texts for part in text.parts]
-                joined = tracer.record(join, "", *parts) if (tracer := tracing()) else join(*parts)
-                self._texts.append((True, ShownKey(line, what, (block, what)), joined))
-            for index, item in enumerate(filter(_is_shown, _items(result))):
-                paths = {label.place[2:] for label in wanted or () if label.place[:2] == (block, index)}
-                contents = _contents(item, limits, paths if wanted else None)
-                items.append((_held(condition()), [(what, place, _held(value)) for what, place, value in contents]))
-
-    def where(self, holds: Callable[[Node], Any] = bool) -> dict[ShownKey, Any]:
-        """What is shown at one state, at which `holds` evaluates a condition."""
-        found = {label: value for taken, label, value in self._texts if taken is True or holds(taken)}
-        for block, (line, items) in self.blocks.items():
-            chosen = [contents for taken, contents in items if taken is True or holds(taken)]
-            found[ShownKey(line, "the number of things shown", (block,))] = len(chosen)
-            for index, contents in enumerate(chosen):
-                found |= {ShownKey(line, what, (block, index, *place)): value for what, place, value in contents}
-        return found
-
-
-def _error_names(*texts: str) -> str:
-    """Where there are many states, the page has only the name of an exception."""
-    return ", ".join(text.partition(":")[0] for text in texts if text)
-
-
-def _held(value: Any) -> Any:
-    return node_of(value) if is_live(value) and tracing() else value
-
-
-def _contents(item: Any, limits: Limits, wanted: Any) -> Iterator[tuple[str, tuple[Any, ...], Any]]:
-    chart = item.chart if isinstance(item, FigureRequest) else item
-    if is_chart(chart):
-        from ..figures.contents import contents
-
-        for path, value in contents(chart, limits, wanted).items():
-            if path[-1] != "rows":
-                yield f"the chart's `{'.'.join(map(str, path))}`", path, value
-            for number, part in enumerate(value if path[-1] == "rows" else ()):
-                yield from (
-                    (f"the column `{name}`", (*path, len(value), number), cells) for name, cells in part.items()
-                )
-    elif isinstance(chart, mpl.Scene):
-        yield from ((what, (), value) for what, value in mpl.contents(chart))
-    elif isinstance(item, TableRequest) or _is_frame(item):
-        request = item if isinstance(item, TableRequest) else table(item)
-        yield from ((f"the column `{name}`", (), cells) for name, cells in request.cells.items())
-    elif isinstance(item, Rich):
-        yield "the output", (), item.source
-        yield from _contents(item.frame, limits, wanted) if item.frame is not None and wanted else ()
-    elif isinstance(item, SoundRequest):
-        yield from (("the sound", (), item.samples), ("the sound's rate", (), item.rate))
-    elif isinstance(item, GuessRequest):
-        yield "the answer", (), item.answer
-    elif isinstance(item, QuestionRequest):
-        yield from (
-            ("the answer", (index,), key) for index, key in enumerate(item.keys if item.options else item.keys[:1])
-        )

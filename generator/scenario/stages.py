@@ -44,7 +44,8 @@ from .execution import Execution, mishaps
 from .fallbacks import Fallbacks
 from .isolation import isolated, library_settings_restored
 from .problems import problem_from, shown_path
-from .showing import Showing, ShownValues, Undrawn
+from .showing import Showing, Undrawn
+from .shown_values import ShownValues
 
 _R = TypeVar("_R")
 
