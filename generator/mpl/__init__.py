@@ -5,7 +5,7 @@
 | Give each run its own pyplot, and tell the tracer what draws | `backend`, `libraries`, `running` |
 | Make each call with stand-ins for its live values | `dispatch`, `calls`, `plots`, `settings`, `stand_ins`, `sheet` |
 | Keep the calls, and replay them where one chart will not do | `session`, `steps`, `pictures` |
-| Read the artists into a scene | `panels`, `artists`, `annotations`, `limits`, `shapes`, `scene` |
+| Read the artists into a scene | `panels`, `artists`, `limits`, `shapes`, `scene` |
 | Write the scene as Vega-Lite, or for the comparison | `charts`, `layers`, `colors`, `wording`, `contents` |
 
 Importing this package does not import matplotlib.

@@ -192,6 +192,9 @@ class Pen:
                 self.sheet.skipped[cycle] = self.sheet.skipped.get(cycle, 0) + chosen(branch, 0, count)
 
 
+Handler = Callable[[Pen, PlotCall], Any]
+
+
 def _keywords(**given: Any) -> dict[str, Any]:
     return given
 

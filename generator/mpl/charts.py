@@ -10,10 +10,9 @@ from ..engine import call, in_branch, is_live
 from ..figures.columns import stacked
 from ..figures.spec import CLIPPED, EQUAL, NO_AXES, PICTURED, SHADED, TITLE_LENGTH, Spec
 from ..palette import LIGHT
-from .artists import is_clear
 from .colors import css, is_pale
 from .layers import Plane, code, everywhere, param, part, shading
-from .scene import Bitmap, ColorBar, Key, Legend, PanelAxis, Scene, Subplot
+from .scene import Bitmap, ColorBar, Key, Legend, PanelAxis, Scene, Subplot, is_clear
 from .stand_ins import example_of
 from .wording import worded
 

@@ -14,10 +14,9 @@ from matplotlib.lines import Line2D
 
 from ..engine import current_branch, holds_live, unusable
 from . import plots, settings
-from .artists import require
-from .calls import Pen, PlotCall
+from .calls import Handler, Pen, PlotCall
 from .limits import is_autoscaled, limits_of
-from .plots import Handler
+from .scene import require
 from .stand_ins import example_of
 
 _CONSTRUCTED = (Line2D, patches.Patch, patches.Rectangle, patches.Polygon, patches.Circle, patches.Ellipse)

@@ -13,9 +13,9 @@ from ..figures.columns import of_raster, stacked
 from ..figures.rasters import BLANK_PICTURE, SHADES, Raster
 from ..figures.spec import BLANK, CLIPPED, OVERHANGING, SHADED, Spec
 from ..plot.shapes import arrowheads
-from .artists import PIXELS, is_clear
+from .artists import PIXELS
 from .colors import css
-from .scene import ColorScale, Mark, PanelAxis
+from .scene import ColorScale, Mark, PanelAxis, is_clear
 from .stand_ins import example_of, rank
 from .wording import worded
 

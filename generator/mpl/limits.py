@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from ..engine import call, chosen, current_branch, in_branch, is_live, undecided
-from .artists import ArtistReader, require
-from .scene import Mark, PanelAxis
+from .artists import ArtistReader, marks_of
+from .scene import Mark, PanelAxis, require
 from .sheet import Sheet
 from .stand_ins import rank
 
@@ -51,7 +51,7 @@ def _autoscaled(sheet: Sheet, axes: Any, name: str) -> tuple[Any, Any] | None:
         return None
     kind = axis.get_scale()
     require(kind in ("linear", "log", "symlog"), f"it has a {kind} axis")
-    marks = [mark for each in group for mark in ArtistReader(sheet, each).marks(each._children)]
+    marks = [mark for each in group for mark in marks_of(ArtistReader(sheet, each), each._children)]
     marks = [mark for mark in marks if mark.spaces[index] == "data"]
     ends = [_extent(mark, name, kind == "log") for mark in marks]
     has_strays = any(undecided(sheet.branches.get(artist), current_branch()) is None for artist in scaled)

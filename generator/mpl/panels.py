@@ -16,10 +16,9 @@ from matplotlib.lines import Line2D
 
 from ..engine import also, call, current_branch, in_branch, is_live, undecided
 from . import shapes
-from .annotations import PanelReader
-from .artists import is_clear, require
+from .artists import PanelReader, color_scale, marker_mark, marks_of
 from .limits import limits_of, siblings
-from .scene import CLEAR, Color, ColorBar, Key, Legend, Mark, PanelAxis, Scene, Subplot, Unfollowable
+from .scene import CLEAR, Color, ColorBar, Key, Legend, Mark, PanelAxis, Scene, Subplot, Unfollowable, is_clear, require
 from .sheet import Sheet
 from .stand_ins import example_of
 
@@ -81,7 +80,7 @@ def _panel(sheet: Sheet, axes: Any, texts: list[Any], legends: list[Any], with_t
     x, y = limits_of(sheet, axes, "x"), limits_of(sheet, axes, "y")
     reader, read_text = PanelReader(sheet, axes, x, y), sheet.stand_ins.read_text
     artists = [artist for artist in axes._children if type(artist) is not LegendArtist]
-    marks = sorted(reader.marks([*artists, *texts]), key=lambda mark: mark.zorder)
+    marks = sorted(marks_of(reader, [*artists, *texts]), key=lambda mark: mark.zorder)
     titles = [text for side in ("left", "center", "right") if (text := axes.get_title(side))]
     require(len(titles) < 2 or not any(map(is_live, map(read_text, titles))), "it has several live titles")
     (left, bottom), (right, top) = axes.get_position(original=True).get_points() * axes.figure.get_size_inches()
@@ -237,7 +236,7 @@ def _legend(reader: PanelReader, legend: Any) -> Legend:
 def _key(reader: PanelReader, handle: Any, text: Any) -> Key:
     first = partial(_first_color, reader)
     if isinstance(handle, Line2D):
-        has_line, symbol = handle.get_linestyle() not in ("None", "", " "), reader.marker(handle)
+        has_line, symbol = handle.get_linestyle() not in ("None", "", " "), marker_mark(reader, handle)
         stroke = reader.color(handle.get_color(), handle.get_alpha())
         dash = tuple(reader.line_style(handle).get("strokeDash", ()))
         if symbol is None:
@@ -276,7 +275,7 @@ def _small(path: Any, points: Any) -> str:
 
 
 def _color_bar(reader: PanelReader, bar: Any) -> ColorBar:
-    mappable, scale = bar.mappable, reader.color_scale(bar.mappable)
+    mappable, scale = bar.mappable, color_scale(reader, bar.mappable)
     axis = bar.ax.yaxis if bar.orientation == "vertical" else bar.ax.xaxis
     if scale is None or type(axis.get_major_formatter()) in (ticker.FuncFormatter, ticker.FixedFormatter):
         raise _blamed(bar.ax, "the page cannot draw such a colour bar")

@@ -3,7 +3,9 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from ..engine import Branch, Display
+import numpy as np
+
+from ..engine import Branch, Display, is_live
 
 Color = tuple[
     Any, Any, Any, Any
@@ -19,6 +21,15 @@ class Unfollowable(Exception):
 
     artist: Any = None  # that is to blame, if one is
     step: Any = None  # or the call
+
+
+def require(holds: Any, why: str) -> None:
+    if not holds:
+        raise Unfollowable(why)
+
+
+def is_clear(color: Color) -> bool:
+    return not is_live(color[3]) and not np.any(color[3])
 
 
 @dataclass(frozen=True, eq=False)

@@ -18,10 +18,9 @@ from matplotlib.quiver import Quiver
 from matplotlib.text import Text
 
 from ..engine import call, chosen, current_branch, holds_live, in_branch, is_live, undecided
-from .artists import require
-from .calls import Pen, PlotCall
+from .calls import Handler, Pen, PlotCall
 from .limits import apart, is_autoscaled, leading_axis, limits_of
-from .plots import Handler
+from .scene import require
 from .stand_ins import channels, example_of, floats, rank
 
 _LIMITS = re.compile(r"(?:[sg]et_)?([xy])(lim|bound)")

@@ -19,7 +19,7 @@ from explorable.errors import BuildError
 from explorable.figures.standalone import standalone_spec
 from explorable.limits import Limits
 from explorable.model import Figure, cases_of
-from explorable.mpl import plots
+from explorable.mpl.plots import bars
 from support.agreement import texts_at
 from support.figures import chapter
 from support.models import cases_in, outcome_of
@@ -65,9 +65,9 @@ def test_the_export_is_valid_vega_lite_with_a_bound_slider(drawn):
 
 
 def test_the_comparison_finds_bars_that_are_misplaced(drawn, monkeypatch):
-    shape = plots._shape_bars
+    shape = bars._shape_bars
     monkeypatch.setattr(
-        plots, "_shape_bars", lambda pen, bars, up, start, *rest: shape(pen, bars, up, start + 0.1, *rest)
+        bars, "_shape_bars", lambda pen, drawn, up, start, *rest: shape(pen, drawn, up, start + 0.1, *rest)
     )
     with pytest.raises(BuildError, match=r"the rect data would be .* in plain Python"):
         drawn("plt.bar([1, 2], [a, n])")

@@ -11,12 +11,13 @@ from matplotlib.lines import AxLine
 from matplotlib.quiver import Quiver
 from matplotlib.text import Annotation, Text
 
-from ..engine import call, is_live, provided, undecided
-from .artists import PIXELS, ArtistReader, Spaces, require
-from .scene import CLEAR, Mark, PanelAxis, Unfollowable
-from .sheet import Sheet
-from .stand_ins import example_of
-from .wording import readable
+from ...engine import call, is_live, provided, undecided
+from ..scene import CLEAR, Mark, PanelAxis, Unfollowable, require
+from ..sheet import Sheet
+from ..stand_ins import example_of
+from ..wording import readable
+from .collections import painted
+from .reader import PIXELS, ArtistReader, Spaces
 
 _BASELINES = {"center": "middle", "center_baseline": "middle", "baseline": "alphabetic"}
 _LETTER, _LINE = 0.53, 1.2  # in ems
@@ -179,8 +180,8 @@ class PanelReader(ArtistReader):
         elif is_inside:
             yield from marks
 
-    def _placed(self, mark: Mark, artist: Any, branch: Any) -> Mark:
-        placed = super()._placed(mark, artist, branch)
+    def placed(self, mark: Mark, artist: Any, branch: Any) -> Mark:
+        placed = super().placed(mark, artist, branch)
         if mark.branch:
             require(not undecided(branch, mark.branch), "it is hidden at some positions, and may leave the axes")
             placed.branch = mark.branch
@@ -233,7 +234,7 @@ class PanelReader(ArtistReader):
         require(isinstance(field.angles, str), "its arrows have given angles")
         require(self.spaces(field.get_offset_transform()) == ("data", "data"), "it has a transform of its own")
         require(not self._is_log(0) and not self._is_log(1), "it is on a log axis")
-        x, y = self._points(field.XY).values()
+        x, y = self.points(field.XY).values()
         u, v = (
             self.read(np.ma.array(each, mask=field.Umask if each.size == field.N else False))
             for each in (field.U, field.V)
@@ -260,7 +261,7 @@ class PanelReader(ArtistReader):
         columns = {"x": x - back * dx, "y": y - back * dy} if back else {"x": x, "y": y}
         columns |= {"x2": x + (1 - back) * dx, "y2": y + (1 - back) * dy}
         style = {"head": max(field.headlength * width * PIXELS, 5), "shaft": True}
-        mark = self.painted(Mark("arrow", columns, style=style, compared={"x": x, "y": y, "x2": u, "y2": v}), field)
+        mark = painted(self, Mark("arrow", columns, style=style, compared={"x": x, "y": y, "x2": u, "y2": v}), field)
         return replace(mark, columns=mark.columns | {"width": width}, fill=CLEAR, stroke=mark.fill)
 
     def _endless(self, line: Any) -> Mark:

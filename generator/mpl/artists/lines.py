@@ -1,0 +1,45 @@
+"""Lines and their markers."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from matplotlib.lines import Line2D
+
+from ..scene import CLEAR, Mark, require
+from ..stand_ins import rank
+from .reader import ArtistReader, marker_shape
+
+_STEPS = {"steps": "step-before", "steps-pre": "step-before", "steps-mid": "step", "steps-post": "step-after"}
+
+
+def line_marks(reader: ArtistReader, line: Line2D) -> Iterator[Mark]:
+    points, spaces = reader.points(line.get_xydata()), reader.spaces(line.get_transform())
+    if line.get_linestyle() not in ("None", "", " "):
+        require(line.get_gapcolor() is None, "it has a `gapcolor`")
+        stroke, columns = reader.color(line.get_color(), line.get_alpha()), {"width": reader.read(line.get_linewidth())}
+        style = reader.line_style(line)
+        style |= {"interpolate": _STEPS[line.get_drawstyle()]} if line.get_drawstyle() in _STEPS else {}
+        yield Mark("line", points | columns, CLEAR, stroke, style, spaces, sticky=reader.sticky(line))
+    if symbol := marker_mark(reader, line):
+        every = line.get_markevery()
+        require(every is None or isinstance(every, int | slice), "it has such a `markevery`")
+        if every is not None:
+            chosen = every if isinstance(every, slice) else slice(None, None, every)
+            points = {name: column[chosen] if rank(column) else column for name, column in points.items()}
+        yield replace(symbol, columns=points | symbol.columns, spaces=spaces)
+
+
+def marker_mark(reader: ArtistReader, line: Any) -> Mark | None:
+    marker = line._marker
+    if not marker:
+        return None
+    require(marker.get_alt_path() is None, "its markers are half filled")
+    size = 1.0 if line.get_marker() == "," else reader.read(line.get_markersize())
+    columns = {"size": size**2, "width": reader.read(line.get_markeredgewidth())}
+    fill = reader.color(line.get_markerfacecolor(), line.get_alpha()) if marker.is_filled() else CLEAR
+    stroke = reader.color(line.get_markeredgecolor(), line.get_alpha())
+    path = marker.get_path().transformed(marker.get_transform())
+    if line.get_marker() == ".":
+        return Mark("symbol", columns | {"size": size**2 / 4}, fill, stroke, {"shape": "circle"})
+    return Mark("symbol", columns, fill, stroke, {"shape": marker_shape(path)})

@@ -1,0 +1,40 @@
+"""pandas' own `plot`, of a live DataFrame or Series."""
+
+from typing import Any
+
+import numpy as np
+
+from ...engine import (
+    call,
+    current_branch,
+)
+from ..calls import Pen, PlotCall
+from ..scene import require
+from ..stand_ins import example_of, is_varying_in_length
+from ..steps import open_figures
+
+
+def plot_frame(pen: Pen, made: PlotCall) -> Any:
+    """pandas hands the columns of lines, points and bars to matplotlib as they are."""
+    frame, names, *rest = made.args
+    example, kind = example_of(frame), names[1] if names[1:] else made.kwargs.get("kind", "line")
+    is_kept = names[0] == "plot" and kind in ("line", "scatter", "bar", "barh") and not rest
+    require(is_kept and not made.kwargs.keys() & {"stacked", "subplots", "c", "s", "xerr", "yerr"}, "pandas draws it")
+    pen.depend_on(current_branch())
+    labels = call(np.asarray, frame.index)
+    require(kind == "line" or not is_varying_in_length(labels), "its number of rows follows a control")
+    stand_in, array = example.copy(), pen.sheet.stand_ins.array
+    if example.ndim == 1:
+        stand_in = type(example)(array(frame), example.index, name=example.name)
+    for name in example.select_dtypes("number") if example.ndim == 2 else ():
+        if kind in ("line", "scatter") or name != made.kwargs.get("x"):
+            stand_in[name] = array(frame[name])
+    if kind == "line" and example.index.dtype.kind in "iuf":
+        stand_in.index = array(labels)
+    else:
+        pen.fixed(labels)
+    made.args[0] = stand_in
+    before = {artist for figure in open_figures() for each in figure.axes for artist in each._children}
+    axes = pen.styled(made)
+    pen.sheet.scaled.update(set(axes._children) - before)
+    return axes
