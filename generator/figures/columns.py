@@ -129,11 +129,11 @@ def _wall_clock(column: Any) -> Any:
 
 
 def _with_dates_as_text(parts: Sequence[Part]) -> tuple[tuple[Part, ...], frozenset[str]]:
-    dates = frozenset(name for part in parts for name, column in part.items() if _holds_dates(column))
+    dates = frozenset(name for part in parts for name, column in part.items() if holds_dates(column))
     return tuple({**part, **{name: call(_iso, part[name]) for name in dates & part.keys()}} for part in parts), dates
 
 
-def _holds_dates(column: Any) -> bool:
+def holds_dates(column: Any) -> bool:
     cells = start_value(column)
     kind = getattr(getattr(cells, "dtype", None), "kind", "O")
     if kind == "O" and np.iterable(cells):

@@ -113,6 +113,8 @@ def _code(end: Any) -> str:
 def _span(axis: str, marks: Sequence[Unit], data: Mapping[str, Rows], datasets: Spec) -> float:
     """About how long an axis is at the starting state; 0 if that is not known."""
     low, high = map(_at_start, _ends(axis, marks, data, datasets))
+    if isinstance(low, str) or isinstance(high, str):
+        raise UsageError(f"the ends of the {axis} axis are text", f"give `{axis}_domain` two numbers")
     return 0 if isinstance(low, dict) or isinstance(high, dict) else abs(float(high) - float(low))
 
 

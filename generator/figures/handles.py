@@ -47,13 +47,7 @@ def _is_scaled(unit: Unit, axis: str) -> bool:
 
 
 def _encoding(axis: str, others: list[Spec]) -> Spec:
-    """Vega-Lite joins the titles of layers, and an empty one gives way only to one that the author wrote."""
-    first = next((each for each in others if each.keys() & {"field", "aggregate"}), {})
-    title = str(first.get("field", "")).replace("\\", "")
-    if isinstance(aggregate := first.get("aggregate"), str):
-        title = "Count of Records" if aggregate == "count" else f"{aggregate.title()} of {title}"
-    is_titled = any("title" in each or "title" in (each.get("axis") or {}) for each in others)
-    encoding: Spec = {"field": axis, "type": "quantitative", "title": "" if is_titled else title}
+    encoding: Spec = {"field": axis, "type": "quantitative", "title": ""}
     return encoding | ({"axis": None} if all(each.get("axis", {}) is None for each in others) else {})
 
 

@@ -63,7 +63,7 @@ def prepare(
     # 4. Drop the fields that nothing reads. No later pass may read a field that the author did not.
     found = {name: rows for name in _texts(spec, ("name",)) if (rows := rows_named(name))}
     data = prune(spec, found, values_of_param)
-    turned = {axis: control_of(angle) for rows in data.values() for axis, angle in rows.turned_by.items()}
+    turned = _turned(spec, data)
     turns = bool(turned) and not drag
     drag = drag or {axis: control.name for axis, control in turned.items() if control}
     # 5. Maths in text becomes Unicode, before series are matched by name.
@@ -174,6 +174,16 @@ def _texts(spec: Spec, keys: tuple[str, ...]) -> list[str]:
 
 def _mentioned(spec: Spec, pattern: re.Pattern[str], keys: tuple[str, ...]) -> list[str]:
     return list(dict.fromkeys(name for text in _texts(spec, keys) for name in pattern.findall(text)))
+
+
+def _turned(spec: Spec, data: Mapping[str, Rows]) -> dict[str, Any]:
+    """The slider that a drag along each axis turns. Of surfaces side by side, each has only its sliders."""
+    surfaces = {name: rows.turned_by for name, rows in data.items() if rows.turned_by}
+    if any(len({unit.data.get("name") for unit in units(panel)} & surfaces.keys()) > 1 for panel in panels(spec)):
+        what = "layered surfaces would each have their own scale and angle"
+        raise UsageError(what, "draw them in one call: `plot.surface(x, y, [first, second])`")
+    angles = next(iter(surfaces.values())) if len(surfaces) == 1 else {}
+    return {axis: control_of(angle) for axis, angle in angles.items()}
 
 
 def _check_drag(spec: Spec, drag: Mapping[str, str]) -> None:

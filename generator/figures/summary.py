@@ -40,11 +40,30 @@ def share_axis_titles(spec: Spec) -> None:
             if any(view.get("resolve", {}).get("scale", {}).get(axis) == "independent" for view in views(panel)):
                 continue
             placed = [found for unit in units(panel) if "field" in (found := unit.encoding.get(axis, {}))]
+            untitled = [found for found in placed if found.get("title", "") == "" and not _given_title(found)]
+            blank = [found for found in untitled if "title" in found]
             if title := next(filter(None, map(_given_title, placed)), ""):
-                for found in (found for found in placed if found.get("title", "") == "" and not _given_title(found)):
+                for found in untitled:
                     found["title"] = title
+            elif blank and (plain := [each for each in units(panel) if _has_own_title(each.encoding.get(axis, {}))]):
+                for found in blank:
+                    found["title"] = _default_title(plain[0].encoding[axis])
         for unit in units(panel):
             _title_tooltips(unit)
+
+
+def _has_own_title(definition: Spec) -> bool:
+    """Whether Vega-Lite would title it, were there no layer with an empty title to take its place."""
+    axis = definition.get("axis", {})
+    is_left_open = "title" not in definition and axis is not None and "title" not in axis
+    return is_left_open and bool(definition.keys() & {"field", "aggregate"})
+
+
+def _default_title(definition: Spec) -> str:
+    title = str(definition.get("field", "")).replace("\\", "")
+    if isinstance(aggregate := definition.get("aggregate"), str):
+        return "Count of Records" if aggregate == "count" else f"{aggregate.title()} of {title}"
+    return title
 
 
 def _title_tooltips(unit: Unit) -> None:

@@ -1,17 +1,21 @@
 """The keywords that all plots with axes share, and the encodings that they become."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from functools import partial, wraps
 from inspect import signature
 from typing import Any, Literal, ParamSpec, TypedDict, cast
 
 import altair as alt
+import numpy as np
 
-from ..engine import active, direct, for_each_value, is_live
-from ..errors import UsageError, did_you_mean
+from ..engine import active, direct, for_each_value, is_live, start_value
+from ..errors import UsageError
 from ..figures.bridge import with_references
+from ..figures.columns import holds_dates
 from ..figures.diagrams import size_in_notebook
 from ..figures.spec import EQUAL, NO_AXES, add_style
+from .keywords import check_keywords, require_one_of
+from .series import numbers
 
 __all__ = ["free"]
 
@@ -52,9 +56,12 @@ def plotted(*structural: str) -> Callable[[Callable[_P, Any]], Callable[_P, Any]
     def decorate(function: Callable[_P, Any]) -> Callable[_P, Any]:
         parameters = signature(function).parameters.values()
         positional = [each.name for each in parameters if each.kind is each.POSITIONAL_OR_KEYWORD]
+        known = [*positional, *(each.name for each in parameters if each.kind is each.KEYWORD_ONLY)]
+        known += Axes.__annotations__
 
         @wraps(function)
         def plot(*args: Any, **options: Any) -> Any:
+            check_keywords(options, known)
             given = options | dict(zip(positional, args, strict=False))
             for name in (name for name in (*_STRUCTURAL, *structural) if is_live(given.get(name))):
                 return for_each_value(given[name], name, partial(with_value, args[len(positional) :], given, name))
@@ -83,6 +90,14 @@ def position(axis: Literal["x", "y"], field: str, axes: Axes, **defaults: Any) -
     return dict(with_references(encoding))
 
 
+def fitted(encoding: dict[str, Any], values: Any) -> dict[str, Any]:
+    """The encoding of an axis, for values that may be dates or names."""
+    kind = "M" if holds_dates(values) else start_value(numbers(values)).dtype.kind
+    if kind not in "MUO":
+        return encoding
+    return encoding | {"type": "temporal" if kind == "M" else "ordinal", "sort": None, "scale": alt.Undefined}
+
+
 def plane(axes: Axes, x: str = "x", y: str = "y", *, grid: bool = True, **defaults: Any) -> dict[str, Any]:
     """The encodings of two quantitative axes that need not include zero."""
     both = {"x": position("x", x, axes, zero=False, **defaults), "y": position("y", y, axes, zero=False, **defaults)}
@@ -105,17 +120,18 @@ def _domain(domain: Any) -> dict[str, Any]:
         return {}
     if isinstance(domain, str) and domain == "free":
         return free.to_dict()
-    if not isinstance(domain, tuple | list) or len(domain) != 2:
+    start = start_value(domain)
+    is_row = isinstance(start, tuple | list) or (isinstance(start, np.ndarray) and start.ndim == 1)
+    if not is_row or len(start) != 2:
         raise UsageError("an axis domain is not a pair", 'write (low, high), (low, None) or "free"')
-    low, high = domain
+    low, high = domain[0], domain[1]
     if low is not None and high is not None:
         return {"domain": [low, high]}
     return {key: end for key, end in (("domainMin", low), ("domainMax", high)) if end is not None}
 
 
 def finish(chart: Any, axes: Axes) -> Any:
-    """Give a chart its title and size, and refuse keywords that mean nothing."""
-    _require_known(axes, Axes.__annotations__)
+    """Give a chart its title, its size and its kind of axes."""
     for key in ("title", "width", "height"):
         if axes.get(key) is not None:
             chart[key] = with_references(axes.get(key))
@@ -135,13 +151,8 @@ def finish(chart: Any, axes: Axes) -> Any:
 
 def finish_picture(chart: Any, options: Picture, **size: int) -> Any:
     """The same for a plot that has a size of its own and no axes to set."""
-    _require_known(options, Picture.__annotations__)
+    check_keywords(options, Picture.__annotations__)
     return finish(chart, cast(Axes, size | options))
-
-
-def _require_known(options: Picture, known: Collection[str]) -> None:
-    for key in sorted(options.keys() - known):
-        raise UsageError(f"this plot has no option `{key}`", did_you_mean(key, known, f"use one of {', '.join(known)}"))
 
 
 def _units(chart: Any) -> Iterator[Any]:
@@ -150,16 +161,6 @@ def _units(chart: Any) -> Iterator[Any]:
             yield from _units(layer)
     elif isinstance(chart, alt.Chart):
         yield chart
-
-
-def require_fixed(**options: Any) -> None:
-    for name in (name for name, value in options.items() if is_live(value)):
-        raise UsageError(f"a plot's `{name}` cannot follow a control", "give it a fixed value")
-
-
-def require_one_of(name: str, given: Any, allowed: Sequence[Any]) -> None:
-    if not isinstance(given, str | bool) or given not in allowed:
-        raise UsageError(f"`{name}` cannot be {given!r}", f"use {' or '.join(map(repr, allowed))}")
 
 
 def channels(**encodings: Any) -> dict[str, Any]:

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..engine import call, is_live, start_value
 from ..figures.columns import stacked
-from .axes import Axes, channels, finish, plotted, position
+from .axes import Axes, channels, finish, fitted, plotted, position
 from .series import Colors, by_series, dashes_for, name_column, named, numbers, series_name
 
 __all__ = ["area", "band", "lines"]
@@ -80,11 +80,7 @@ def _ascending(x: Any, y: Any) -> tuple[Any, Any]:
 
 
 def _plane(x: Any, axes: Axes, y: str = "y") -> dict[str, Any]:
-    across = position("x", "x", axes, zero=False, nice=False)
-    kind = start_value(numbers(x)).dtype.kind
-    if kind in "MUO":
-        across |= {"type": "temporal" if kind == "M" else "ordinal", "sort": None, "scale": alt.Undefined}
-    return {"x": across, "y": position("y", y, axes)}
+    return {"x": fitted(position("x", "x", axes, zero=False, nice=False), x), "y": position("y", y, axes)}
 
 
 def _is_pair(value: Any) -> bool:

@@ -12,13 +12,15 @@ from ..figures.columns import stacked
 from ..figures.spec import CLIPPED, SHADED
 from ..words import word
 from . import geometry, isolines
-from .axes import Axes, channels, finish, plane, plotted, require_fixed, require_one_of
+from .axes import Axes, channels, finish, plane, plotted
+from .keywords import require_fixed, require_one_of
 from .series import paint, real_numbers
 from .shading import STROKES, color_limits, color_range, finite_range, shaded
 from .shapes import arrowheads, arrows, require_broadcast, unseen_frame
 
 __all__ = ["contour", "contourf", "quiver"]
 
+_MOST_LEVELS = 200
 _PIVOTS = {"tail": 0, "middle": 0.5, "mid": 0.5, "tip": 1}
 
 
@@ -59,6 +61,7 @@ def contour(
     data = stacked([{"x": path[0], "y": path[1], "level": call(np.take, shown, index), "index": index}], listed=[])
     look: dict[str, Any] = {"order": False, "opacity": with_references(opacity), "style": [SHADED, CLIPPED]}
     encoding = plane(axes, nice=False, grid=False) | {"detail": "index:N"}
+    colors = colors[0] if isinstance(colors, list | tuple) and len(colors) == 1 else colors
     if isinstance(start_value(colors), str) and not filled:
         look["color"] = paint(colors)
     else:
@@ -78,7 +81,8 @@ def contour(
 @direct
 def contourf(*arrays: Any, **options: Any) -> Any:
     """`contour`, filled."""
-    return contour(*arrays, filled=True, **options)
+    options["filled"] = True
+    return contour(*arrays, **options)
 
 
 def grid(usage: str, arrays: tuple[Any, ...]) -> tuple[Any, Any, Any]:
@@ -102,10 +106,14 @@ def grid(usage: str, arrays: tuple[Any, ...]) -> tuple[Any, Any, Any]:
 
 def _levels(z: Any, levels: Any) -> Any:
     start = np.asarray(start_value(real_numbers("levels", levels)))
-    if start.ndim == 0 and start.dtype.kind in "iu" and (is_plain_run() or 0 < start <= 200):
+    if start.ndim == 0 and start.dtype.kind in "iu" and (is_plain_run() or 0 < start <= _MOST_LEVELS):
         return call(isolines.round_levels, *finite_range(z), levels)
+    if start.size > _MOST_LEVELS + 1:
+        raise UsageError(
+            f"{start.size:,} levels are over the limit of {_MOST_LEVELS}", "give fewer, or use `plot.image`"
+        )
     if start.ndim != 1 or not start.size:
-        fix = "give a list of values, or how many to choose, from 1 to 200"
+        fix = f"give a list of values, or how many to choose, from 1 to {_MOST_LEVELS}"
         raise UsageError(f"`levels` cannot be {start.tolist()!r}", fix)
     return np.sort(real_numbers("levels", levels) * 1.0)
 
@@ -140,7 +148,7 @@ def quiver(
     if normalize:
         length = np.hypot(u / call(geometry.extent, x), v / call(geometry.extent, y))
         u, v = (each / np.where(length > 0, length, 1) for each in (u, v))
-    scale = call(geometry.arrow_scale, x, y, u, v) if scale is None else scale
+    scale = call(geometry.arrow_scale, x, y, u, v) if scale is None else real_numbers("scale", scale)
     u, v, behind = u / scale, v / scale, _PIVOTS[pivot]
     tails = {"x": x - behind * u, "y": y - behind * v} if behind else {"x": x, "y": y}
     ends = tails | {"x2": tails["x"] + u, "y2": tails["y"] + v}

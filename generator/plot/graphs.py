@@ -1,5 +1,7 @@
 """Nodes and the edges between them."""
 
+import textwrap
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any, Unpack
 
@@ -7,20 +9,23 @@ import altair as alt
 import numpy as np
 
 from ..controls import Format
-from ..engine import call, start_value
+from ..engine import call, is_live, start_value
 from ..errors import UsageError, did_you_mean
 from ..figures.columns import stacked
 from ..figures.labels import readable
 from ..figures.spec import SHADED
 from ..words import word
 from . import geometry
-from .axes import Axes, channels, finish, plane, plotted, require_fixed
+from .axes import Axes, channels, finish, plane, plotted
+from .keywords import brief, is_number, require_fixed
 from .series import Colors, colors_for, numbers, paint, real_numbers
 from .shapes import arrowheads, coordinates, haloed, texts, unseen_frame
 
 __all__ = ["graph"]
 
 _MOST_NODES = 300
+_LEADING = 14  # pixels
+_LINE = 10  # letters, at which a name is wrapped
 _LOOP_ROOM = 3.1  # from a node's centre to the far side of its loop's label, in radii
 
 
@@ -49,18 +54,34 @@ def graph(
         require_fixed(edges=edges)
         nodes, directed = nodes or list(edges), edges.is_directed() if directed is None else directed
         edges = list(edges.edges(data="weight", default=1))
+    if hasattr(start_value(edges), "columns") and nodes is None:
+        nodes = list(start_value(edges).columns)
     is_directed = directed is not False
     names, matrix = _weighted(edges, nodes)
-    x, y = _placed(positions, names)
-    radius = call(geometry.node_radius, x, y) if radius is None else radius
-    painted = colors_for([readable(str(name)) for name in names], _colors(colors, names))
+    # Nodes that go by their numbers can come and go with the rows of the matrix.
+    index = call(np.arange, call(len, matrix))
+    is_numbered = nodes is None and names == list(range(len(names)))
+    named = texts(index, "d") if is_numbered else np.array([readable(str(name)) for name in names])
+    wrapped = [textwrap.fill(readable(str(name)), _LINE, break_long_words=False) for name in names]
+    written = texts(labels, "") if labels is not None else named if is_numbered else np.array(wrapped)
+    heights = 1 if is_numbered or labels is not None else np.char.count(written, "\n") + 1
+    x, y = _placed(positions, names, index)
+    letters = 0 if labels is not None else max(len(line) for name in wrapped for line in name.split("\n"))
+    if radius is None:
+        radius = call(geometry.node_radius, x, y, letters)
+    elif not (is_number(start_value(radius)) and start_value(radius) > 0):
+        raise UsageError(f"`radius` cannot be {brief(start_value(radius))}", "give one number above zero")
+    for name, given in {"labels": labels, "values": values}.items():
+        if given is not None and np.shape(start_value(numbers(given))) != (len(names),):
+            raise UsageError(f"there are {len(names)} nodes, but not as many `{name}`", "give one for each")
+    painted = _colors(colors, names)
     framed: Any = {"aspect": "equal", "axes": False, **axes}
     if positions is None and not axes.keys() & {"width", "height"}:
-        framed["width"] = 380
+        framed["width"] = min(max(380, 260 + 20 * letters), 560)
     room = _LOOP_ROOM * radius
     frame = unseen_frame((np.min(x) - room, np.max(x) + room), (np.min(y) - room, np.max(y) + room), [], framed)
-    lines = _edges(matrix, x, y, radius, names, is_directed, weights, format, framed)
-    discs = _nodes(x, y, radius, names, labels, values, painted, framed)
+    lines = _edges(matrix, x, y, radius, named, is_directed, weights, format, framed)
+    discs = _nodes(x, y, radius, named, written, heights, values, painted, framed)
     return finish(alt.layer(frame, *lines, *discs), framed)
 
 
@@ -92,12 +113,14 @@ def _weighted(edges: Any, nodes: Sequence[Any] | None) -> tuple[list[Any], Any]:
 def _counted(names: list[Any]) -> list[Any]:
     if not 0 < len(names) <= _MOST_NODES:
         raise UsageError(f"a graph cannot have {len(names):,} nodes", f"draw from 1 to {_MOST_NODES}")
+    for name in (name for name, count in Counter(names).items() if count > 1):
+        raise UsageError(f"two nodes are named `{name}`", "name them apart, and give the same text in `labels`")
     return names
 
 
-def _placed(positions: Any, names: list[Any]) -> tuple[Any, Any]:
+def _placed(positions: Any, names: list[Any], index: Any) -> tuple[Any, Any]:
     if positions is None:  # clockwise, and level at the top
-        angles = np.pi / 2 + np.pi / len(names) * (1 - 2 * np.arange(len(names)))
+        angles = np.pi / 2 + np.pi / call(len, index) * (1 - 2 * index)
         return np.cos(angles), np.sin(angles)
     if isinstance(positions, Mapping):
         for name in (name for name in names if name not in positions):
@@ -109,8 +132,13 @@ def _placed(positions: Any, names: list[Any]) -> tuple[Any, Any]:
     return x * 1.0, y * 1.0
 
 
-def _colors(colors: Colors, names: list[Any]) -> Colors:
-    return {**dict.fromkeys(names, "blue"), **colors} if isinstance(colors, Mapping) else colors
+def _colors(colors: Colors, names: list[Any]) -> list[str]:
+    """The nodes take these in turn."""
+    if isinstance(colors, str | list | tuple) and colors:
+        require_fixed(colors=next(filter(is_live, colors), None))
+        return [paint(color) for color in ([colors] if isinstance(colors, str) else colors)]
+    colors = {**dict.fromkeys(names, "blue"), **colors} if isinstance(colors, Mapping) else colors
+    return colors_for([readable(str(name)) for name in names], colors)
 
 
 def _edges(
@@ -118,7 +146,7 @@ def _edges(
     x: Any,
     y: Any,
     radius: Any,
-    names: list[Any],
+    named: Any,
     is_directed: bool,
     has_labels: bool,
     format: Format | None,
@@ -130,9 +158,8 @@ def _edges(
     is_weighted = np.any(weight != 1)
     heaviest = np.max(np.concatenate([np.abs(weight), np.array([1e-300])]))
     width = np.where(is_weighted, 1 + 3.5 * np.abs(weight) / heaviest, 1.5)
-    named = np.array([readable(str(name)) for name in names])
     facts = {"from": call(np.take, named, start), "to": call(np.take, named, end), "weight": weight}
-    path = {"x": curves[0], "y": curves[1], "edge": (start * len(names) + end)[:, None], "width": width[:, None]}
+    path = {"x": curves[0], "y": curves[1], "edge": (start * call(len, named) + end)[:, None], "width": width[:, None]}
     color = paint("muted")
     lines = alt.Chart(stacked([path], listed=[facts])).mark_line(order=False, tooltip=False, color=color)
     thickness = alt.Size("width:Q", scale=None)
@@ -155,31 +182,29 @@ def _nodes(
     x: Any,
     y: Any,
     radius: Any,
-    names: list[Any],
-    labels: Any,
+    named: Any,
+    written: Any,
+    lines: Any,
     values: Any,
     painted: list[str],
     axes: Axes,
 ) -> list[Any]:
-    named = np.array([readable(str(name)) for name in names])
     facts = {"node": named} | ({} if values is None else {"value": real_numbers("values", values)})
-    written = named if labels is None else texts(labels, "")
-    for name, given in {"labels": labels, "values": values}.items():
-        if given is not None and np.shape(start_value(numbers(given))) != (len(names),):
-            raise UsageError(f"there are {len(names)} nodes, but not as many `{name}`", "give one for each")
-    shade = np.full(len(names), 0.16) if values is None else 0.04 + 0.56 * np.clip(facts["value"], 0, 1)
-    corners = call(geometry.circles, x, y, radius, 32)
-    rims = {"x": corners[0], "y": corners[1], "node": np.arange(len(names))[:, None], "shade": shade[:, None]}
-    scale = {"domain": list(range(len(names))), "range": [color.lower() for color in painted]}
-    color = {"field": "node", "type": "ordinal", "scale": scale, "legend": None}
+    shade = 0.16 if values is None else 0.04 + 0.56 * np.clip(facts["value"], 0, 1)[:, None]
+    corners, node = call(geometry.circles, x, y, radius, 32), call(np.arange, call(len, named))[:, None]
+    rims = {"x": corners[0], "y": corners[1], "node": node, "hue": node % len(painted), "shade": shade}
+    scale = {"domain": list(range(len(painted))), "range": [color.lower() for color in painted]}
+    color = {"field": "hue", "type": "ordinal", "scale": scale, "legend": None}
     base = alt.Chart(stacked([rims], listed=[]))
     backs = base.mark_line(order=False, tooltip=False, strokeWidth=0, fill=paint("paper"))  # hide edges that pass by
     discs = base.mark_line(order=False, tooltip=False, strokeWidth=1.75, style=SHADED, description=word("graph"))
     opacity = alt.FillOpacity("shade:Q", scale=None)
-    centres = alt.Chart(stacked([{"x": x, "y": y, "text": written} | facts], listed=[facts]))
+    centres = alt.Chart(stacked([{"x": x, "y": y, "text": written, "lines": lines} | facts], listed=[facts]))
     tooltip = ["node:N", *["value:Q"] * (values is not None)]
+    raised = alt.ExprRef(f"{-_LEADING / 2} * (datum.lines - 1)")
+    look: dict[str, Any] = {"fontWeight": 600, "lineBreak": "\n", "lineHeight": _LEADING, "dy": raised}
     return [
         backs.encode(**channels(**plane(axes), detail="node:O")),
-        discs.encode(**channels(**plane(axes), fill=color, stroke=color, fillOpacity=opacity)),
-        centres.mark_text(fontWeight=600).encode(**channels(**plane(axes), text="text:N", tooltip=tooltip)),
+        discs.encode(**channels(**plane(axes), detail="node:O", fill=color, stroke=color, fillOpacity=opacity)),
+        centres.mark_text(**look).encode(**channels(**plane(axes), text="text:N", tooltip=tooltip)),
     ]

@@ -15,7 +15,8 @@ from ..figures.rasters import BLANK_PICTURE, SHADES, Raster, palette_of, png_uri
 from ..figures.spec import CLIPPED, SHADED
 from ..palette import LIGHT
 from ..words import word
-from .axes import Axes, channels, finish, plotted, position, require_fixed, require_one_of, without_grid
+from .axes import Axes, channels, finish, plotted, position, without_grid
+from .keywords import require_fixed, require_one_of
 from .series import Colors, colors_for, numbers, real_numbers
 from .shading import color_limits, color_range, constant_color, shaded
 
@@ -81,6 +82,8 @@ def _rgb(z: Any, vmin: Any, vmax: Any) -> Raster:
 def _names(z: Any, categories: Any, colors: Colors) -> dict[Any, str]:
     """By the value that each stands for."""
     start = np.asarray(start_value(z))
+    if isinstance(categories, str) or not (categories is None or np.iterable(categories)):
+        raise UsageError(f"`categories` cannot be {categories!r}", "give a list of names, or a dict of names by value")
     if isinstance(categories, Mapping):
         return {value: str(name) for value, name in categories.items()}
     if start.dtype.kind != "U":
@@ -121,7 +124,8 @@ def _edges(z: Any, extent: Sequence[Any] | None, origin: str) -> dict[str, Any]:
         rows, columns = call(len, z), call(len, z[0])
         return {"x": -0.5, "x2": columns - 0.5, "y": -0.5, "y2": rows - 0.5}
     start = np.asarray(start_value(numbers(extent)))
-    if start.shape != (4,) or start.dtype.kind not in "iuf" or start[0] == start[1] or start[2] == start[3]:
+    is_four = start.shape == (4,) and start.dtype.kind in "iuf" and np.isfinite(start).all()
+    if not is_four or start[0] == start[1] or start[2] == start[3]:
         raise UsageError("`extent` is not the four edges of a rectangle", "give (left, right, bottom, top)")
     left, right, bottom, top = (extent[index] for index in range(4))
     first, last = (top, bottom) if origin == "upper" else (bottom, top)

@@ -7,7 +7,7 @@ import altair as alt
 from ..errors import UsageError
 from ..figures.columns import stacked
 from ..palette import SHAPES
-from .axes import Axes, channels, finish, plotted, position
+from .axes import Axes, channels, finish, fitted, plane, plotted, position
 from .series import Colors, by_series, colors_for, name_column, named, paint, series_name
 from .shapes import haloed
 
@@ -31,9 +31,9 @@ def scatter(
     `connect` joins the points in order, as the steps of a walk.
     """
     groups = named(x if y is None else (x, y), label)
-    data = stacked([{**name_column(name), "x": pair[0], "y": pair[1]} for name, pair in groups.items()])
-    plane: dict[str, Any] = {axis: position(axis, axis, axes, zero=False) for axis in ("x", "y")}
-    base = alt.Chart(data).encode(**channels(**plane))
+    parts = [{**name_column(name), "x": pair[0], "y": pair[1]} for name, pair in groups.items()]
+    places = {axis: fitted(encoding, parts[0][axis]) for axis, encoding in plane(axes).items()}
+    base = alt.Chart(stacked(parts)).encode(**channels(**places))
     chart: Any = base.mark_point(filled=True, size=size, opacity=opacity)
     chart = chart.encode(**channels(**by_series(list(groups), colors, shape=SHAPES)))
     if connect:
@@ -49,7 +49,9 @@ def marker(x: Any = None, y: Any = None, *, label: Any = None, colors: str = "in
     if not place:
         raise UsageError("a marker has no place", "give `x`, `y` or both")
     data = stacked([place if label is None else {**place, "label": label}], listed=[])
-    encoding: dict[str, Any] = {axis: position(axis, axis, axes) for axis in ("x", "y") if axis in place}
+    encoding: dict[str, Any] = {
+        axis: fitted(position(axis, axis, axes), place[axis]) for axis in ("x", "y") if axis in place
+    }
     base, color = alt.Chart(data).encode(**channels(**encoding)), paint(colors)
     if len(place) == 2:
         chart: Any = base.mark_point(filled=True, size=90, opacity=1, color=color, stroke=paint("paper"))
@@ -70,6 +72,6 @@ def interval(
     """Shade the stretch of an axis from `low` to `high`, across the whole plot."""
     label = series_name(label)
     data = stacked([{**name_column(label), "low": low, "high": high}], listed=[])
-    encoding: dict[str, Any] = {axis: position(axis, "low", axes), f"{axis}2": "high"}
+    encoding: dict[str, Any] = {axis: fitted(position(axis, "low", axes), low), f"{axis}2": "high"}
     color = by_series([label], colors_for([label], colors or "grey"))
     return finish(alt.Chart(data).mark_rect(opacity=0.18, tooltip=False).encode(**channels(**encoding, **color)), axes)

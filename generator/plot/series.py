@@ -14,6 +14,7 @@ from ..figures.bridge import reference, referent, with_references
 from ..figures.labels import readable
 from ..palette import DASHES, LIGHT, PALETTE, SPARE, USUAL_COLORS
 from ..words import word
+from .keywords import brief
 
 Colors = str | Sequence[str] | Mapping[str, str] | None
 
@@ -24,10 +25,10 @@ _USUAL_DASHES = {"posterior": DASHES[0], "likelihood": DASHES[1], "prior": DASHE
 
 def paint(color: Any) -> Any:
     """A palette name as its colour; any other CSS colour as it is."""
-    if is_live(color):
+    if is_live(color) and isinstance(start_value(color), str):
         return with_references(call(paint, color))
     if not isinstance(color, str) or (color.startswith("#") and not _HEX.fullmatch(color)):
-        raise UsageError(f"{color!r} is not a colour", 'give a name such as "blue", or "#1565c0"')
+        raise UsageError(f"{brief(start_value(color))} is not a colour", 'give a name such as "blue", or "#1565c0"')
     if color.isalpha() and color not in LIGHT and color.lower() not in _CSS_COLORS:
         raise UsageError(
             f"there is no colour `{color}`", did_you_mean(color, LIGHT, f"use one of {', '.join(PALETTE)}")

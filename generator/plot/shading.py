@@ -10,7 +10,7 @@ from ..engine import call, finite_extent, is_live, is_plain_run, start_value
 from ..errors import UsageError, did_you_mean
 from ..figures.bridge import with_references
 from ..palette import PALETTE
-from .axes import require_fixed
+from .keywords import require_fixed
 from .series import paint, real_numbers
 
 STROKES = ["blue", "purple", "red", "orange"]  # for lines, which must show at both ends, on a light page or a dark one

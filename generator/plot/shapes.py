@@ -13,7 +13,8 @@ from ..figures.bridge import with_references
 from ..figures.columns import stacked
 from ..figures.spec import CLIPPED, IN_PIXELS
 from . import geometry
-from .axes import Axes, channels, finish, plane, plotted, require_fixed, require_one_of
+from .axes import Axes, channels, finish, fitted, plane, plotted
+from .keywords import require_fixed, require_one_of
 from .series import Colors, by_series, name_column, numbers, paint, real_numbers, series_name
 
 __all__ = ["arrow", "circle", "polygon", "text"]
@@ -54,6 +55,12 @@ def arrows(data: Any, color: Mapping[str, Any], width: Any, head: dict[str, Any]
     )
 
 
+def _one_color(label: str, colors: Colors) -> dict[str, Any]:
+    if isinstance(colors, list | tuple) and len(colors) > 1:
+        raise UsageError("the shapes of one call have one colour", "make a plot for each colour, and join them with +")
+    return by_series([label], colors)
+
+
 @plotted()
 def arrow(
     x: Any,
@@ -73,7 +80,7 @@ def arrow(
     require_broadcast(x=x, y=y, dx=dx, dy=dy)
     data = stacked([{**name_column(label), "x": x, "y": y, "x2": x + dx, "y2": y + dy}])
     head = arrowheads(7 + 3 * thickness, thickness)
-    return finish(arrows(data, by_series([label], colors), thickness, head, axes), axes)
+    return finish(arrows(data, _one_color(label, colors), thickness, head, axes), axes)
 
 
 @plotted()
@@ -91,10 +98,23 @@ def polygon(
 
     `opacity` is that of the inside, and `thickness` that of the outline in pixels.
     """
-    x, y = coordinates("a polygon's corners", x) if y is None else (real_numbers("x", x), real_numbers("y", y))
+    if y is None:
+        x, y = coordinates("a polygon's corners", _padded(x))
+    x, y = real_numbers("x", x), real_numbers("y", y)
     if not require_broadcast(x=x, y=y):
         raise UsageError("a polygon has only one corner", "give an n by 2 array of them, or arrays `x` and `y`")
     return _outlined(x, y, {"x": x, "y": y}, label, colors, opacity, thickness, axes)
+
+
+def _padded(polygons: Any) -> Any:
+    """Polygons with fewer corners than the others repeat their last."""
+    if not isinstance(polygons, list | tuple) or not all(np.iterable(start_value(each)) for each in polygons):
+        return polygons
+    arrays = [numbers(each) for each in polygons]
+    shapes = {np.shape(start_value(each)) for each in arrays}
+    if len(shapes) < 2 or any(shape[1:] != (2,) for shape in shapes):
+        return polygons
+    return [each[np.minimum(np.arange(max(shapes)[0]), call(len, each) - 1)] for each in arrays]
 
 
 @plotted()
@@ -123,7 +143,7 @@ def _outlined(
 ) -> Any:
     path, label = call(geometry.outlines, x, y), series_name(label)
     data = stacked([{**name_column(label), "x": path[0], "y": path[1]}], listed=[name_column(label) | listed])
-    base = alt.Chart(data).encode(**channels(**plane(axes), **by_series([label], colors)))
+    base = alt.Chart(data).encode(**channels(**plane(axes), **_one_color(label, colors)))
     look: dict[str, Any] = {"order": False, "tooltip": False}
     inside = base.mark_line(filled=True, fillOpacity=with_references(opacity), strokeWidth=0, **look)
     return finish(inside + base.mark_line(strokeWidth=with_references(thickness), strokeCap="round", **look), axes)
@@ -144,14 +164,24 @@ def text(
     rotation: Any = 0,
     **axes: Unpack[Axes],
 ) -> Any:
-    """The text or number `s` at `x`, `y`, or one for each element. `offset` moves it right and up, in pixels."""
+    """The text or number `s` at `x`, `y`, or one for each element. `offset` moves it right and up, in pixels.
+
+    A place can be a date or the name of a category.
+    """
     require_one_of("ha", ha, ("left", "center", "right"))
     require_one_of("va", va, ("top", "center", "bottom"))
-    x, y, s = real_numbers("x", x), real_numbers("y", y), texts(s, format)
-    require_broadcast(x=x, y=y, s=s)
+    if np.shape(start_value(offset := real_numbers("offset", offset))) != (2,):
+        raise UsageError(f"`offset` cannot be {start_value(offset).tolist()}", "give (right, up), in pixels")
+    columns = {"x": x, "y": y, "text": texts(s, format)}
+    require_broadcast(x=numbers(x), y=numbers(y), s=columns["text"])
     look = {"align": ha, "baseline": "middle" if va == "center" else va, "fontSize": size, "angle": -rotation % 360}
-    base = alt.Chart(stacked([{"x": x, "y": y, "text": s}])).encode(**channels(**plane(axes), text="text:N"))
-    layers = haloed(base, paint(colors), **with_references(look | {"dx": offset[0], "dy": -offset[1]}))
+    places = {axis: fitted(encoding, columns[axis]) for axis, encoding in plane(axes).items()}
+    base = alt.Chart(stacked([columns])).encode(**channels(**places, text="text:N"))
+    layers = haloed(
+        base,
+        paint(colors),
+        **with_references(look | {"dx": 1.0 * offset[0], "dy": -1.0 * offset[1], "lineBreak": "\n"}),
+    )
     return finish(alt.layer(*layers), axes)
 
 

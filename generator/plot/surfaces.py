@@ -4,6 +4,7 @@ Vega does the projection, from two params. So an exported spec needs no rows for
 """
 
 from collections.abc import Mapping
+from inspect import signature
 from typing import Any, Unpack
 
 import altair as alt
@@ -17,9 +18,10 @@ from ..figures.columns import stacked
 from ..figures.rasters import sampled
 from ..words import word
 from . import geometry
-from .axes import Picture, channels, finish_picture, require_fixed
+from .axes import Picture, channels, finish_picture
 from .diagrams import bare
 from .fields import grid
+from .keywords import check_keywords, require_fixed
 from .series import paint, real_numbers
 from .shading import color_range, constant_color, finite_range
 from .shapes import haloed, require_broadcast, texts
@@ -53,18 +55,20 @@ def surface(
     """`surface([x, y,] z)`: the heights `z[row, column]`, as matplotlib's `plot_surface` draws them.
 
     Two new sliders turn it, from the angles `azim` and `elev` in degrees. The grid is thinned to `cells` along each
-    side. `path` is the `(x, y, z)` of a line to draw in front.
+    side. `path` is the `(x, y, z)` of a line to draw in front. A leading axis of `z` makes several surfaces.
     """
     require_fixed(cells=cells, azim=azim, elev=elev, width=width, axes=options.get("axes"))
-    if not isinstance(cells, int) or not 1 <= cells <= _MOST_CELLS:
+    known = [*list(signature(surface).parameters)[1:-1], *Picture.__annotations__]
+    check_keywords({"azim": azim, "elev": elev, "width": width, **options}, known)
+    if not isinstance(cells, int | np.integer) or not 1 <= cells <= _MOST_CELLS:
         raise UsageError(f"a surface cannot have {cells!r} cells along a side", f"give from 1 to {_MOST_CELLS}")
     if z_domain is not None and np.shape(start_value(real_numbers("z_domain", z_domain))) != (2,):
         raise UsageError("`z_domain` is not a pair", "write (low, high)")
-    thinned = call(geometry.thinned, *grid("surface([x, y,] z)", arrays), cells)
+    thinned = call(geometry.thinned, *_grids(arrays), int(cells))
     points = {"x": thinned[0], "y": thinned[1], "z": thinned[2]}
     limits = {axis: finite_range(values) for axis, values in points.items()}
     limits |= {} if z_domain is None else {"z": z_domain}
-    view = _View(_angle("turn", azim, 180), _angle("tilt", elev, 90))
+    view = _View(_angle("turn", (azim + 180) % 360 - 180 if abs(azim) > 180 else azim, 180), _angle("tilt", elev, 90))
     layers = [_faces(view, points, limits, cmap), *_path(view, path, limits)]
     if options.get("axes", True):
         layers = [_floor(view), *layers, *_labels(view, limits, {"x": x_title, "y": y_title, "z": z_title})]
@@ -72,9 +76,15 @@ def surface(
     return finish_picture(alt.layer(*layers), options | {"aspect": "equal", "axes": False}, width=width, height=height)
 
 
+def _grids(arrays: tuple[Any, ...]) -> tuple[Any, Any, Any]:
+    """A leading axis of `z` makes several surfaces over one grid."""
+    usage = "surface([x, y,] z)"
+    if not arrays or np.ndim(start_value(z := real_numbers("z", arrays[-1]))) != 3:
+        return grid(usage, arrays)
+    return *grid(usage, (*arrays[:-1], z[0]))[:2], z * 1.0
+
+
 def _angle(name: str, start: Any, most: int) -> Any:
-    if not isinstance(start, int | float) or abs(start) > most:
-        raise UsageError(f"a surface cannot {name} by {start!r}", f"give degrees from {-most} to {most}")
     return slider(-most, most, value=round(start), label=word(name), format="d")
 
 
@@ -163,15 +173,19 @@ def _floor(view: _View) -> Any:
 
 
 def _labels(view: _View, limits: Limits, titles: Mapping[str, Any]) -> Any:
-    """The two ends of each axis, and its title between them."""
-    outside = {"x": {"near_y": 1.17}, "y": {"near_x": 1.17}, "z": {"side": 1.22}}
-    parts = [
-        outside[axis] | {axis: place * _BOX[axis] * (0.92 if axis != "z" else 1), "text": text}
-        for axis, ends in limits.items()
-        for place, text in (
-            (-1, texts(ends[0], ".3g")),
-            (0, "" if titles[axis] is None else titles[axis]),
-            (1, texts(ends[1], ".3g")),
-        )
-    ]
-    return haloed(view.project_guides(parts).encode(text="text:N"), paint("muted"))
+    """The two ends of each axis, and its title between them. The floor's lie below it, and the height's to its left."""
+    outside: dict[str, dict[str, Any]] = {"x": {"near_y": 1.15}, "y": {"near_x": 1.15}, "z": {"side": 1}}
+
+    def layers(axes: str, **look: Any) -> Any:
+        parts = [
+            outside[axis] | {axis: place * _BOX[axis] * (0.92 if axis != "z" else 1), "text": text}
+            for axis in axes
+            for place, text in (
+                (-1, texts(limits[axis][0], ".3g")),
+                (0, "" if titles[axis] is None else titles[axis]),
+                (1, texts(limits[axis][1], ".3g")),
+            )
+        ]
+        return haloed(view.project_guides(parts).encode(text="text:N"), paint("muted"), **look)
+
+    return [*layers("xy", dy=7), *layers("z", align="right", dx=-5, dy=-4)]

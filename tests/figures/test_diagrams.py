@@ -10,7 +10,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from support.figures import Seen, beside_vega, move
+from explorable.errors import BuildError
+from support.figures import Seen, beside_vega, figure_in, move, run
 
 CHAPTERS = {
     "images": [
@@ -42,6 +43,24 @@ CHAPTERS = {
         plot.lines(powers, curves, y_log=in_logs) + plot.marker(x=2)
         """,
         "plot.lines(x, a * x, label=f'slope {a}', height=80) & plot.bars([1, 2], {f'tall {a}': a, 'short': 0.1})",
+    ],
+    "layers": [
+        """
+        import pandas as pd
+        k = slider(1, 3, value=1)
+        frame = pd.DataFrame({"day": pd.date_range("2024-03-01", periods=3), "kind": list("abc"), "size": [1, 2, 4]})
+        line = alt.Chart(frame).mark_line().encode(x="day", y="size")
+        line + plot.text(frame.day[1], k, "here") + plot.marker(frame.day[1], k)
+        """,
+        "alt.Chart(frame).mark_bar().encode(x='kind', y='size') + plot.text('b', k, 'two\\nlines')",
+        """
+        places = points([(0, 0), (2, 0)], x=(0, 4), y=(0, 2), min_length=1, max_length=6)
+        gaps = np.hypot(*(places[:, None] - places).T)
+        figure(plot.graph((gaps > 0) & (gaps < 2.05), places, directed=False), drag=places)
+        """,
+        "plot.graph(k * pd.DataFrame([[0, 1], [2, 0]], columns=['home', 'far from home']))",
+        "plot.surface([np.eye(3), k + np.eye(3)], azim=270)",
+        "plot.polygon([[(0, 0), (1, k), (2, 0)], [(3, 0), (3, 1), (4, 2), (5, 0)]], y_domain=np.array([0, 4]))",
     ],
 }
 Z = np.arange(12.0).reshape(3, 4)
@@ -249,3 +268,67 @@ def test_panels_with_live_names_keep_their_own_legends(shapes):
 @pytest.mark.parametrize("name", CHAPTERS)
 def test_the_page_draws_them_as_vega_does(site, open_page, name):
     assert [fault for figure in beside_vega(open_page(site / f"{name}.html"), 2) for fault in figure["faults"]] == []
+
+
+def test_marks_stand_on_the_dates_and_categories_of_an_altair_chart_which_keeps_its_titles(site, open_page):
+    page = open_page(site / "layers.html")
+    move(page, k=2)
+    dates = Seen(page, 1)
+    on_the_line = dates.paths()[0][1]
+    np.testing.assert_allclose(dates.places("symbol")[0], on_the_line, atol=0.5)
+    assert dates.places("text")[0][0] == pytest.approx(on_the_line[0], abs=0.5)
+    assert dates.texts(".role-axis-title text") == ["day", "size"]
+    kinds = Seen(page, 2)
+    left, _, width, _ = kinds.boxes()[1]
+    assert kinds.places("text")[0][0] == pytest.approx(left + width / 2, abs=1)
+    assert kinds.texts(".role-mark tspan")[:2] == ["two", "lines"]
+
+
+def test_a_graph_has_a_node_for_each_point_and_takes_names_from_a_frame(site, open_page):
+    page = open_page(site / "layers.html")
+    seen = Seen(page, 3)
+    move(page, places=[[0, 0], [2, 0], [4, 0], [4, 2]])
+    assert [text for text in seen.texts(".role-mark text") if text] == ["0", "1", "2", "3"]
+    assert sum(len(path) == 17 for path in seen.paths()) == 3
+    named = Seen(page, 4)
+    assert "home" in named.texts(".role-mark text")
+    assert named.texts(".role-mark tspan") == ["far from", "home"]
+
+
+def test_one_call_draws_several_surfaces_or_polygons_of_any_number_of_corners(site, open_page):
+    page = open_page(site / "layers.html")
+    move(page, k=3)
+    assert page.evaluate("explorable.get('turn')") == -90
+    assert sum(len(path) == 4 for path in Seen(page, 5).paths()) >= 2 * 4
+    seen = Seen(page, 6)
+    seen.assert_draws(seen.paths()[0], [0, 1, 2, 2, 0, 3, 3, 4, 5, 3], [0, 3, 0, 0, 0, 0, 1, 2, 0, 0])
+
+
+def test_a_field_may_have_no_arrows(tmp_path):
+    code = "p = points([(0, 1)], min_length=0, max_length=3)\nplot.quiver(*p.T, *p.T, normalize=True)"
+    assert figure_in(run(tmp_path, code)).controls == ("p",)
+
+
+@pytest.mark.parametrize(
+    ("code", "message"),
+    [
+        ("plot.arrow(0, 0, k, 1, thickness='thick')", "`thickness` cannot be 'thick'; give a number of pixels"),
+        ("plot.arrow(0, 0, k, 1, color='red')", "no option `color`; did you mean `colors`?"),
+        ("plot.arrow(0, 0, [k, 1], 1, colors=['red', 'blue'])", "the shapes of one call have one colour"),
+        ("plot.circle((0, 0), k, alpha=0.5)", "no option `alpha`; did you mean `opacity`?"),
+        ("plot.circle((0, 0), opacity=k)", "`opacity` cannot be 2; give a number from 0 to 1"),
+        ("plot.circle((0, 0), k, width=-3)", "`width` cannot be -3"),
+        ("plot.circle((0, 0), k, x_domain=('a', 'b'))", "give `x_domain` two numbers"),
+        ("plot.text(0, k, 'a', offset=3)", "`offset` cannot be 3; give (right, up)"),
+        ("plot.image(z, extent=(0, np.inf, 0, 1))", "`extent` is not the four edges"),
+        ("plot.image(z > 0, categories='ab')", "`categories` cannot be 'ab'"),
+        ("plot.contour(z, np.linspace(0, 1, 5000))", "5,000 levels are over the limit"),
+        ("plot.quiver(z, z, colors=z)", "an array is not a colour"),
+        ("plot.graph(z, nodes=['a', 'b', 'a'])", "two nodes are named `a`"),
+        ("plot.graph(z, radius=-1)", "`radius` cannot be -1"),
+        ("plot.surface(z) + plot.surface(-z)", "draw them in one call"),
+    ],
+)
+def test_a_bad_argument_is_named_as_the_author_wrote_it(tmp_path, code, message):
+    with pytest.raises(BuildError, match=rf"^content/a\.md:3: .*{re.escape(message)}"):
+        run(tmp_path, f"k = slider(1, 3, value=2)\nz = k * np.eye(3)\n{code}")

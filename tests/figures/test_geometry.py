@@ -90,6 +90,17 @@ def test_the_longest_arrow_of_a_field_just_fits_its_cell():
     assert 3 / geometry.arrow_scale(x[0], y[:, :1], 0 * x, 3 + 0 * x) == pytest.approx(0.09)
 
 
+@pytest.mark.parametrize("sag", [0, 0.1, -0.1])
+def test_an_edge_goes_round_a_node_in_its_way_and_a_loop_avoids_the_edges(sag):
+    x, y, radius = np.array([0.0, 1, 3]), np.array([0, sag, 0]), 0.3
+    start, end, _, is_paired = geometry.edge_list(np.array([[0, 1, 1], [0, 1, 1], [1, 0, 0]]), True)
+    curves = np.vectorize(complex)(*geometry.edge_curves(x, y, radius, start, end, is_paired, True)[:2])
+    edges = dict(zip(zip(start.tolist(), end.tolist(), strict=True), curves, strict=True))
+    assert min(abs(edges[pair] - (1 + 1j * sag)).min() for pair in [(0, 2), (2, 0)]) > radius
+    assert abs(edges[0, 2][8] - edges[2, 0][8]) > radius / 2
+    assert min(abs(edges[1, 1][:, None] - edges[pair]).min() for pair in [(0, 1), (1, 2)]) > radius / 2
+
+
 def pixels_of(address):
     return np.array(Image.open(io.BytesIO(base64.b64decode(address.partition(",")[2]))).convert("RGBA"), int)
 

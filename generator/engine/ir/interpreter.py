@@ -156,7 +156,7 @@ class Interpreter:
     def _check_size(self, node: Node, state: State, size: float) -> None:
         if size > (limit := self.graph.limits.array_size):
             where = describe_state(state, node.controls)
-            what = f"this array has {size:,.0f} elements at {where}, over the limit of {limit:,}"
+            what = f"this array has {size:,.0f} elements{where and f' at {where}'}, over the limit of {limit:,}"
             raise Refusal(what, "make it smaller, or raise `array_size` under [limits] in site.toml", site=node.site)
 
     @property
