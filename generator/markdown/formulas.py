@@ -18,6 +18,7 @@ from .tokens import OPEN, PLACEHOLDER, Formula
 
 _VALUE = re.compile(rf"(<msup>|<msubsup>)?<mtext>{PLACEHOLDER.pattern}</mtext>|{PLACEHOLDER.pattern}")
 _SCIENTIFIC = re.compile(r"(?<![\w.])([0-9.]+)e(?:\+|(-))0*([0-9]+)\b", re.IGNORECASE | re.ASCII)
+_MINUS = re.compile(r"(?<![^\s(\[])-(?=[0-9]|inf)")
 _LINK = re.compile("\ufdd3([0-9]+)\ufdd3")
 _TAG = re.compile(r"<[^<>]*>")
 _RELATION = re.compile(r"<mo>(?:[=≈≠≤≥∝∼≡⟹⇒]|&lt;|&gt;)</mo>")
@@ -102,7 +103,7 @@ def _live_attributes(value: Value) -> str:
 
 
 def _value(found: re.Match[str], values: Sequence[Value]) -> str:
-    """A value in a formula, where 3.657e-05 is written 3.657 × 10⁻⁵. js/maths.js does the same as it changes."""
+    """A value in a formula, where -3.657e-05 is written −3.657 × 10⁻⁵. js/maths.js does the same as it changes."""
     if found[3]:  # within the words of a \text
         value = values[int(found[3])]
         return value_html(value) if value.rows is None else OPEN  # which is reported
@@ -110,19 +111,20 @@ def _value(found: re.Match[str], values: Sequence[Value]) -> str:
     if value.rows is not None:
         before, after = found.string[: found.start()], found.string[found.end() :]
         return power + _matrix(value, is_bracketed=bool(_OPENED.search(before) and _CLOSED.match(after)))
-    text = _with_powers(value.text)
+    text = _typeset(value.text)
     text = f"({text})" if power and text != value.text else text
     attributes = "" if value.slot is None else _live_attributes(value) + (' data-base=""' if power else "")
     return f"{power}<mn{attributes}>{escape(text)}</mn>"
 
 
-def _with_powers(text: str) -> str:
+def _typeset(text: str) -> str:
+    text = _MINUS.sub("−", text)
     return _SCIENTIFIC.sub(lambda n: f"{n[1]}\u2009×\u200910" + f"{n[2] or ''}{n[3]}".translate(RAISED), text)
 
 
 def _matrix(value: Value, is_bracketed: bool) -> str:
     def cell(text: str) -> str:
-        return f"<mtd><mn>{escape(re.sub('^-', '−', _with_powers(text)))}</mn></mtd>"
+        return f"<mtd><mn>{escape(_typeset(text))}</mn></mtd>"
 
     rows = "".join(f"<mtr>{''.join(map(cell, row))}</mtr>" for row in value.rows or ())
     attributes = ' class="array"' if value.slot is None else f' class="live" data-matrix="{value.slot}"'

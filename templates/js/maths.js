@@ -3,6 +3,7 @@
 import { setText } from "./dom.js";
 
 const SCIENTIFIC = /(?<![\w.])([\d.]+)e([-+])0*(\d+)\b/gi;
+const MINUS = /(?<![^\s([])-(?=\d|inf)/g;
 // In pixels: beside an equation's number, around a formula, and the smallest type that can be read.
 const [GAP, SLACK, SMALLEST] = [16, 12, 8];
 
@@ -13,16 +14,16 @@ let frame = 0;
 document.fonts.addEventListener("loadingdone", fitSoon);
 
 /**
- * Show 3.657e-05 as 3.657 × 10⁻⁵.
+ * Show -3.657e-05 as −3.657 × 10⁻⁵.
  * @param {Element} element
  * @param {string} text
  */
 export function showInMaths(element, text) {
-  const typeset = text.replace(SCIENTIFIC, (_, mantissa, sign, /** @type {string} */ power) => {
+  const typeset = text.replace(MINUS, "−").replace(SCIENTIFIC, (_, mantissa, sign, /** @type {string} */ power) => {
     const raised = power.replace(/\d/g, (digit) => "⁰¹²³⁴⁵⁶⁷⁸⁹"[Number(digit)]);
     return `${mantissa}\u2009×\u200910${sign === "-" ? "⁻" : ""}${raised}`;
   });
-  // Under a power of its own, 10⁻⁵ squared would read as 10⁻⁵².
+  // Under a power of its own, 10⁻⁵ squared would read as 10⁻⁵², and −2 squared as −4.
   const bracketed = typeset !== text && element.hasAttribute("data-base");
   const shown = bracketed ? `(${typeset})` : typeset;
   const formula = /** @type {MathMLElement} */ (element.closest("math"));

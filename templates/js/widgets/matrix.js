@@ -26,7 +26,7 @@ export function liveMatrix(page, table) {
     const rows = read();
     children(table, "mtr", rows.length).forEach((row, down) =>
       children(row, "mtd", rows[down].length).forEach((cell, across) =>
-        page.showInMaths(children(cell, "mn", 1)[0], rows[down][across].replace(/^-/, "−")),
+        page.showInMaths(children(cell, "mn", 1)[0], rows[down][across]),
       ),
     );
   });
