@@ -23,12 +23,13 @@
   }
 
   function work(element) {
-    const part = element.querySelector(
-      "[type=range], [type=checkbox], [type=radio]:not(:checked), select, button, .pad",
-    );
+    const part =
+      element.querySelector(".cells input:not([readonly])") ??
+      element.querySelector("[type=range], [type=checkbox], [type=radio]:not(:checked), select, button, .pad");
     const target = part ?? element;
     target.focus({ preventScroll: true });
-    target.dispatchEvent(new KeyboardEvent("keydown", { key: "ArrowUp", bubbles: true }));
+    const key = target.ariaValueMax && target.ariaValueNow === target.ariaValueMax ? "ArrowDown" : "ArrowUp";
+    target.dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true }));
     if (target.type === "range") target.value = Number(target.value) ? target.value - 1 : 1;
     if (target.matches("select")) target.selectedIndex = Number(!target.selectedIndex);
     if (target.matches("[type=range], select")) {
@@ -61,8 +62,12 @@
         if (!charts.length || element.closest(".table-figure")) continue;
         element.scrollIntoView({ block: ["center", "start", "end"][index % 3] });
         await frame();
+        const values = () => JSON.stringify(names.map(window.explorable.get));
+        const before = values();
         const target = work(element);
         await window.explorable.set({});
+        if (element.matches(".point, .points, .matrix") && values() === before)
+          faults.push(`not worked: ${describe(element)}`);
         await frame();
         await frame();
         const stages = charts
