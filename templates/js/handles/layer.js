@@ -118,9 +118,11 @@ export class HandleLayer {
     buttons.forEach((button, index) => (button.tabIndex = buttons.length <= MOST_TAB_STOPS || index === stop ? 0 : -1));
   }
 
-  /** @param {Handles} set @param {number} index */
-  #focus({ group }, index) {
-    /** @type {HTMLElement | undefined} */ (group.children[index])?.focus({ preventScroll: true });
+  /** A browser outlines whatever a script gives the focus, unless it is told that a pointer asked for it.
+   * @param {Handles} set @param {number} index */
+  #focus({ group }, index, focusVisible = true) {
+    const options = { preventScroll: true, focusVisible };
+    /** @type {HTMLElement | undefined} */ (group.children[index])?.focus(options);
   }
 
   /** Buttons overlap, so the press goes to the nearest handle. @param {PointerEvent} press */
@@ -135,7 +137,7 @@ export class HandleLayer {
     const { set, panel, index, x, y } = nearest;
     press.preventDefault();
     press.stopPropagation();
-    this.#focus(set, index);
+    this.#focus(set, index, false);
     element.setPointerCapture(press.pointerId);
     element.classList.add("dragging");
     let hasMoved = false;
@@ -190,7 +192,7 @@ export class HandleLayer {
     if (isLone) this.#put(set, 0, place);
     else addPoint(page, set.name, place);
     this.place();
-    this.#focus(set, set.group.children.length - 1);
+    this.#focus(set, set.group.children.length - 1, false);
   }
 
   /** @param {Handles} set @param {number} index @param {number[]} place */
