@@ -15,6 +15,7 @@ from ..errors import BuildError, Problem, UsageError
 from ..jupyter import Treatment, with_seeds, with_stand_ins
 from ..model import Block, Script
 
+_DISPLAYS = {"audio", "figure", "guess", "question", "table"}
 _CLOSING = "_closing_value_"
 _COLONS_TRIED = 50
 _UNREADABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
@@ -63,6 +64,13 @@ class CompiledScript:
             raise BuildError(*problems)
         statements = [statement for block in self.blocks for statement in block]
         self.assigned = {name for statement in statements for name in bound_names([statement.unit.tree])}
+
+    def unshown(self) -> list[tuple[int, str]]:
+        """The line and name of each call that is made only to show something, but does not end its block."""
+        trees = [statement.unit.tree for block in self.blocks for statement in block if not self.script.is_notebook]
+        calls = [tree.value for tree in trees if isinstance(tree, ast.Expr) and isinstance(tree.value, ast.Call)]
+        named = [(call.lineno, call.func.id) for call in calls if isinstance(call.func, ast.Name)]
+        return [(line, name) for line, name in named if name in _DISPLAYS - self.assigned]
 
     def _block(self, block: Block) -> list[Statement]:
         source = dedent(block.code)

@@ -256,6 +256,12 @@ class _Build:
         model = compiled.model if self.showing.slots or self.showing.controls else ""
         remarks = dict.fromkeys(self.showing.remarks)
         warnings = tuple(BlockWarning(*self._place(((self.compiled.file, r.line),)), r.what, r.fix) for r in remarks)
+        for line, name in self.compiled.unshown():
+            what, fix = (
+                f"this `{name}` is not shown",
+                "end a block with it, or with a tuple of all that the block shows",
+            )
+            warnings += (BlockWarning(*self._place(((self.compiled.file, line),)), what, fix),)
         return Outcome(
             tuple(self.values),
             tuple(map(tuple, shown)),

@@ -208,3 +208,8 @@ def test_a_drawing_does_not_depend_on_what_the_process_drew_before(tmp_path):
         drawings.append(figure_in(run(tmp_path / name, code)).drawing)
     assert "url(#" in str(drawings[0])
     assert drawings[0] == drawings[1]
+
+
+def test_a_figure_that_does_not_end_its_block_is_warned_of(tmp_path):
+    outcome = run(tmp_path, SETUP + "figure(plot.lines(x, x))\ntable = len\ntable(x)\nfigure(plot.lines(x, k * x))")
+    assert [warning.what for warning in outcome.warnings] == ["this `figure` is not shown"]
