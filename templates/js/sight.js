@@ -94,7 +94,10 @@ export function keepFiguresInSight(page) {
   // The move has chosen another of a figure's views.
   document.addEventListener("switched", () => {
     if (floating?.view.home.closest("[hidden]")) putBack();
-    if (latest) bringIntoSight(latest, controlsOf(latest));
+    const check = () => latest && bringIntoSight(latest, controlsOf(latest));
+    check();
+    // While it was hidden the window may have changed, and it takes its new layout only as it is drawn.
+    if (latest) drivenView(views, latest, controlsOf(latest))?.content.addEventListener("drawn", check, { once: true });
   });
   addEventListener("keydown", ({ key }) => key === "Escape" && decline());
   addEventListener("beforeprint", putBack);

@@ -287,6 +287,8 @@ export class Figure {
   follow({ changed, dragging }) {
     if (!this.#follows(changed) && (dragging || !this.dragging)) return;
     this.dragging = dragging;
+    // A view that was hidden had no width to choose its layout by.
+    if (this.near === undefined) this.#layout = "";
     if (this.hidden) this.near = undefined;
     // The observer hears of a scroll, or of a view that is revealed, a frame late.
     else if (!dragging || this.near === undefined || this.element.closest("[data-shown]"))
