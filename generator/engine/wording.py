@@ -123,6 +123,8 @@ def possible_texts(value: Live) -> list[str]:
         if isinstance(node, Constant):
             found.append(node.value)
         elif isinstance(node, Input):
+            if node.control.kind == "entry":
+                return []
             found += map(node.control.value_at, node.control.positions) if node.control.kind == "choice" else ()
         elif isinstance(node, Call) and node.function.name not in _CHOOSING and _texts_in(example(node)) != []:
             return []

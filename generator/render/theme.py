@@ -169,7 +169,10 @@ def _needs(page: Page, navigation: Navigation) -> Needs:
         if any(control.shape for control in outcome.controls.values()):
             scripts.add("handles")
         if (
-            any(control.play or control.kind in ("seeds", "outcomes", "curve") for control in outcome.controls.values())
+            any(
+                control.play or control.kind in ("seeds", "outcomes", "curve", "entry")
+                for control in outcome.controls.values()
+            )
             or any(isinstance(item, Table) for item in shown)
             or re.search("data-(?:drag|live|markup|matrix|shown)=", page.body.html)
         ):

@@ -17,7 +17,7 @@ const LONG = 8; // characters
 
 /** @param {Control} control @param {Position} position */
 function encode(control, position) {
-  if (!Array.isArray(position)) return String(control.valueAt(position));
+  if (!Array.isArray(position) || control.kind === "entry") return String(control.valueAt(position));
   if (!control.ranges) return position.join(control.kind === "curve" ? "_" : "");
   if (isPainted(control)) return position.join("");
   // A long number that the reader has left alone is named by its place at the start: s12.
@@ -34,6 +34,7 @@ function isPainted(control) {
 function decode(control, text) {
   /** @param {string} digits */
   const number = (digits) => (digits.trim() ? Number(digits) : NaN);
+  if (control.kind === "entry") return control.nearest(text);
   if (control.kind === "outcomes") return control.nearest([...text].map(number));
   if (control.kind === "curve") return control.nearest(text.split("_").map(number));
   if (control.ranges) {

@@ -4,6 +4,7 @@ import { all, data } from "./dom.js";
 import { liveAttributes } from "./widgets/attributes.js";
 import { curve } from "./widgets/curve.js";
 import { dragNumber } from "./widgets/drag-number.js";
+import { entry } from "./widgets/entry.js";
 import { liveMatrix } from "./widgets/matrix.js";
 import { liveMarkup } from "./widgets/markup.js";
 import { outcomes } from "./widgets/outcomes.js";
@@ -15,7 +16,7 @@ import { liveTable } from "./widgets/table.js";
 /** @param {import("./page.js").Page} page */
 export function startWidgets(page) {
   for (const element of all("[data-shown]")) shownWhen(page, element);
-  const controls = { ".seeds": seeds, ".outcomes": outcomes, ".curve": curve };
+  const controls = { ".seeds": seeds, ".outcomes": outcomes, ".curve": curve, ".entry": entry };
   for (const [selector, start] of Object.entries(controls)) {
     for (const element of all(`.control${selector}`)) start(page, element, data(element, "control"));
   }

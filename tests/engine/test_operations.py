@@ -95,6 +95,9 @@ def structural(draw, name):
             return (), (draw(FLOATS | small), draw(st.integers(-2, 5)))
         case "join":
             return (", ",), (np.array(draw(st.lists(st.text("aθ<", min_size=1), min_size=1))),)
+        case "text":
+            text = draw(st.text("aZ θΣß'\"\\\t\n\xa0\u200b😀", max_size=6))
+            return (draw(st.sampled_from(["lower", "upper", "strip", "__repr__"])),), (text,)
         case "format":
             return ("show", {"precision": 2, "type": "f"}), (x,)
 

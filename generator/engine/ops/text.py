@@ -42,8 +42,11 @@ def format_(value: Any, spec: Any = "") -> Any:
 
 @recipe(repr, returns="python")
 def repr_(value: Any) -> Any:
-    """Of a number, or of a list or tuple of them."""
+    """Of a number or a string, or of a list or tuple of numbers."""
     kind = type_of(value)
+    if has_kind(value, "s"):
+        require(kind.is_a(Builtin))
+        return _text_method("__repr__", value)
     if not is_a(value, list, tuple):
         require(ndim(value) == 0 and len(kind.classes) == 1)
         return join_text(*_around(kind, _format("python", value)))
@@ -91,6 +94,15 @@ def show(value: Any, spec: str) -> Any:
 @recipe(formatting.join_text, returns="python")
 def join_text(*parts: Any) -> Any:
     return reduce(partial(op, "add"), [part for part in parts if type(part) is not str or part]) if parts else ""
+
+
+def _text_method(name: str, text: Any) -> Any:
+    require(type_of(text).kinds == {"s"} and ndim(text) == 0)
+    return op("text", text, options=(name,))
+
+
+for _name in ("lower", "upper", "strip"):
+    recipe(Method(_name), returns="python")(partial(_text_method, _name))
 
 
 @recipe(Method("join"), returns="python")

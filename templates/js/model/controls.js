@@ -6,7 +6,7 @@ import { format } from "./format.js";
 /** @typedef {number | number[]} Position an index, or for a control that gives an array, its items in a row */
 /** @typedef {object} Control
  * @property {string} name
- * @property {"slider" | "choice" | "toggle" | "seeds" | "outcomes" | "curve" | "point" | "points" | "matrix"} kind
+ * @property {"slider" | "choice" | "toggle" | "seeds" | "outcomes" | "curve" | "point" | "points" | "matrix" | "entry"} kind
  * @property {number} count
  * @property {any} start
  * @property {(position: any) => any} valueAt
@@ -128,6 +128,29 @@ function coordinateControl({ name, kind, start, type, row, lengths, ranges: desc
   };
 }
 
+/** A typed text, as its code points, or a typed number. @param {any} data @returns {Control} */
+function entryControl({ name, kind, start, type }) {
+  /** @param {number[]} position */
+  const valueAt = (position) => (type === "s" ? String.fromCodePoint(...position) : position[0]);
+  return {
+    name,
+    kind,
+    start,
+    count: 0,
+    valueAt,
+    textAt: (position) => String(valueAt(position)),
+    arrayAt: (position) => scalar(type, valueAt(position)),
+    indexAt: () => 0,
+    nearest(value) {
+      if (type === "s") return Array.from(String(value).slice(0, 1000), (letter) => letter.codePointAt(0));
+      const number = toNumber(value);
+      return (type === "i" ? Number.isSafeInteger : Number.isFinite)(number) ? [number] : undefined;
+    },
+  };
+}
+
 /** @param {any} data */
-export const createControl = (data) =>
-  (data.ranges ? coordinateControl : data.bounds ? arrayControl : listedControl)(data);
+export function createControl(data) {
+  if (data.kind === "entry") return entryControl(data);
+  return (data.ranges ? coordinateControl : data.bounds ? arrayControl : listedControl)(data);
+}

@@ -24,6 +24,25 @@ import { format, roundDecimal } from "./format.js";
 /** @type {Record<string, number>} */
 const NEUTRAL = { add: 0, multiply: 1 };
 
+/** Python's methods of a string, and its `repr`. @type {Record<string, (text: any) => string>} */
+const TEXT = {
+  lower: (text) => text.toLowerCase(),
+  upper: (text) => text.toUpperCase(),
+  strip: (text) => text.replace(/^\p{White_Space}+|\p{White_Space}+$/gu, ""),
+  __repr__(/** @type {string} */ text) {
+    const quote = text.includes("'") && !text.includes('"') ? '"' : "'";
+    return quote + text.replace(new RegExp(`[\\\\${quote}]|(?! )[\\p{C}\\p{Z}]`, "gu"), escaped) + quote;
+  },
+};
+
+/** @param {string} letter */
+function escaped(letter) {
+  const digits = Number(letter.codePointAt(0)).toString(16);
+  const [prefix, width] = digits.length > 4 ? ["U", 8] : digits.length > 2 ? ["u", 4] : ["x", 2];
+  const short = `\\'"tnr`[`\\'"\t\n\r`.indexOf(letter)];
+  return `\\${short ?? prefix + digits.padStart(width, "0")}`;
+}
+
 /** @param {Value} value @returns {number} */
 const item = (value) => value.data[0];
 
@@ -81,6 +100,7 @@ export const OPERATIONS = {
   narrow: (kinds, x) => OPERATIONS.check(x, scalar("b", kinds.includes(x.kind))),
   round_decimal: (x, digits) => map(x.kind === "f" ? "f" : "i", roundDecimal, [x, digits]),
   format: (style, spec, x) => map("s", (a) => format(style, spec, x.kind, a), [x]),
+  text: (name, x) => map("s", TEXT[name], [x]),
   join: (separator, x) => scalar("s", x.data.join(separator)),
   reduce: (name, axis, x) =>
     alongAxis(x.kind, x, axis, null, (line) => {
