@@ -12,6 +12,7 @@ class Limits:
     graph_size: int = 50_000
     figure_rows: int = 100_000
     frames: int = 300
+    widget_seconds: int = 120
     claim_positions: int = 200_000
     chapter_bytes: int = 2_000_000
     nesting: int = 40

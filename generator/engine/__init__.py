@@ -29,7 +29,7 @@ from .conditional import (
 from .control import Control, Position, State, describe_state
 from .errors import RAISES_FIX, AuthorError, Failure, Refusal, Retrace, Site, Stop, Unsupported
 from .explain import explain_lines, graph_text
-from .formatting import browser_spec, join_text, show, show_each, show_item
+from .formatting import browser_spec, join_text, show, show_each, show_item, uncolored
 from .interface import (
     both,
     call,
@@ -81,25 +81,30 @@ from .regions import (
     unusable,
 )
 from .run import Output, Run, active, current_run, direct, makes_control, python_frames, register, registered
+from .tables.budget import TIME_FIX, Budget
+from .tables.effects import Saved
 from .tables.global_state import HiddenState, ambient, drawn_from, seeded_ambient
 from .tables.store import Store
 from .trace.live import Live, is_live
 from .trace.source import CodeUnit, Source, bound_names, install_hooks, names_in
 from .trace.tracer import SHARED_GENERATORS, Host, Tracer, tracing
-from .values import GLOBAL_GENERATORS, SCALARS, Display, close, fresh, portable, stored
+from .values import GENERATORS, GLOBAL_GENERATORS, SCALARS, Display, close, fresh, portable, stored
 from .verify.page import PageError, PageModel, is_endless
 from .verify.search import is_exhaustive, states_for
 from .verify.verifier import TOLERANCES, named
 from .wording import possible_texts, reworded
 
 __all__ = [
+    "GENERATORS",
     "GLOBAL_GENERATORS",
     "RAISES_FIX",
     "SCALARS",
     "SHARED_GENERATORS",
+    "TIME_FIX",
     "TOLERANCES",
     "AuthorError",
     "Branch",
+    "Budget",
     "Canvas",
     "CodeUnit",
     "CompiledModel",
@@ -123,6 +128,7 @@ __all__ = [
     "Refusal",
     "Retrace",
     "Run",
+    "Saved",
     "Site",
     "Source",
     "State",
@@ -216,6 +222,7 @@ __all__ = [
     "test_of",
     "text_parts",
     "tracing",
+    "uncolored",
     "undecided",
     "unusable",
     "upstream",

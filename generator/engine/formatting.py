@@ -14,6 +14,7 @@ _SPEC = re.compile(
     re.DOTALL,
 )
 _MOST_ITEMS = 1000
+_ESCAPE_CODE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 _HUGE = re.compile(r"[1-9]\d{3}")
 
 
@@ -24,6 +25,11 @@ def browser_spec(spec: str) -> dict[str, Any] | None:
         return None
     parts = {name: part for name, part in match.groupdict().items() if part is not None}
     return {name: int(part) if name in ("width", "precision") else part for name, part in parts.items()}
+
+
+def uncolored(text: str) -> str:
+    """Without a terminal's escape codes."""
+    return _ESCAPE_CODE.sub("", text)
 
 
 def spec_text(parts: dict[str, Any]) -> str:

@@ -13,6 +13,7 @@ from .trace.heap import Heap, Reach, Snapshot
 from .trace.recorder import Frame, Raised
 from .trace.source import Source
 from .trace.tracer import tracing
+from .values import GENERATORS
 
 
 class Moment:
@@ -37,6 +38,13 @@ class Moment:
         names = self._heap.namespace(self._names)
         reach.mutables = [item for item in reach.mutables if item is not names and not self._is_exempt(item)]
         return Snapshot(reach)
+
+    def has_passed(self) -> bool:
+        """Whether any of it has changed since, other than by drawing random numbers."""
+        is_rebound = any(self._names.get(name) is not value for name, value in self._bindings.items())
+        return is_rebound or any(
+            each.changed() for each in self._snapshot.saved if not isinstance(each.item, GENERATORS)
+        )
 
     def reach(self, function: Any) -> list[Any]:
         """The objects that a function could use then."""

@@ -6,26 +6,31 @@ follows it like one of the author's, and its value can be live.
 
 | Module | Job |
 |---|---|
-| `ipywidgets`, `ipython`, `display` | The namespaces that a chapter imports |
+| `ipywidgets`, `ipython`, `display`, `traitlets`, `matplotlib_widgets` | The namespaces that a chapter imports |
 | `widget`, `kinds`, `containers`, `interaction` | The widgets, and `interact` with its kin |
 | `representation` | What stands on the page for an object |
+| `open_figures` | Puts back the figures that a trial has drawn on |
+| `animations` | A player for the frames of `to_jshtml` |
 | `session` | One run's widgets and handlers, and what each `Output` holds |
-| `groups`, `study` | Which widgets work together, and what their handlers do |
+| `groups`, `trials`, `study` | Which widgets work together, and what their handlers do |
 | `inputs`, `following` | Makes controls of widgets, and calls their handlers with the controls' values |
 | `layout`, `stored` | From what was shown to the items of a block |
 """
 
 from .display import display as _display
 from .following import MOST_STATES, Followed, Strategy, Treatment, follow_widgets
-from .imports import with_seeds, with_stand_ins
+from .imports import as_notebook, with_stand_ins
 from .interaction import interact, interact_manual, interactive, interactive_output
 from .ipython import get_ipython
 from .items import Controls, Remark, Rich, Text
-from .representation import close_block
+from .representation import cell_value, close_block
 from .session import Session
+
+SHOW_VALUE = "_show_value_"
 
 # What a chapter can use with no import.
 BUILT_IN = {
+    SHOW_VALUE: cell_value,
     "display": _display,
     "get_ipython": get_ipython,
     "interact": interact,
@@ -37,6 +42,7 @@ BUILT_IN = {
 __all__ = [
     "BUILT_IN",
     "MOST_STATES",
+    "SHOW_VALUE",
     "Controls",
     "Followed",
     "Remark",
@@ -45,8 +51,8 @@ __all__ = [
     "Strategy",
     "Text",
     "Treatment",
+    "as_notebook",
     "close_block",
     "follow_widgets",
-    "with_seeds",
     "with_stand_ins",
 ]

@@ -11,6 +11,7 @@ from typing import Any
 
 from ..displays import audio
 from ..engine import Printed, call, direct, join_text, output, start_value
+from .animations import show_animation
 from .interaction import DisplayHandle
 from .items import Remark, Rich, Routing
 from .representation import NEEDS_SCRIPT, Showable, rich, show, show_bundle
@@ -125,6 +126,10 @@ class Math(_Source):
 
 
 class HTML(_Source):
+    def show(self) -> None:
+        if not (type(self.data) is str and show_animation(self.data)):
+            super().show()
+
     def item(self) -> Any:
         html = start_value(self.data).lower()
         if "<script" in html and re.search("<(input|button|canvas)|javascript:", html):  # these would be dead

@@ -12,24 +12,41 @@ Nothing of it lasts, so later cells have seen only the starting values.
 
 import operator
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from functools import partial
-from itertools import product
-from math import prod
+from itertools import pairwise, product
+from math import inf, prod
+from types import FunctionType
 from typing import Any
 
-from ..engine import Output, When, both, call, is_live, is_plain_run, item_of, output, outputs_apart
+from ..engine import (
+    Budget,
+    Output,
+    When,
+    both,
+    call,
+    in_branch,
+    is_live,
+    is_plain_run,
+    item_of,
+    output,
+    outputs_apart,
+    provided,
+    tracing,
+)
 from ..errors import UsageError
 from . import containers, kinds
 from .groups import Group, find_groups, tree
-from .inputs import Input, Inputs, label_of, limits_of, plan_input, position_in, within
+from .inputs import Input, Inputs, label_of, limits_of, number_box, plan_entry, plan_input, position_in, within
 from .items import Controls, Remark
 from .layout import IDLE, Layout, block_items
+from .open_figures import figure_states, figures_restored
 from .session import Contents, Handler, Session
-from .stored import merged, stored
-from .study import Study, argument_for, ignores_its_argument, is_looks, shows_inputs
+from .stored import Stored, merged, show_in_place, stored
+from .study import Study, ignores_its_argument, is_looks, shows_inputs
+from .trials import Stuck, argument_for
 from .widget import Widget, is_same
 
 
@@ -44,13 +61,14 @@ class Strategy(IntEnum):
 
 
 MOST_STATES = {Strategy.THINNED: 3000, Strategy.COARSE: 300, Strategy.STORED: 300}
-_FEWEST_POSITIONS = {Strategy.THINNED: 5, Strategy.COARSE: 3, Strategy.STORED: 3}
 
 
 @dataclass(frozen=True)
 class Treatment:
     strategy: Strategy = Strategy.TRACED
     cause: Remark | None = None  # why it could not be traced as it stands
+    most_states: float = inf  # that there is time for
+    bounded_since: str = ""  # why it has no box for any text or number, and no count of a button's presses
 
 
 @dataclass
@@ -60,6 +78,9 @@ class Followed:
     lines: set[int]
     blocks: set[int]
     states: int = 0
+    kept_states: int = 0  # after thinning
+    is_unbounded: bool = False  # whether it has a box for any text or number, or counts presses
+    is_stuck: bool = False  # whether a single call took too long
     is_traced: bool = False
     controls: list[Any] = field(default_factory=list)
 
@@ -87,9 +108,17 @@ class _Follower:
         self.line = min((handler.line for handler in group.handlers), default=0)
         self.moment = max(group.handlers, key=lambda each: each.line).block_moment if group.handlers else None
         session.handlers = [] if treatment.strategy is Strategy.FIXED else group.handlers
-        study = Study(session)
+        try:
+            study = Study(session, counts_presses=not treatment.bounded_since)
+        except Stuck:
+            followed.is_stuck = True
+            raise
         self.remarks, self.stand_ins = study.remarks, study.stand_ins
         self.results, self.drivers = study.results, study.drivers
+        presses = [each.owners[0] for each in session.handlers if each.kind == "press"]
+        followed.is_unbounded = bool(presses)
+        self.strategy = Strategy.STORED if set(presses) - set(self.drivers) else treatment.strategy
+        self.steered = {widget for each in session.handlers for widget, _ in each.steers} - self.results
         # Other handlers may work together through variables, so they all share one moment.
         self.has_own_moments = not self.drivers and all(each.kind in ("interact", "share") for each in session.handlers)
 
@@ -99,7 +128,7 @@ class _Follower:
             self.remarks.append(replace(cause, what=f"this widget cannot work: {cause.what}", word="widget_fixed"))
         cases = list(self._cases((), self.drivers))
         self.followed.controls = list(self.inputs.made.values())
-        self.followed.is_traced = self.treatment.strategy < Strategy.STORED and bool(self.inputs.made)
+        self.followed.is_traced = self.strategy < Strategy.STORED and bool(self.inputs.made)
         # A control that chooses between the cases stands outside them, so that it stays put when it is moved.
         steady = {
             widget: chosen.controls
@@ -113,9 +142,7 @@ class _Follower:
             held = [widget for widget in self._tree(entry.item, self.session.contents) if widget in steady]
             views[entry] = [Controls(tuple(each for widget in held for each in steady[widget]))] if held else []
             for path, layout in cases:
-                taken = True
-                for _, chosen, value in path:
-                    taken = both(taken, call(operator.eq, chosen.controls[0], value))
+                taken = _taken(path)
                 items = layout(entry.item, steady.keys()) if layout else []
                 views[entry] += items if taken is True else [When(taken, item) for item in items]
         if self.treatment.strategy is Strategy.FIXED:  # that nothing follows its widgets is then no news
@@ -147,15 +174,27 @@ class _Follower:
     @contextmanager
     def _in_case(self, path: Path) -> Iterator[Contents]:
         session, contents = self.session, dict(self.session.contents)
-        with session.restored(), self.moment.revisited() if self.moment and not self.has_own_moments else nullcontext():
+        is_passed_by = is_plain_run() and _taken(path) is not True
+        with (
+            session.restored(),
+            self.moment.revisited() if self.moment and not self.has_own_moments else nullcontext(),
+            figures_restored(session, figure_states(session, session.handlers)) if is_passed_by else nullcontext(),
+        ):
             for widget, chosen, value in path:
                 old = widget.value
                 vars(widget).update(chosen.settings(value))
                 for handler in session.handlers[:]:
                     if widget in handler.owners:
-                        session.run_at(handler.line, partial(session.fire, handler, argument_for(handler, widget, old)))
+                        with self._drawing_in(path):
+                            fire = partial(session.fire, handler, argument_for(handler, widget, old))
+                            session.run_at(handler.line, fire)
             self._route(contents)
             yield contents
+
+    def _drawing_in(self, path: Path) -> AbstractContextManager[None]:
+        """All cases draw on the same open figures, so each must be a branch that the figure knows of."""
+        is_shared = self.session.keeps_figures and is_live(taken := _taken(path))
+        return in_branch(provided(taken)) if is_shared else nullcontext()
 
     def _route(self, contents: Contents) -> None:
         """What a handler shows outside any `Output` stands after the widgets."""
@@ -176,23 +215,29 @@ class _Follower:
     def _follow(self, path: Path, contents: Contents) -> Any:
         shown, decided = self._shown(contents), {widget: chosen for widget, chosen, _ in path}
         handlers = self._active(shown, decided)
+        for widget, low, high in (each for handler in handlers for each in handler.effects.limits):
+            if widget in self.steered:  # its control must reach wherever its ends can go
+                vars(widget).update(min=min(low, widget.min), max=max(high, widget.max))
         inputs = self._inputs(shown, handlers, decided)
         tabs = {
             widget: self.inputs.make(widget, planned, self._name(widget))
             for widget in shown
             if type(widget) in (containers.Tab, containers.Accordion) and (planned := _plan_tabs(widget))
         }
-        if is_plain_run() and not all(chosen.controls[0] == value for _, chosen, value in path):
+        if is_plain_run() and not _taken(path):
             return None
-        if self.treatment.strategy is Strategy.STORED and inputs:
+        if self.strategy is Strategy.STORED and inputs:
             self._store(handlers, inputs, decided, contents)
         else:
-            self._run(handlers, {widget: each.settings(*each.controls) for widget, each in inputs.items()}, decided)
+            settings = {widget: each.settings(*each.controls) for widget, each in inputs.items()}
+            with self._drawing_in(path):
+                self._run(handlers, settings, decided)
             self._route(contents)
         # Widgets are put back before the next case, so they are laid out from a copy of their settings.
         layout = Layout(contents, decided | inputs | tabs, self.stand_ins, self.results, self.session.widgets.values())
         last = self.roots[-1][1].item
-        return lambda root, left_out: layout.items(root, left_out, contents.get(self, ()) if root is last else ())
+        after = [*contents.get(self, ()), *(layout.correction(each) for each in inputs if each in self.steered)]
+        return lambda root, left_out: layout.items(root, left_out, after if root is last else ())
 
     def _active(self, shown: list[Widget], decided: Mapping[Widget, Input]) -> list[Handler]:
         """The handlers to call, each once and in order."""
@@ -200,7 +245,8 @@ class _Follower:
         for handler in self.session.handlers:
             owners = [each for owner in handler.owners for each in self._sharing(owner)]
             is_on_show = handler.kind == "click" or any(widget in shown for widget in (*owners, *handler.uses))
-            if handler.kind == "share" or not is_on_show:
+            is_done = handler.kind == "press" and handler.owners[0] in decided  # when this case was entered
+            if handler.kind == "share" or not is_on_show or is_done:
                 continue
             if shows_inputs(handler):
                 if any(widget not in decided and plan_input(widget) for widget in handler.owners):
@@ -210,11 +256,20 @@ class _Follower:
             key: Any = handler
             if handler.kind == "interact" and not any(widget in shown for widget in handler.uses):
                 key = handler.function, *handler.owners
-            elif handler.kind != "interact" and ignores_its_argument(handler.function):
+            elif handler.kind not in ("interact", "press") and ignores_its_argument(handler.function):
                 key = handler.function
                 handler = replace(handler, reaches=[*handler.reaches, *handler.owners, *_owners(found.get(key))])
             found[key] = handler
-        return sorted(found.values(), key=lambda each: (each.kind != "link", decided.keys().isdisjoint(each.owners)))
+
+        def turn(handler: Handler) -> tuple[bool, ...]:
+            """Those that set widgets come before those that read them."""
+            follows_result, is_free = (
+                not self.results.isdisjoint(handler.owners),
+                decided.keys().isdisjoint(handler.owners),
+            )
+            return handler.kind == "press", handler.kind != "link" and not handler.steers, follows_result, is_free
+
+        return sorted(found.values(), key=turn)
 
     def _sharing(self, widget: Widget) -> list[Widget]:
         """The widgets that are linked so as to have this one's value, itself included."""
@@ -231,33 +286,41 @@ class _Follower:
         members: dict[Widget, list[Widget]] = {}
         for widget in shown:
             linked = self._sharing(widget)
-            if used.isdisjoint(linked) or any(each in (*decided, *self.results, *planned) for each in linked):
+            is_used = not used.isdisjoint(linked) or sum(each in shown for each in linked) > 1
+            if not is_used or any(each in (*decided, *self.results, *planned) for each in linked):
                 continue
             play = max((1000 / max(each.interval, 20) for each in linked if isinstance(each, kinds.Play)), default=0)
             first = min(linked, key=lambda each: (not isinstance(each, kinds.Bounded), isinstance(each, kinds.Play)))
-            if found := plan_input(first, play):
+            may_type = not self.treatment.bounded_since and self.strategy is Strategy.TRACED and len(linked) == 1
+            if may_type and (typed := plan_entry(widget, (each for h in handlers for each in _constants(h)))):
+                planned[widget], members[widget], self.followed.is_unbounded = typed, linked, True
+            elif found := plan_input(first, play):
                 planned[first], members[first] = found, linked
                 self._remark_on_range(first)
             elif isinstance(widget, _UNCONTROLLED) and not widget.disabled:
                 what = f"`{label_of(widget) or self._name(widget)}` stays at its starting value"
                 fix = f"a page has no control for a `{type(widget).__name__}`; offer its values in a `Dropdown`"
+                if self.treatment.bounded_since and plan_entry(widget, ()):
+                    what, fix = f"{what}, since {self.treatment.bounded_since}", "offer its values in a `Dropdown`"
                 self._remark(what, fix, word="widget_fixed")
         states = prod(each.states for each in planned.values())
         self.followed.states = max(self.followed.states, states)
-        if most := MOST_STATES.get(self.treatment.strategy):
+        if (most := min(MOST_STATES.get(self.strategy, inf), self.treatment.most_states)) < inf:
             cases = prod(each.states for each in decided.values())
-            planned = within(planned, most // cases, _FEWEST_POSITIONS[self.treatment.strategy])
-            if (cause := self.treatment.cause) and prod(each.states for each in planned.values()) < states:
+            planned = within(planned, int(most // cases), may_leave_out=self.strategy is Strategy.STORED)
+            if prod(each.states for each in planned.values()) < states:
+                cause = self.treatment.cause or Remark("every press of a button is stored", "use fewer controls")
                 what = f"these sliders have fewer steps than in the notebook, since {cause.what}"
-                self.remarks.append(replace(cause, what=what, word="widget_coarser"))
+                self.remarks.append(replace(cause, what=what, word="widget_coarser", line=cause.line or self.line))
+        self.followed.kept_states = max(self.followed.kept_states, prod(each.states for each in planned.values()))
         made = {widget: self.inputs.make(widget, each, self._name(widget)) for widget, each in planned.items()}
         return {member: made[widget] for widget in made for member in members[widget]}
 
     def _remark_on_range(self, widget: Widget) -> None:
-        if isinstance(widget, kinds.FloatText | kinds.IntText):
-            low, high = limits_of(widget)
+        if box := number_box(widget):
+            low, high = limits_of(box)
             what = f"`{label_of(widget) or self._name(widget)}` takes only numbers from {low:g} to {high:g}"
-            self._remark(what, f"give it bounds of its own, with `Bounded{type(widget).__name__}`")
+            self._remark(what, f"give it bounds of its own, with `Bounded{type(box).__name__}`")
 
     def _run(
         self, handlers: list[Handler], settings: Mapping[Widget, dict[str, Any]], decided: Mapping[Any, Input]
@@ -269,7 +332,13 @@ class _Follower:
 
         def intercept(handler: Handler, widget: Widget, name: str, value: Any) -> None:
             is_applied = not decided.keys().isdisjoint(handler.owners)  # when this case was entered
-            if id(widget) not in existing or widget in self.results or isinstance(widget, kinds.Label):
+            if (widget, name) in handler.steers:
+                # A readout's handler does not set the slider that the readout follows.
+                if isinstance(widget, kinds.Bounded) and (
+                    widget in self.results or handler.owners[0] not in self.results
+                ):
+                    widget.steer(name, value)
+            elif id(widget) not in existing or widget in self.results or isinstance(widget, kinds.Label):
                 vars(widget)[name] = value
             elif not (is_applied or is_looks(widget, name) or is_same(value, getattr(widget, name, None))):
                 what = f"this handler's change to another widget's `{name}` is not followed"
@@ -281,7 +350,7 @@ class _Follower:
         for handler in handlers:
             owner = handler.owners[0] if handler.kind != "interact" else None
             moment = handler.moment if self.has_own_moments else None
-            session.intercept = partial(intercept, handler)
+            session.intercept = partial(intercept, handler) if handler.kind != "press" else None
             try:
                 with moment.revisited() if moment else nullcontext():
                     argument = owner and argument_for(handler, owner, old.get(owner))
@@ -297,33 +366,67 @@ class _Follower:
         contents: Contents,
     ) -> None:
         """Run the handlers as plain Python at each state, and let the controls choose among the results."""
-        if self.session.keeps_figures:
-            raise UsageError("a figure that stays open cannot be stored for each position", "use `%matplotlib inline`")
-        distinct = list({id(each): each for each in inputs.values()}.values())
-        scales = [(scale, made) for each in distinct for scale, made in zip(each.scales, each.controls, strict=True)]
+        figures = figure_states(self.session, handlers)
+        if self.session.keeps_figures and figures and decided:
+            raise UsageError("a figure that stays open cannot be stored for each case", "use `%matplotlib inline`")
+        # The presses of the last button come last, so that each state can go on from the one before.
+        press = handlers[-1] if handlers[-1].kind == "press" and handlers[-1].owners[0] in inputs else None
+        counter = inputs[press.owners[0]] if press else None
+        distinct = [each for each in {id(each): each for each in inputs.values()}.values() if each is not counter]
+        scales = [
+            pair for each in filter(None, [*distinct, counter]) for pair in zip(each.scales, each.controls, strict=True)
+        ]
         index: Any = 0
         for scale, control in scales:
             index = call(operator.add, call(operator.mul, index, len(scale.values)), position_in(scale.values, control))
         states = list(product(*(product(*(scale.values for scale in each.scales)) for each in distinct)))
+        counts = counter.scales[0].values if counter else (0,)
         if not is_live(index):
-            states, index = [states[index]], 0
-        found, values = [], []
-        for state in states:
-            with self.session.restored(), self.session.moment(handlers).revisited(), outputs_apart():
-                settings = {id(each): each.settings(*given) for each, given in zip(distinct, state, strict=True)}
-                self._run(handlers, {widget: settings[id(each)] for widget, each in inputs.items()}, decided)
-                self._route(own := dict(contents))
-                found.append(
-                    {place: stored(entries) for place, entries in own.items() if entries is not contents.get(place)}
-                )
-                values.append({widget: widget.value for widget in self.results})
-        for place in {place: None for each in found for place in each}:
-            contents[place] = merged([each.get(place, []) for each in found], index)
-        for widget in self.results:
+            states, counts, index = [states[index // len(counts)]], (counts[index % len(counts)],), 0
+        found: list[Stored] = []
+        pictures: list[list[Any]] = []
+        values, written = [], self.results | (self.steered & inputs.keys())
+        budget = tracer.store.budget if (tracer := tracing()) else Budget()
+        with budget.spending(((self.session.file, self.line),), len(states) * len(counts)) as note:
+            for state in states:
+                moment, redrawn = self.session.moment(handlers), figures_restored(self.session, figures)
+                with self.session.restored(), moment.revisited(), outputs_apart(), redrawn:
+                    chosen = {id(each): each.settings(*given) for each, given in zip(distinct, state, strict=True)}
+                    settings = {widget: chosen.get(id(each), {"value": 0}) for widget, each in inputs.items()}
+                    self._run(handlers, settings, decided)
+                    own = dict(contents)
+                    for done, count in pairwise((0, *counts)):
+                        if press:
+                            self._run([press], {press.owners[0]: {"value": count - done}}, decided)
+                        self._route(own)
+                        found.append(stored(own, contents))
+                        values.append({widget: widget.value for widget in written})
+                        if self.session.keeps_figures:
+                            pictures.append([each.picture() if each.has_changed else None for each in figures])
+                        note(len(found))
+        contents |= merged(found, contents, index)
+        for figure, drawn in zip(figures, zip(*pictures, strict=True), strict=False):
+            show_in_place(self.session.contents, figure, drawn, index)
+        for widget in written:
             vars(widget)["value"] = item_of([each[widget] for each in values], index)
 
 
 _UNCONTROLLED = (kinds.Text, kinds.Unfollowed, kinds.SelectMultiple)
+
+
+def _taken(path: Path) -> Any:
+    taken = True
+    for _, chosen, value in path:
+        taken = both(taken, call(operator.eq, chosen.controls[0], value))
+    return taken
+
+
+def _constants(handler: Handler) -> Iterator[str | float]:
+    """The texts and numbers that are written in its code, such as the answer to a quiz."""
+    codes = [each.__code__ for each in handler.objects if type(each) is FunctionType]
+    return (
+        each for code in codes for each in code.co_consts if type(each) in (str, int, float) and len(str(each)) < 80
+    )
 
 
 def _owners(handler: Handler | None) -> Sequence[Widget]:

@@ -44,7 +44,9 @@ def find_groups(session: Session) -> list[Group]:
         join(entry.item, tree(entry.item, session.contents, hidden=True))
     for handler in session.handlers:
         assert handler.moment is not None
-        handler.reaches = [item for item in handler.moment.reach(handler.function) if isinstance(item, DOMWidget)]
+        reached = handler.moment.reach(handler.function)
+        handler.reaches = [item for item in reached if isinstance(item, DOMWidget)]
+        handler.objects = [item for item in reached if not isinstance(item, Widget)]
         join(handler, [*handler.owners, *handler.uses, *handler.reaches])
     groups: dict[Any, Group] = {}
     for block, entry in roots:

@@ -1,4 +1,4 @@
-"""Rewrites of a chapter's syntax: its imports of Jupyter's libraries, and its generators that have no seed."""
+"""Rewrites of a chapter's syntax: imports of Jupyter's libraries, generators with no seed, and pauses."""
 
 import ast
 import re
@@ -8,7 +8,11 @@ _STAND_INS = {
     r"ipywidgets(\..*)?|IPython\.html\.widgets(\..*)?": "ipywidgets",
     r"IPython\.((core|lib)\.)?display(_functions)?": "display",
     r"IPython(\..*)?|matplotlib_inline(\..*)?": "ipython",
+    r"matplotlib\.widgets": "matplotlib_widgets",
+    r"traitlets": "traitlets",
 }
+_PROGRESS_BARS = {"tqdm_notebook": "tqdm", "tnrange": "trange"}
+_SHOWING = re.compile(r"\b(clear_output|display|show|draw|draw_idle)\(|\.value \+?= ")
 _SEEDED = re.compile(r"(.*\.)?(default_rng|RandomState|PCG64|MT19937|Philox|SFC64|random\.(seed|Random))")
 
 
@@ -16,8 +20,8 @@ def with_stand_ins(tree: Any) -> Any:
     return _Imports().visit(tree)
 
 
-def with_seeds(tree: Any) -> Any:
-    return _Seeds().visit(tree)
+def as_notebook(tree: Any) -> Any:
+    return _Pauses().visit(_Seeds().visit(tree))
 
 
 def _stand_in(module: str) -> str | None:
@@ -33,8 +37,29 @@ class _Imports(ast.NodeTransformer):
         return node
 
     def visit_ImportFrom(self, node: ast.ImportFrom) -> ast.AST:
+        if re.fullmatch(r"tqdm(\.(auto|notebook|autonotebook|tqdm_notebook))?", node.module or ""):
+            node.module = "tqdm"  # whose bar goes to the terminal, where a notebook's would stay empty in the page
+            for alias in node.names:
+                alias.name, alias.asname = (
+                    _PROGRESS_BARS.get(alias.name, alias.name),
+                    alias.asname or alias.name.strip("*") or None,
+                )
         node.module = node.module if node.level else _stand_in(node.module or "") or node.module
         return node
+
+
+class _Pauses(ast.NodeTransformer):
+    """A loop that sleeps between the things that it shows is an animation, which no one watches during a build."""
+
+    def visit_For(self, node: ast.For | ast.While) -> ast.AST:
+        self.generic_visit(node)
+        for index, line in enumerate(node.body):
+            is_call = isinstance(line, ast.Expr) and isinstance(line.value, ast.Call)
+            if is_call and re.match(r"(time\.)?sleep\(", ast.unparse(line)) and _SHOWING.search(ast.unparse(node)):
+                node.body[index] = ast.copy_location(ast.Pass(), line)
+        return node
+
+    visit_While = visit_For
 
 
 class _Seeds(ast.NodeTransformer):

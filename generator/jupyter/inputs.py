@@ -9,6 +9,7 @@ from math import ceil, isclose, prod
 from typing import Any
 
 from ..controls import choice, seeds, slider, toggle
+from ..controls.entries import entry
 from ..controls.positions import decimals_needed, default_step, even_positions
 from ..engine import browser_spec, call, control_of, item_of
 from ..errors import UsageError
@@ -18,6 +19,7 @@ from .widget import Widget
 _MOST_POSITIONS = 20_001
 _MOST_TO_TICK = 10
 _DRAWS = 20
+_PRESSES_A_SECOND = 2
 _COLOURS = ("black", "white", "gray", "red", "orange", "gold", "green", "blue", "purple")
 
 
@@ -33,7 +35,7 @@ class Scale:
     play: float = 0
 
     def thinned(self, most: int) -> "Scale":
-        """Evenly spaced through the start, with both ends."""
+        """Evenly spaced through the start, with both ends; or the start and the end that is further from it."""
         if self.kind != "slider" or len(self.values) <= most:
             return self
         last = len(self.values) - 1
@@ -41,11 +43,13 @@ class Scale:
         between = [
             index for index in range(self.start % stride, last, stride) if stride / 2 < index < last - stride / 2
         ]
-        kept = sorted({0, self.start, *between, last})
+        kept = sorted({0, self.start, *between, last} if most > 2 else {self.start, last * (2 * self.start <= last)})
         return replace(self, values=tuple(self.values[index] for index in kept), start=kept.index(self.start))
 
     def control(self) -> Any:
         start, label = self.values[self.start], self.label or None
+        if self.kind == "entry":
+            return entry(start, label, self.values)
         if self.kind == "seeds":
             return seeds(len(self.values), label)
         if self.kind != "slider":
@@ -62,7 +66,7 @@ class Input:
 
     @property
     def states(self) -> int:
-        return prod(len(scale.values) for scale in self.scales)
+        return prod(len(scale.values) for scale in self.scales if scale.kind != "entry")
 
 
 @dataclass
@@ -81,19 +85,24 @@ class Inputs:
         return replace(planned, controls=tuple(map(self.made.get, keys)))
 
 
-def within(planned: Mapping[Any, Input], most: int, fewest: int) -> dict[Any, Input]:
-    """With fewer steps on the sliders, so that there are at most so many states."""
-    positions = max((len(scale.values) for each in planned.values() for scale in each.scales), default=0)
-    while True:
-        thinned = {
-            widget: replace(each, scales=tuple(scale.thinned(positions) for scale in each.scales))
-            for widget, each in planned.items()
-        }
-        if prod(each.states for each in thinned.values()) <= most:
-            return thinned
-        if positions <= fewest:
+def within(planned: Mapping[Any, Input], most: int, may_leave_out: bool) -> dict[Any, Input]:
+    """With fewer steps on the sliders, so that there are at most so many states. The later ones lose theirs first."""
+    scales = {(widget, index): scale for widget, each in planned.items() for index, scale in enumerate(each.scales)}
+    kept = dict(scales)
+    allowed = {key: len(scale.values) for key, scale in reversed(scales.items()) if scale.kind == "slider"}
+    while prod(len(scale.values) for scale in kept.values()) > most:
+        if max(allowed.values(), default=0) > 2:
+            key = max(allowed, key=allowed.__getitem__)
+            allowed[key] = max(2, allowed[key] * 9 // 10)
+            kept[key] = scales[key].thinned(allowed[key])
+        elif may_leave_out and len(planned) > 1:
+            return within(dict(list(planned.items())[:-1]), most, may_leave_out)
+        else:
             raise UsageError("these widgets have too many positions to precompute", "use fewer of them")
-        positions = min(positions - 1, positions * 19 // 20)
+    return {
+        widget: replace(each, scales=tuple(kept[widget, index] for index in range(len(each.scales))))
+        for widget, each in planned.items()
+    }
 
 
 def label_of(widget: Widget) -> str:
@@ -111,14 +120,39 @@ def plan_input(widget: Widget, play: float = 0) -> Input | None:
     return planned if planned and planned.states > 1 else None
 
 
+def plan_entry(widget: Widget, likely: Iterable[str | float]) -> Input | None:
+    """A box to type in, for a text, or for a number whose start gives no hint of its range."""
+    is_text = type(widget) in (kinds.Text, kinds.Textarea) and "\n" not in widget.value and not _as_number(widget.value)
+    if widget.disabled or not (is_text or (isinstance(widget, kinds.FloatText | kinds.IntText) and not widget.value)):
+        return None
+    return Input((Scale("entry", tuple(dict.fromkeys([widget.value, *likely])), 0, label_of(widget)),), _as_value)
+
+
+def _as_number(text: str) -> float | None:
+    """Only if it would be written back in the same way."""
+    number = (float if "." in text else int)(text) if re.fullmatch(r"-?\d{1,9}(\.\d{1,9})?", text) else None
+    return number if str(number) == text else None
+
+
+def number_box(widget: Widget) -> kinds.Number | None:
+    """The box without bounds that it is, or that its text could as well be in."""
+    if type(widget) is kinds.Text and (number := _as_number(widget.value)):
+        return (kinds.IntText if type(number) is int else kinds.FloatText)(number)
+    return widget if isinstance(widget, kinds.FloatText | kinds.IntText) else None
+
+
 def _planned(widget: Any, label: str, play: float) -> Input | None:
     match widget:
         case kinds.FloatProgress():
             return None
         case kinds.Range():
             return _range([_numbers(widget, end, label, 0) for end in widget.value], lambda *ends: {"value": ends})
+        case kinds.Presses():
+            return Input((_numbers(widget, 0, label, _PRESSES_A_SECOND),), _as_value)
         case kinds.Number():
             return Input((_numbers(widget, widget.value, label, play),), _as_value)
+        case kinds.Text() if box := number_box(widget):
+            return Input((_numbers(box, box.value, label, 0),), lambda number: _as_value(call(str, number)))
         case kinds.Seed():
             return Input((Scale("seeds", tuple(range(_DRAWS)), 0, label),), _as_value)
         case kinds.Checkbox():

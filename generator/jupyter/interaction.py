@@ -92,6 +92,8 @@ def _connect(
         with out:
             out.clear_output()
             current.call_back(partial(call_with, values))
+        if handler.moment and not current.is_following:
+            handler.effects.remembers = handler.moment.has_passed()  # until a trial shows otherwise
 
     def call_with(values: dict[str, Any]) -> None:
         result = call(function, **values)

@@ -30,7 +30,7 @@ _NAMES: dict[str, Any] = {
     **dict.fromkeys(["widgets", "interaction"], sys.modules[__name__]),
     "show_inline_matplotlib_plots": flush_figures,
 }
-for _base in ("Number", "Bounded", "Range", "Seed", "Selection", "Unfollowed"):
+for _base in ("Number", "Bounded", "Presses", "Range", "Seed", "Selection", "Unfollowed"):
     del _NAMES[_base]
 
 __all__ = list(_NAMES)

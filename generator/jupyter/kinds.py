@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from typing import Any, ClassVar
 
-from ..engine import is_live
+from ..engine import call, is_live
 from .session import Handler, retain, session_of
 from .widget import DOMWidget, ValueWidget, handle
 
@@ -35,6 +35,11 @@ class Bounded(Number):
     def within_bounds(self, value: Any) -> Any:
         return min(max(value, self.min), self.max)
 
+    def steer(self, name: str, number: Any) -> None:
+        """Set the value or one end to a number that may be live."""
+        vars(self)[name] = call(self.number, number)
+        vars(self)["value"] = call(min, call(max, self.value, self.min), self.max)
+
 
 class FloatSlider(Bounded):
     defaults: ClassVar = {"step": 0.1}
@@ -46,6 +51,10 @@ class IntSlider(Bounded):
 
 class Play(IntSlider):
     defaults: ClassVar = {"interval": 100}
+
+
+class Presses(IntSlider):
+    """Stands for a button whose presses add up."""
 
 
 class BoundedFloatText(Bounded):

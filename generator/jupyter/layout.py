@@ -80,6 +80,12 @@ class Layout:
         self.left_out = left_out
         return _joined([*self._items(root, ()), *block_items(after, lambda entry: self._items(entry.item, ()))])
 
+    def correction(self, widget: Widget) -> Output:
+        """Says where a slider really stands, wherever a handler has moved it from where the reader left it."""
+        now, (control,) = self.now[widget], self.inputs[widget].controls
+        text = call(join_text, f"{label_of(now)} → ".lstrip(), _shown_value(widget, now.value))
+        return Output(Rich("label", text), call(operator.ne, now.value, control))
+
     def _items(self, given: Widget, above: tuple[Any, ...]) -> Iterator[Any]:
         widget = self.stand_ins.get(given, given)
         now = self.now.get(widget)
@@ -134,6 +140,10 @@ class Layout:
             value = getattr(now, "label", now.value) if not isinstance(widget, kinds.Password) else "…"
             value = as_label(value) if type(value) is str else value
             if is_live(value) or label or str(value).strip():
-                yield Rich("label", call(join_text, label, call(str, value)))
+                yield Rich("label", call(join_text, label, _shown_value(widget, value)))
             if widget not in self.results and plan_input(widget):
                 yield IDLE
+
+
+def _shown_value(widget: Widget, value: Any) -> Any:
+    return call(format, value, ".6g") if isinstance(widget, kinds.FloatSlider) else call(str, value)

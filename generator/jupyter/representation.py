@@ -3,6 +3,7 @@
 import re
 from abc import ABC, abstractmethod
 from base64 import b64encode
+from collections.abc import Callable
 from pprint import pformat
 from typing import Any
 
@@ -42,6 +43,9 @@ _STYLER_ID = re.compile(r"\bT_[0-9a-f]{5}(?![0-9a-z])")
 _SHORT_SEQUENCE = 20
 _LONGEST_TEXT = 20_000
 
+# Each shows widgets for some kind of HTML that would need its own script, and returns whether it was given that kind.
+SCRIPT_REPLACEMENTS: list[Callable[[str], bool]] = []
+
 NEEDS_SCRIPT = Remark(
     "this output needs a script of its own, which is left out", "draw it with matplotlib or Altair", "output_left_out"
 )
@@ -52,6 +56,7 @@ def show(value: Any) -> None:
         _show(case)
 
 
+@direct
 def cell_value(value: Any) -> None:
     """A cell's last value, or what a callback returns. Some are only the by-product of showing something else."""
     for case in alternatives(value):
@@ -147,6 +152,8 @@ def _can_show(kind: str, data: Any) -> bool:
 
 def show_bundle(bundle: dict[str, Any]) -> bool:
     """Whether there was any form but plain text."""
+    if type(html := bundle.get("text/html")) is str and any(show_html(html) for show_html in SCRIPT_REPLACEMENTS):
+        return True
     for kind in _METHODS:
         if _can_show(kind, bundle.get(kind)):
             output(rich(kind, bundle[kind]))

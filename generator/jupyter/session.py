@@ -17,6 +17,7 @@ from ..engine import (
     Output,
     Source,
     both,
+    call,
     catching_errors,
     current_run,
     execute,
@@ -38,7 +39,7 @@ Contents = dict[Any, list[Output]]  # by `Output` widget, or by the number of a 
 class Handler:
     """A function that is called when any of some widgets changes, or when a button is clicked."""
 
-    kind: Literal["interact", "observe", "click", "link", "share"]
+    kind: Literal["interact", "observe", "click", "link", "share", "press"]
     function: Any  # the author's, if there is one
     owners: list[Any]
     names: Sequence[str] | None  # the settings that it observes; None for all
@@ -47,6 +48,8 @@ class Handler:
     line: int = 0
     arguments: dict[Any, str] = field(default_factory=dict)  # the name under which it takes each widget's value
     reaches: Sequence[Any] = ()  # the widgets that its code may use
+    objects: Sequence[Any] = ()  # all else that it may use
+    steers: set[tuple[Any, str]] = field(default_factory=set)  # the settings of sliders that follow it in the page
     moment: "CellMoment | None" = None  # when it was last called; or failing that, when its cell ended
     block_moment: "CellMoment | None" = None
     effects: "Effects" = field(default_factory=lambda: Effects())
@@ -58,23 +61,29 @@ class Effects:
 
     writes: set[tuple[Any, str]] = field(default_factory=set)
     shown: list[Any] = field(default_factory=list)
-    remembers: bool = False  # whether a second call, like the first, changes anything
+    limits: list[tuple[Any, Any, Any]] = field(default_factory=list)  # sliders, with the ends that it has given them
+    remembers: bool = False  # whether a second call, like the first, makes a difference
+    flips: bool = False  # whether every second call undoes the one before
     is_idle: bool = True  # whether no call has shown or changed anything
     draws: set[int] = field(default_factory=set)  # the global random generators that it uses
     error: str = ""  # that it raised in its latest call
 
 
 class CellMoment(Moment):
-    """With matplotlib's settings too."""
+    """With matplotlib's settings and its current figure too."""
 
     def __init__(self, *args: Any) -> None:
         super().__init__(*args)
         self._style = (matplotlib := sys.modules.get("matplotlib")) and dict.copy(matplotlib.rcParams)
+        pyplot = sys.modules.get("matplotlib.pyplot")
+        self.figure = pyplot.gcf() if pyplot and pyplot.get_fignums() else None  # the current one
 
     @contextmanager
     def revisited(self) -> Iterator[None]:
         style = {name: value for name, value in (self._style or {}).items() if name != "backend"}
         with super().revisited(), sys.modules["matplotlib"].rc_context(style) if style else nullcontext():
+            if self.figure and (pyplot := sys.modules["matplotlib.pyplot"]).fignum_exists(self.figure.number):
+                call(pyplot.figure, self.figure.number) if pyplot.gcf() is not self.figure else None
             yield
 
 
@@ -183,8 +192,11 @@ class Session:
                 places[1:] = places[1:-1]
             else:
                 target = places[-1] if routing.target is None else routing.target
-                kept = () if entry.when is True else contents.get(target, ())
-                contents[target] = [replace(each, when=both(each.when, negated(entry.when))) for each in kept]
+                contents[target] = [
+                    each if _is_redrawn(each.item) else replace(each, when=both(each.when, negated(entry.when)))
+                    for each in contents.get(target, ())
+                    if entry.when is not True or _is_redrawn(each.item)
+                ]
 
     @contextmanager
     def restored(self) -> Iterator[None]:
@@ -201,6 +213,11 @@ class Session:
 
 
 _sessions: list[Session] = []
+
+
+def _is_redrawn(item: Any) -> bool:
+    """Whether it is an open figure that has been drawn on since it was shown, and so outlasts a clearing."""
+    return "shown" in dir(item) and bool(getattr(getattr(item, "figure", None), "stale", False))
 
 
 def _log() -> list[Output]:

@@ -1,7 +1,6 @@
 """What a group's handlers do, as trials in plain Python show, and so how each can be followed."""
 
 import dis
-from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
@@ -9,20 +8,29 @@ from math import prod
 from types import FunctionType
 from typing import Any
 
-import numpy as np
-
-from ..engine import GLOBAL_GENERATORS, Output, Printed, ambient, call, drawn_from, outputs_apart, seeded_ambient
+from ..engine import GLOBAL_GENERATORS, call
 from . import kinds
 from .groups import tree
-from .inputs import label_of, plan_input
-from .items import Remark, Rich
+from .inputs import label_of, plan_entry, plan_input
+from .items import Remark
 from .session import Handler, Session
+from .trials import (
+    depend_on_order,
+    few_values,
+    goes_back,
+    is_end,
+    is_steerable,
+    only_moves_widgets,
+    try_out,
+    values_given,
+)
 from .widget import Layout, Widget
 
 _MOST_CASES = 32
 _NO_BUTTON = "–"
-_FEW_POSITIONS = 16
-_MOST_MEMBERS = 100
+_MOST_PRESSES, _FEWEST_PRESSES, _PRESSES_AS_CASES = 50, 5, 10
+_STATES_WITH_PRESSES = 150
+_HISTORY_FIX = "compute the result from the widgets' values alone"
 _LOOKS = ("tooltip", "icon", "button_style", "bar_style", "outputs", "continuous_update")
 _READOUTS = (kinds.Label, kinds.FloatProgress, kinds.Valid, kinds.Image, kinds.Text, kinds.FloatText, kinds.IntText)
 
@@ -30,17 +38,20 @@ _READOUTS = (kinds.Label, kinds.FloatProgress, kinds.Valid, kinds.Image, kinds.T
 class Study:
     """Leaves the session with only the handlers that a page can follow."""
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, counts_presses: bool) -> None:
         self.session = session
         self.remarks: list[Remark] = []
         self.stand_ins: dict[Widget, Widget | None] = {}  # for buttons
         self.drivers: list[Widget] = []  # each of whose values is a case, since they rearrange other widgets
         self._try_each()
-        remembering = [each for each in session.handlers if each.effects.remembers]
-        self._leave_out(remembering, "this handler builds on what earlier events left behind")
         self.results = readouts(session, session.handlers)
+        for handler in (each for each in session.handlers if each.kind in ("observe", "link")):
+            self._steer(handler)
+        self._take_history(counts_presses)
         observers = [each for each in session.handlers if each.kind == "observe" and not self._rearranges(each)]
-        if depend_on_order(session, observers):
+        observers = [each for each in observers if not each.steers and each.owners[0] not in self.results]
+        uses_change = not all(ignores_its_argument(each.function) for each in observers)
+        if uses_change and len({each.owners[0] for each in observers}) > 1 and depend_on_order(session, observers):
             self._leave_out(observers, "what these handlers show depends on which widget was moved last")
         for handler in (each for each in session.handlers if each.effects.error):
             what = f"this widget starts with an error ({handler.effects.error})"
@@ -59,15 +70,88 @@ class Study:
             handler.effects = first.effects
             if first is handler:
                 try_out(self.session, handler)
+        for handler in [each for each in self.session.handlers if each.kind == "interact" and each.effects.remembers]:
+            try_out(self.session, handler)
+
+    def _steer(self, handler: Handler) -> None:
+        """Find the sliders whose value or ends can follow this handler's own slider in the page."""
+        (owner,), others = handler.owners, [each for each in self.session.handlers if each is not handler]
+        if not isinstance(owner, kinds.Number):
+            return
+        written = {(each, name) for each, name in handler.effects.writes if is_steerable(each) and plan_input(each)}
+        if owner in self.results:  # it only keeps the widget that it follows in step, or passes that one's value on
+            handler.steers = {pair for pair in written if pair[1] == "value"}
+            return
+        is_many = not few_values(owner)
+        handler.steers = {pair for pair in written if is_end(*pair) and is_many}
+        for widget in (each for each, name in written if name == "value" and each is not owner):
+            at_ends = values_given(self.session, handler, widget)
+            has_other_use = any(owner in (*each.owners, *each.reaches) for each in others if widget not in each.owners)
+            if any(len(values) > 1 for values in at_ends):  # it only keeps the slider within bounds
+                handler.steers |= {(widget, "value")} if is_many else set()
+            elif at_ends[0] != at_ends[-1] and not has_other_use:
+                handler.steers.add((widget, "value"))
+                self.results.add(widget)
+        handler.steers |= written & {(owner, "value")} if handler.steers else set()
+
+    def _take_history(self, counts_presses: bool) -> None:
+        """A button whose presses add up becomes a slider of their number."""
+        session = self.session
+        remembering = [each for each in session.handlers if each.effects.remembers]
+        clicks = [each for each in session.handlers if each.kind == "click"]
+        if needless := [each for each in remembering if each in clicks and only_moves_widgets(session, each)]:
+            self._drop([each for each in clicks if each in needless or each.effects.is_idle])
+        steps = [each for each in remembering if each in clicks and each not in needless]
+        if steps and counts_presses:
+            others = [each for each in clicks if each in session.handlers and each not in steps]
+            self._drop([each for each in others if goes_back(session, each, steps[0])])
+            self._count_presses([*steps, *(each for each in others if each in session.handlers)])
+        unfollowed = [each for each in remembering if each in session.handlers]
+        unfollowed = [
+            each for each in unfollowed if each in steps or (self._rearranges(each) and each.kind != "interact")
+        ]
+        self._leave_out(unfollowed, "this handler builds on what earlier events left behind")
+        for handler in (each for each in remembering if each in session.handlers):
+            what = "this function builds on its earlier calls, and the page shows each position as if it were the first"
+            self.remarks.append(Remark(what, _HISTORY_FIX, "widget_history", handler.line))
+
+    def _drop(self, clicks: list[Handler]) -> None:
+        """These buttons do nothing that the page's controls do not."""
+        self.stand_ins |= dict.fromkeys(each.owners[0] for each in clicks)
+        self.session.handlers = [each for each in self.session.handlers if each not in clicks]
+
+    def _count_presses(self, clicks: list[Handler]) -> None:
+        by_button = {each.owners[0]: [other for other in clicks if other.owners == each.owners] for each in clicks}
+        counted = [
+            key for key, own in by_button.items() if any(h.effects.remembers and not h.effects.flips for h in own)
+        ]
+        used = {widget for each in self.session.handlers for widget in (*each.owners, *each.reaches)} - self.results
+        others = prod(min(planned.states, _FEWEST_PRESSES) for planned in map(plan_input, used) if planned)
+        most = max(_FEWEST_PRESSES, int((_STATES_WITH_PRESSES / others) ** (1 / max(len(counted), 1))))
+        self._drop(clicks)
+        for button, own in by_button.items():
+            # Where a press only sets a slider, the page says where that slider then stands.
+            steers = {
+                pair for each in own for pair in each.effects.writes if pair[1] == "value" and is_steerable(pair[0])
+            }
+            first = replace(own[0], steers=steers)
+            limit = min(most, _PRESSES_AS_CASES if self._rearranges(first) else _MOST_PRESSES)
+            label = label_of(button) or button.icon
+            counter = (
+                kinds.Presses(max=limit, description=label) if button in counted else kinds.Checkbox(description=label)
+            )
+            self.stand_ins[button], reaches = counter, [widget for each in own for widget in each.reaches]
+            run = partial(_press, self.session, counter, own)
+            self.session.handlers.append(replace(first, kind="press", owners=[counter], reaches=reaches, run=run))
 
     def _leave_out(self, handlers: list[Handler], why: str) -> None:
-        what, fix = f"{why}, and a page keeps no history", "compute the result from the widgets' values alone"
-        self.remarks += [Remark(what, fix, "widget_fixed", each.line) for each in handlers]
+        what = f"{why}, and a page keeps no history"
+        self.remarks += [Remark(what, _HISTORY_FIX, "widget_fixed", each.line) for each in handlers]
         self.session.handlers = [each for each in self.session.handlers if each not in handlers]
 
     def _rearranges(self, handler: Handler) -> bool:
         """Whether it changes which controls there are, or their settings."""
-        writes = [(widget, name) for widget, name in handler.effects.writes if id(widget) in self.session.widgets]
+        writes = [pair for pair in handler.effects.writes - handler.steers if id(pair[0]) in self.session.widgets]
         changes = any(widget not in self.results and not is_looks(widget, name) for widget, name in writes)
         return handler.kind != "share" and (changes or shows_inputs(handler))
 
@@ -75,7 +159,7 @@ class Study:
         """A lone button is pressed after every move, or draws again. Otherwise the reader chooses which was pressed."""
         session = self.session
         clicks = [each for each in session.handlers if each.kind == "click"]
-        self.stand_ins = dict.fromkeys(each.owners[0] for each in clicks)
+        self.stand_ins |= dict.fromkeys(each.owners[0] for each in clicks)
         # One that only sets widgets to their start does what every panel's own button does.
         resets = [each for each in clicks if each.effects.is_idle and self._rearranges(each)]
         session.handlers = [each for each in session.handlers if each not in resets]
@@ -85,7 +169,7 @@ class Study:
         reads = [widget for each in clicks for widget in each.reaches if widget not in self.results]
         if is_lone and clicks[0].effects.draws:
             self._draw_again(clicks[0])
-        elif buttons and not (is_lone and any(map(plan_input, reads))):
+        elif buttons and not (is_lone and any(plan_input(each) or plan_entry(each, ()) for each in reads)):
             self._choose_among(buttons, clicks)
 
     def _draw_again(self, handler: Handler) -> None:
@@ -109,95 +193,16 @@ class Study:
         self.drivers.append(picker)
 
 
+def _press(session: Session, counter: Widget, clicks: Sequence[Handler], _: Any) -> None:
+    for click in list(clicks) * int(counter.value):
+        if not click.owners[0].disabled:
+            session.fire(click, click.owners[0])
+
+
 def _seeded(seed: kinds.Seed, generators: Sequence[int], run: Callable[[Any], None], button: kinds.Button) -> None:
     for index in generators:
         call(GLOBAL_GENERATORS[index].seed, seed.value)
     run(button)
-
-
-def few_values(widget: Widget) -> list[dict[str, Any]]:
-    """All the settings that the reader can give it, if they are few."""
-    planned = plan_input(widget)
-    is_few = planned is not None and len(planned.scales) == 1 and planned.states <= _FEW_POSITIONS
-    return [planned.settings(value) for value in planned.scales[0].values] if planned and is_few else []
-
-
-def argument_for(handler: Handler, widget: Widget, old: Any) -> Any:
-    return widget if handler.kind == "click" else widget.change("value", old)
-
-
-def try_out(session: Session, handler: Handler) -> None:
-    """Call an event's handler at some values of its widget, to learn what it does."""
-    (widget,), effects, widgets = handler.owners, handler.effects, list(session.widgets.values())
-    assert handler.moment is not None
-    for index, settings in enumerate(
-        few_values(widget) or [_at_end(widget, 0), _at_end(widget, -1)][: 2 if plan_input(widget) else 1]
-    ):
-        with session.restored(), handler.moment.revisited(), outputs_apart() as run:
-            old = getattr(widget, "value", None)
-            vars(widget).update(settings)
-            states = [_fingerprint(session, widgets)]
-            for _ in range(1 if index else 2):
-                with ambient(seeded := seeded_ambient(0)):
-                    session.fire(handler, argument_for(handler, widget, old))
-                    effects.draws.update(drawn_from(seeded))
-                states.append(_fingerprint(session, widgets))
-            effects.remembers |= states[1] != states[-1]
-            effects.is_idle &= states[0] == states[1] and not run.outputs
-
-
-def depend_on_order(session: Session, handlers: list[Handler]) -> bool:
-    """Whether the text that is shown depends on which widget was moved last."""
-    if len({each.owners[0] for each in handlers}) < 2 or all(ignores_its_argument(each.function) for each in handlers):
-        return False
-    shown, moment = [], handlers[-1].moment
-    assert moment is not None
-    for ordered in (handlers, handlers[::-1]):
-        with session.restored(), moment.revisited(), outputs_apart():
-            for handler in ordered:
-                widget = handler.owners[0]
-                old = getattr(widget, "value", None)
-                vars(widget).update(_at_end(widget, -(handlers.index(handler) % 2)))
-                with ambient(seeded_ambient(0)):
-                    session.fire(handler, argument_for(handler, widget, old))
-            session.route(session.take_log(), contents := dict[Any, list[Output]](), None)
-            entries = (entry.item for held in contents.values() for entry in held)
-            texts = [
-                item.text if isinstance(item, Printed) else item.source
-                for item in entries
-                if isinstance(item, Printed | Rich)
-            ]
-            shown.append(
-                (sorted(texts), [each.value for each in session.widgets.values() if isinstance(each, kinds.Label)])
-            )
-    return shown[0] != shown[1]
-
-
-def _at_end(widget: Widget, end: int) -> dict[str, Any]:
-    planned = plan_input(widget)
-    return planned.settings(*(scale.values[end] for scale in planned.scales)) if planned else {}
-
-
-def _fingerprint(session: Session, widgets: list[Widget]) -> list[Any]:
-    """The numbers, texts and lengths that the chapter's variables and its widgets hold."""
-
-    def of(value: Any, depth: int) -> Any:
-        if isinstance(value, int | float | str):
-            return repr(value)
-        is_own = session.source.owns(type(value)) or isinstance(value, Widget)
-        members = vars(value) if is_own and hasattr(value, "__dict__") else value
-        if depth and isinstance(members, list | dict) and len(members) <= _MOST_MEMBERS:
-            return [of(item, depth - 1) for item in (members.values() if isinstance(members, dict) else members)]
-        return (
-            len(value)
-            if isinstance(value, list | dict | tuple | set | deque)
-            else value.size
-            if isinstance(value, np.ndarray)
-            else None
-        )
-
-    values = [value for name, value in session.names.items() if not name.startswith("__")]
-    return [of(value, 2) for value in (*values, *widgets)]
 
 
 def is_looks(widget: Widget, name: str) -> bool:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
+from inspect import signature
 from typing import Any, ClassVar
 
 from ..engine import call, output
@@ -75,6 +76,25 @@ class Widget(Showable):
     def unobserve_all(self, name: Any = None) -> None:
         self.unobserve()
 
+    def on_trait_change(self, handler: Callable[..., Any], name: Any = None) -> None:
+        """The old form of `observe`, whose handler takes as many as it likes of the name, the old value and the new."""
+        given = [(), ("name",), ("name", "new"), ("name", "old", "new")][min(len(signature(handler).parameters), 3)]
+        if current := session_of(self):
+            names = [name] if isinstance(name, str) else name
+            current.add(
+                Handler("observe", handler, [self], names, lambda change: handle(handler, *map(change.get, given)))
+            )
+
+    @property
+    def keys(self) -> list[str]:
+        return sorted(vars(self))
+
+    def trait_names(self) -> list[str]:
+        return self.keys
+
+    def has_trait(self, name: str) -> bool:
+        return name in vars(self)
+
     def set_trait(self, name: str, value: Any) -> None:
         setattr(self, name, value)
 
@@ -97,10 +117,10 @@ class Widget(Showable):
         return f"{type(self).__name__}()"
 
 
-def handle(function: Callable[..., Any], argument: Any) -> None:
+def handle(function: Callable[..., Any], *arguments: Any) -> None:
     current = session()
     assert current is not None
-    current.call_back(partial(call, function, argument))
+    current.call_back(partial(call, function, *arguments))
 
 
 def is_same(first: Any, second: Any) -> bool:

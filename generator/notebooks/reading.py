@@ -88,6 +88,9 @@ def _cell(number: int, cell: Any, diagnostics: "markdown.Diagnostics") -> Iterat
     if cell.get("cell_type") == "code":
         code = "" if "skip-execution" in tags else source
         code = as_python(code, lambda at, what, fix: diagnostics.warn(line + at - 1, what, fix))
+        if (at := source.find(".mpl_connect(")) >= 0:
+            what = "a page does not send clicks or keys to a figure's handlers"
+            diagnostics.warn(line + source.count("\n", 0, at), what, "offer the same with a widget")
         is_silent = "remove-output" in tags or cell_magic(source) == "capture"
         raised = any(output.get("output_type") == "error" for output in cell.get("outputs", ()))
         block = Block(

@@ -3,7 +3,7 @@
 import copy
 import sys
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager, redirect_stdout
+from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout
 from dataclasses import dataclass, replace
 from io import StringIO
 from typing import Any
@@ -48,7 +48,12 @@ def run_plain(
     observe: Callable[[Execution], Observer] | None = None,
 ) -> Any:
     """What `finish` makes of a plain run with these values of the controls."""
-    with isolated(chapter.folders, chapter.code) as guard, Run(values).current(), redirect_stdout(StringIO()):
+    with (
+        isolated(chapter.folders, chapter.code) as guard,
+        Run(values).current(),
+        redirect_stdout(StringIO()),
+        redirect_stderr(StringIO()),
+    ):
         execution = Execution(chapter, guard)
         execution.observe = observe and observe(execution)
         execution.run()

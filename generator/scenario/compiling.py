@@ -12,12 +12,13 @@ from typing import Any
 
 from ..engine import CodeUnit, Source, bound_names
 from ..errors import BuildError, Problem, UsageError
-from ..jupyter import Treatment, with_seeds, with_stand_ins
+from ..jupyter import SHOW_VALUE, Treatment, as_notebook, with_stand_ins
 from ..model import Block, Script
 
 _DISPLAYS = {"audio", "figure", "guess", "question", "table"}
 _CLOSING = "_closing_value_"
 _COLONS_TRIED = 50
+_INTERACTIVITY = re.compile(r"""(?m)^[\w.()]+\.ast_node_interactivity *= *["'](\w+)""")
 _UNREADABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
 
 
@@ -45,10 +46,11 @@ class CompiledScript:
         self.treatments = treatments or {}  # of its groups of widgets, by their order
         self.file = str(script.project / script.file)
         self.folders = script.folders
-        self.code = Source(lambda tree: with_stand_ins(with_seeds(tree) if script.is_notebook else tree))
+        self.code = Source(lambda tree: with_stand_ins(as_notebook(tree) if script.is_notebook else tree))
         self.code.files.add(self.file)
         self._expressions: dict[tuple[str, int], LiveExpression] = {}
         self.blocks: list[list[Statement]] = []
+        self._shows_every_value = False
         problems = []
         for block in script.blocks:
             try:
@@ -82,6 +84,10 @@ class CompiledScript:
             and not self.script.is_notebook
         ):
             body[-1:] = _keeping_closing_value(body[-1])
+        if self._shows_every_value:
+            body[:-1] = map(_displayed, body[:-1])
+        for setting in _INTERACTIVITY.findall(source) if self.script.is_notebook else ():
+            self._shows_every_value = setting == "all"
         for tree in body:
             is_shown = tree is body[-1] and isinstance(tree, ast.Expr)
             ast.increment_lineno(tree, block.line - 1)
@@ -119,6 +125,14 @@ class CompiledScript:
                     what, "write a value such as {{ mean:.3f }}, or put the braces in a code span"
                 ) from None
         return self._expressions[source, line]
+
+
+def _displayed(statement: ast.stmt) -> ast.stmt:
+    """An expression that shows its value, as a cell's last one does."""
+    if isinstance(statement, ast.Expr):
+        shown = ast.Call(ast.Name(SHOW_VALUE, ast.Load()), [statement.value], [])
+        statement.value = ast.fix_missing_locations(ast.copy_location(shown, statement))
+    return statement
 
 
 def _keeping_closing_value(branch: ast.stmt) -> list[ast.stmt]:

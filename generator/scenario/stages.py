@@ -14,6 +14,7 @@ from .. import mpl, reads
 from ..cache import digest
 from ..engine import (
     RAISES_FIX,
+    Budget,
     CompiledModel,
     Compiler,
     Demands,
@@ -92,7 +93,7 @@ def _with_retracing(script: Script, options: RunOptions, effort: float, finish: 
                 failing += new
                 continue
             stopped = error
-        fallbacks.take_next(stopped, build.suspects, build.execution.followed)
+        fallbacks.take_next(stopped, build.suspects, build.execution.followed, build.tracer.store.budget.affordable)
         failing.clear()  # the controls may have other positions now
 
 
@@ -109,6 +110,7 @@ class _Build:
         script = compiled.script
         salt = f"{environment_digest()} {compiled.folders[0].relative_to(script.project).as_posix()}"
         store = Store(options.cache, script.project, salt, options.jobs, options.scheduler, options.progress)
+        store.budget = Budget(options.limits.widget_seconds) if script.is_notebook else Budget()
         is_public = partial(reads.is_public, content=compiled.folders[-1], patterns=options.public)
         host = Host(
             intercept, mpl.CANVAS, is_public, partial(left_after, compiled), digest(script.code), reruns, failing

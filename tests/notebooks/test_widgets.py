@@ -303,10 +303,9 @@ def test_tabs_show_one_child_at_a_time():
     ("cell", "warning", "seen"),
     [
         (
-            "n, b, label = 0, Button(), Label('0')\n@b.on_click\ndef more(_):\n"
-            "    global n\n    n += 1\n    label.value = str(n)\nVBox([b, label])",
-            "keeps no history",
-            ["<widget_fixed>", "0"],
+            "seen, a = [], IntSlider(1)\ninteract(lambda a: seen.append(a) or print(len(seen)), a=a);",
+            "builds on its earlier calls",
+            [["a"], "1", "<widget_history>"],
         ),
         (
             "a, b, label = IntSlider(1), IntSlider(2), Label('none')\nfor each in (a, b):\n"
@@ -317,14 +316,14 @@ def test_tabs_show_one_child_at_a_time():
         ("interact(lambda a=1: nope);", "starts with an error", [["a"], "NameError: name 'nope' is not defined"]),
         ("IntSlider(4, description='n')", "nothing on the page follows", ["n: 4", "<widget_fixed>"]),
         (
-            "interact(lambda name='Ada': print(name));",
+            "interact(lambda name='Ada': print(name.title()));",
             "stays at its starting value",
             ["name: Ada", "Ada", "<widget_fixed>"],
         ),
         (
-            "a, b = IntSlider(1), IntSlider(2)\na.observe(lambda c: setattr(b, 'max', c.new + 2), 'value')\n"
+            "a, b = IntSlider(1), IntSlider(2)\na.observe(lambda c: setattr(b, 'step', c.new + 2), 'value')\n"
             "interact(lambda a, b: a + b, a=a, b=b);",
-            "`max` is not followed",
+            "`step` is not followed",
             [["a", "b"], "3", "<widget_partly>"],
         ),
     ],
@@ -355,8 +354,12 @@ def test_a_function_that_cannot_be_traced_is_stored_then_thinned_then_fixed():
     thinned = reader_of(UNTRACEABLE.format("a, b", "a=(0, 100), b=(0, 100)"))
     assert thinned.reads(a=100, b=0) == [expected(100), "<widget_coarser>"]
     assert "fewer steps" in thinned.warnings[0]
-    fixed = reader_of(UNTRACEABLE.format(", ".join("abcdeg"), ", ".join(f"{name}=(0, 98)" for name in "abcdeg")))
-    assert not fixed.controls and fixed.reads()[-2:] == [expected(294), "<widget_fixed>"]
+    names = "abcdeghij"
+    partly = reader_of(UNTRACEABLE.format(", ".join(names), ", ".join(f"{name}=(0, 98)" for name in names)))
+    assert list(partly.controls) == list(names[:8]) and {"j: 49", "<widget_fixed>"} <= set(partly.reads())
+    assert expected(8 * 49 + 98) in partly.reads(h=98)
+    fixed = reader_of(UNTRACEABLE.format("a", "a=range(400)"))
+    assert not fixed.controls and fixed.reads()[-2:] == [expected(0), "<widget_fixed>"]
     assert any("cannot work" in what for what in fixed.warnings)
 
 

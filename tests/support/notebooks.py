@@ -38,9 +38,15 @@ class Reader:
         self.warnings = [warning.what for warning in outcome.warnings]
         self.page = PageModel(outcome.model) if outcome.model else None
 
+    def state(self, **values):
+        typed = {name: values.pop(name) for name in list(values) if self.controls[name].kind == "entry"}
+        state = state_at(self.outcome, **values)
+        state |= {name: list(map(ord, value)) if isinstance(value, str) else [value] for name, value in typed.items()}
+        return state
+
     def sees(self, **values):
         """Each thing on show, in order: text as it is, a panel as a list of names, and anything else by its kind."""
-        state = state_at(self.outcome, **values)
+        state = self.state(**values)
         return [seen for block in self.outcome.shown for item in block for seen in self._seen(item, state) if seen]
 
     def reads(self, **values):

@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from ..errors import require
-from ..formatting import show_item, spec_text
+from ..formatting import show_item, spec_text, uncolored
 from ..ir.nodes import Function
 from ..ir.types import NONE, Shape, Type, widest
 from ..values import Array, kind_of, stored
@@ -184,7 +184,7 @@ PRIMITIVES: dict[str, Definition] = {
         decides=True,
     ),
     "format": Definition(_format, lambda style, spec, x: _shaped_like("s", x)),
-    "text": Definition(lambda name, x: getattr(x.item(), name)(), lambda name, x: _array("s")),
+    "text": Definition(lambda name, x: getattr(str, name, uncolored)(x.item()), lambda name, x: _array("s")),
     "join": Definition(lambda separator, x: separator.join(x.ravel().tolist()), lambda separator, x: _array("s")),
     # x, which fails unless `holds`; whether x fails; whether it has this kind; and x, which must have one of these.
     "check": Definition(None, _unchanged, can_fail=True),

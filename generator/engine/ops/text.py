@@ -103,6 +103,7 @@ def _text_method(name: str, text: Any) -> Any:
 
 for _name in ("lower", "upper", "strip"):
     recipe(Method(_name), returns="python")(partial(_text_method, _name))
+recipe(formatting.uncolored, returns="python")(partial(_text_method, "uncolored"))
 
 
 @recipe(Method("join"), returns="python")

@@ -39,7 +39,7 @@ class Precomputed(Function):
         count = len(self.branches)
         barred = [first_failure(row) or (None if row[:count] == self.branches else NOT_REACHED) for row in rows]
         wanted = [row[count:] for row, failure in zip(rows, barred, strict=True) if failure is None]
-        found = iter(self.store.entries(self.name, replace(self.task, probe=probe), wanted, self.classes))
+        found = iter(self.store.entries(self.name, replace(self.task, probe=probe), wanted, self.classes, site))
         return [failure or self._located(next(found), site) for failure in barred]
 
     def _located(self, entry: TableEntry | Failure, site: Site) -> TableEntry | Failure:

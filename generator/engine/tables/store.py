@@ -9,8 +9,9 @@ from time import perf_counter
 
 from ... import reads
 from ...cache import Cache, digest
-from ..errors import Failure
+from ..errors import Failure, Site
 from ..values import UNPICKLABLE, dumps, identity, weight
+from .budget import Budget
 from .effects import Saved
 from .entries import Row, TableEntry, Task
 from .global_state import hidden_state
@@ -39,6 +40,7 @@ class Store:
     jobs: int = 1
     scheduler: str | None = None
     progress: Callable[[str, int, int], None] | None = None
+    budget: Budget = field(default_factory=Budget)
     _tables: dict[str, Entries] = field(default_factory=dict)
     _unsaved: dict[str, _Unsaved] = field(default_factory=dict)
     _remembered: int = 0
@@ -49,7 +51,7 @@ class Store:
         self._workers = TableWorkers(self.jobs, self.scheduler)
 
     def entries(
-        self, name: str, task: Task, rows: Sequence[Row], classes: Sequence[type]
+        self, name: str, task: Task, rows: Sequence[Row], classes: Sequence[type], site: Site = ()
     ) -> list[TableEntry | Failure]:
         """An entry for each row. Each distinct row runs once."""
         group = digest(self.salt, task.frozen.digest, repr((task.loop_steps, task.array_size)))
@@ -60,11 +62,14 @@ class Store:
             known = self._tables[group]
             keys = [tuple(map(identity, row)) for row in rows]
             missing = {key: row for key, row in zip(keys, rows, strict=True) if not _serves(known.get(key), task)}
-            found = self._compute(name, task, group, missing) if missing else {}
+            with self.budget.spending(site, len(missing)) as note:
+                found = self._compute(name, task, group, missing, note) if missing else {}
         reads.note(self._inputs[group])
         return [found.get(key) or known[key] for key in keys]
 
-    def _compute(self, name: str, task: Task, group: str, rows: dict[tuple[Hashable, ...], Row]) -> Entries:
+    def _compute(
+        self, name: str, task: Task, group: str, rows: dict[tuple[Hashable, ...], Row], note: Callable[[int], None]
+    ) -> Entries:
         keys = list(rows)
         found: Entries = {}
         started = perf_counter()
@@ -82,6 +87,7 @@ class Store:
             started = perf_counter()
             if self.progress and len(keys) > 1:
                 self.progress(name, len(found), len(keys))
+            note(len(found))
         return found
 
     def _keep(self, group: str, batch: Entries, paths: reads.Reads, seconds: float) -> None:

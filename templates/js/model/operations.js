@@ -29,6 +29,7 @@ const TEXT = {
   lower: (text) => text.toLowerCase(),
   upper: (text) => text.toUpperCase(),
   strip: (text) => text.replace(/^\p{White_Space}+|\p{White_Space}+$/gu, ""),
+  uncolored: (text) => text.replace(/\p{Cc}\[[\d;?]*[A-Za-z]/gu, ""),
   __repr__(/** @type {string} */ text) {
     const quote = text.includes("'") && !text.includes('"') ? '"' : "'";
     return quote + text.replace(new RegExp(`[\\\\${quote}]|(?! )[\\p{C}\\p{Z}]`, "gu"), escaped) + quote;
