@@ -85,6 +85,8 @@ def _in_workers(
     # Cores go to chapters first. Those left over go to the chapters' tables.
     jobs = max(1, run.workers.count // max(1, len(scripts)))
     options = replace(context.run_options, jobs=jobs, scheduler=run.scheduler)
+    # The longest go first, so that no core is left waiting for one at the end.
+    scripts = sorted(scripts, key=lambda script: -len(script.blocks))
     calls = [(task, script, options) for script in scripts]
     run.ran.update((script.file, False) for script in scripts)
     results = {}
