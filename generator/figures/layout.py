@@ -152,7 +152,7 @@ class _Fitter:
             is_computed = any(x.get("field") in fields_made(step) for step in mark.transforms)
             angle = -90 if width < _THIN / 2 and (crowded or is_computed) else -40 if crowded else 0
             _guide(x, "axis", {"labelAngle": angle, "labelOverlap": True, "labelLimit": 130})
-        elif "field" in x and not x.get("bin"):
+        elif x.keys() & {"field", "aggregate"} and x.get("bin") in (None, False):
             _guide(x, "axis", {"tickCount": max(round(width / 75), 4)})
 
     def _marks(self, view: Spec) -> list[Unit]:

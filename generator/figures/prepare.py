@@ -11,6 +11,7 @@ from ..errors import UsageError, did_you_mean
 from ..limits import Limits
 from ..model import ControlView
 from .accuracy import computes, has_outliers, is_narrow, precision_of
+from .aggregates import aggregate_ahead
 from .bridge import referred
 from .columns import Part, Rows, rows_named
 from .diagrams import make_diagrams, mirroring, name_scales
@@ -60,7 +61,8 @@ def prepare(
     check_fields(spec)
     _check_drag(spec, drag)
     add_handles(spec, handles)
-    # 4. Drop the fields that nothing reads. No later pass may read a field that the author did not.
+    # 4. Drop the rows and the fields that are not shown. No later pass may read a field that the author did not.
+    aggregate_ahead(spec)
     found = {name: rows for name in _texts(spec, ("name",)) if (rows := rows_named(name))}
     data = prune(spec, found, values_of_param)
     turned = _turned(spec, data)
