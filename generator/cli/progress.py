@@ -22,11 +22,14 @@ class _Lines:
 
     def __init__(self) -> None:
         self._started: dict[str, tuple[float, int]] = {}
+        self._done: dict[str, int] = {}
         self._said = time.monotonic()
 
     def __call__(self, what: str, done: int, total: int) -> None:
         now = time.monotonic()
-        since, done_then = self._started.setdefault(what, (now, done))
+        if done <= self._done.get(what, done):  # the first report, or that of more work under the same name
+            self._started[what] = now, done
+        (since, done_then), self._done[what] = self._started[what], done
         if done_then < done < total and now - self._said >= _LINE_EVERY_SECONDS:
             left = timedelta(seconds=round((now - since) * (total - done) / (done - done_then)))
             say(f"{what}: {done:,} of {total:,}, {left} left", err=True)
