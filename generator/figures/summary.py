@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Collection
 
 from ..model import Summary
+from .aggregates import title_of
 from .draft import Start
 from .spec import DISCRETE, NO_AXES, Spec, Unit, has_style, listed, panels, units, views
 from .syntax import column_of
@@ -47,7 +48,7 @@ def share_axis_titles(spec: Spec) -> None:
                     found["title"] = title
             elif blank and (plain := [each for each in units(panel) if _has_own_title(each.encoding.get(axis, {}))]):
                 for found in blank:
-                    found["title"] = _default_title(plain[0].encoding[axis])
+                    found["title"] = title_of(plain[0].encoding[axis])
         for unit in units(panel):
             _title_tooltips(unit)
 
@@ -57,13 +58,6 @@ def _has_own_title(definition: Spec) -> bool:
     axis = definition.get("axis", {})
     is_left_open = "title" not in definition and axis is not None and "title" not in axis
     return is_left_open and bool(definition.keys() & {"field", "aggregate"})
-
-
-def _default_title(definition: Spec) -> str:
-    title = str(definition.get("field", "")).replace("\\", "")
-    if isinstance(aggregate := definition.get("aggregate"), str):
-        return "Count of Records" if aggregate == "count" else f"{aggregate.title()} of {title}"
-    return title
 
 
 def _title_tooltips(unit: Unit) -> None:

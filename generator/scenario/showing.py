@@ -146,7 +146,7 @@ class Showing:
     def _text(self, text: Any, value: Any) -> Value:
         if not is_live(text):
             return Value(text)
-        texts = list(map(str, self.tracer.interpreter.sampled(node_of(text))))
+        texts = list(map(str, self.tracer.interpreter.glimpsed(node_of(text))))
         is_number = isinstance(start_value(value), int | float | np.number) and not isinstance(start_value(value), bool)
         width = max((len(sample) for sample in texts if sample != "undefined"), default=0) if is_number else 0
         return Value(str(start_value(text)), self.ship(text, "exact"), width)

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import islice
 from math import prod
 from typing import Any
 
@@ -14,12 +15,13 @@ from ..python import ENDLESS_FIX
 from ..values import Array, weight
 from .columns import Columns, objects
 from .graph import Graph
-from .nodes import Call, Cond, Constant, Input, Node, first_failure, is_opaque, upstream
+from .nodes import Call, Cond, Constant, Input, Node, first_failure, is_opaque, simulation_cost, upstream
 
 _REMEMBERED = 4_000_000  # numbers kept from single states, and as many again from grids
 _NUMBERS_AT_ONCE = 3_000_000
 _OBJECT_OVERHEAD = 8  # a Python object takes the room of this many numbers
 _WORK_A_STEP = 20
+_LONG_SIMULATION = 20_000  # operations on small arrays
 _SHRINKS = 20
 
 
@@ -174,6 +176,10 @@ class Interpreter:
                 yield value
             elif value.fix == ENDLESS_FIX:  # one such wait is enough
                 return
+
+    def glimpsed(self, node: Node) -> Iterator[Any]:
+        """As `sampled`, but a long simulation is run only once."""
+        return islice(self.sampled(node), 1 if simulation_cost(node) > _LONG_SIMULATION else None)
 
     def weights(self, target: Node) -> list[int]:
         """How many numbers the node holds, at a few states. A simulation is run only at the start."""

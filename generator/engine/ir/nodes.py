@@ -177,6 +177,11 @@ def upstream(
     return order
 
 
+def simulation_cost(node: Node) -> float:
+    """What the loops and routines behind the node take in Python, in operations on small arrays."""
+    return sum(step.function.cost for step in upstream([node]) if isinstance(step, Call)) if node.is_simulated else 0
+
+
 def body_of(
     loop: Loop, wanted: Iterable[int], parts: Callable[[Node], Sequence[Node]]
 ) -> tuple[list[int], list[Node], list[Node]]:

@@ -12,7 +12,7 @@ import numpy as np
 from ..control import Control, State, corner_states, describe_state, in_order, random_states
 from ..errors import Failure, Refusal
 from ..ir.interpreter import Grid
-from ..ir.nodes import Call, Claim, Node, controls_of, upstream
+from ..ir.nodes import Claim, Node, controls_of, simulation_cost, upstream
 from ..ops.registry import PureCall
 from ..plan.plan import shared_grids
 from ..tables.domains import Domains
@@ -61,7 +61,7 @@ def first_failures(
     for probe, node in probes.items():
         grid, steps = domains.grid([node]), upstream([node])
         has_arrays = any(step.controls and max(interpreter.weights(step)) > 1 for step in steps)
-        simulation = sum(step.function.cost for step in steps if isinstance(step, Call))
+        simulation = simulation_cost(node)
         affordable = min(most, max(int(_WORK_FOR_SIMULATIONS / simulation), _FEWEST)) if simulation else most
         if simulation and ending:
             states = ending(states_for(node.controls, min(affordable, SAMPLED_POSITIONS)))
