@@ -57,8 +57,10 @@ def is_endless(values: Sequence[PageValue]) -> bool:
 
 @cache
 def _engine() -> Any:
-    from py_mini_racer import MiniRacer
+    from py_mini_racer import MiniRacer, init_mini_racer
 
+    # By default it keeps V8 to one thread, so that it can be forked. Loops then run three times slower.
+    init_mini_racer(flags=(), ignore_duplicate_init=True)
     names = [path.relative_to(THEME_FOLDER).as_posix() for path in THEME_FOLDER.glob("js/model/*.js")]
     scripts = {name: (THEME_FOLDER / name).read_text("utf-8") for name in (*names, "js/verify.js")}
     with ThreadPoolExecutor(1) as thread:  # made there, it does not adopt an event loop that the caller is running
