@@ -15,7 +15,8 @@ _SHOWN = ("title", "subtitle", "text", "datum", "value", "domain")
 
 def contents(chart: Any, limits: Limits, wanted: Any = None) -> dict[tuple[Any, ...], Any]:
     """Scalars by their path in the spec, and columns as lists of parts. A plain run is told which are `wanted`."""
-    spec = serialise(chart, limits, validate=False)
+    reads_frames = wanted is None or any("rows" in path for path in wanted)
+    spec = serialise(chart, limits, validate=False, reads_frames=reads_frames)
     datasets = spec.pop("datasets")
 
     def walk(node: Any, path: tuple[Any, ...]) -> Iterator[tuple[tuple[Any, ...], Any]]:

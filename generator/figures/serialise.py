@@ -23,15 +23,18 @@ _BEYOND_THE_SCHEMA = {"title", "subtitle", "field", "bin", "transform", "sort"}
 _ZONE = re.compile(r"[-+]\d\d:\d\d$")
 
 
-def serialise(chart: Any, limits: Limits, validate: bool = True) -> Spec:
-    """Live values come out as `{"expr": "live_N"}`, or by that name inside an expression."""
+def serialise(chart: Any, limits: Limits, validate: bool = True, reads_frames: bool = True) -> Spec:
+    """Live values come out as `{"expr": "live_N"}`, or by that name inside an expression.
+
+    A caller that reads no DataFrame's rows gets only the first of each, which spares converting the rest.
+    """
     if isinstance(chart, dict):  # one that was written in this form
         return chart
     theme: Any = "none" if alt.theme.active == "default" else alt.theme.active  # the default only sets a size
     with debug_mode(False), alt.theme.enable(theme), alt.data_transformers.enable("default", max_rows=None):
         chart = chart.copy(deep=True)
         zoned: set[str] = set()
-        _infer_types(chart, None, zoned)
+        _infer_types(chart, None, zoned, reads_frames)
         try:
             spec: Spec = chart.to_dict(validate=False)
         except ValueError as error:
@@ -85,11 +88,11 @@ def _lift_live_records(spec: Spec, datasets: Spec) -> None:
                     view["data"] = lifted.to_dict()
 
 
-def _infer_types(node: Any, rows: Rows | None, zoned: set[str]) -> None:
+def _infer_types(node: Any, rows: Rows | None, zoned: set[str], reads_frames: bool) -> None:
     """Altair infers types and orders only from a DataFrame. Adds a DataFrame's columns with a time zone to `zoned`."""
     if isinstance(node, list | tuple | dict):
         for item in node.values() if isinstance(node, dict) else node:
-            _infer_types(item, rows, zoned)
+            _infer_types(item, rows, zoned, reads_frames)
     if not isinstance(node, alt.SchemaBase):
         return
     fields = node._kwds
@@ -97,6 +100,7 @@ def _infer_types(node: Any, rows: Rows | None, zoned: set[str]) -> None:
         rows = rows_named(data.name) if isinstance(data, alt.NamedData) else None
         if hasattr(data, "select_dtypes"):
             zoned.update(data.select_dtypes("datetimetz"))
+            fields["data"] = data if reads_frames else data.head(1)
     shorthand = fields.get("shorthand")
     if rows and isinstance(shorthand, list | tuple):
         fields["shorthand"] = [_typed(item, rows) for item in shorthand]
@@ -107,7 +111,8 @@ def _infer_types(node: Any, rows: Rows | None, zoned: set[str]) -> None:
             fields["sort"] = reference(order) if is_live(order) else order.tolist()
         if fields.get("type") is alt.Undefined:
             fields["shorthand"] = _typed(shorthand, rows)
-    _infer_types([value for key, value in fields.items() if key != "data" and value is not alt.Undefined], rows, zoned)
+    parts = [value for key, value in fields.items() if key != "data" and value is not alt.Undefined]
+    _infer_types(parts, rows, zoned, reads_frames)
 
 
 def _typed(shorthand: Any, rows: Rows) -> Any:
