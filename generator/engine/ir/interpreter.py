@@ -259,13 +259,21 @@ class Interpreter:
                     found[node] = objects([node.value]).reshape(())
                 elif not found.compute_at_once(node):
                     inputs = [found[source] for source in node.inputs]
-                    extent = np.broadcast_shapes(*{values.shape for values in inputs})
-                    columns = [np.broadcast_to(values, extent).ravel().tolist() for values in inputs]
+                    shapes = {values.shape for values in inputs if values.ndim}
+                    extent = shapes.pop() if len(shapes) == 1 else np.broadcast_shapes(*shapes)
+                    columns = [_spread(values, extent) for values in inputs]
                     results = self._apply(node, columns, not failing.isdisjoint(node.inputs))
                     if Failure in set(map(type, results)):
                         failing.add(node)
                     found[node] = objects(results).reshape(extent)
         return found
+
+
+def _spread(values: Array, extent: tuple[int, ...]) -> list[Any]:
+    """numpy's broadcasting takes longer than most steps do, so the usual cases go round it."""
+    if values.size == 1:
+        return [values.item()] * prod(extent)
+    return list((values if values.shape == extent else np.broadcast_to(values, extent)).flat)
 
 
 def _windows(grid: Grid, loads: Sequence[tuple[frozenset[int], int]]) -> Iterator[tuple[slice, ...]]:

@@ -58,6 +58,7 @@ def first_failures(
     }
     batches: list[tuple[Grid, list[Node]]] = []
     sampled: list[Node] = []
+    simulated: dict[tuple[frozenset[Control], int], list[Node]] = {}  # those that try the same states share their work
     for probe, node in probes.items():
         grid, steps = domains.grid([node]), upstream([node])
         has_arrays = any(step.controls and max(interpreter.weights(step)) > 1 for step in steps)
@@ -69,11 +70,10 @@ def first_failures(
         elif grid and grid.size * (_ARRAYS_COUNT if has_arrays and not simulation else 1) <= affordable:
             batches.append((grid, [probe]))
         elif simulation:
-            batches.append(
-                (Grid.listing([node], states_for(node.controls, min(affordable, SAMPLED_POSITIONS))), [probe])
-            )
+            simulated.setdefault((frozenset(node.controls), min(affordable, SAMPLED_POSITIONS)), []).append(probe)
         else:
             sampled.append(probe)
+    batches += [(Grid.listing(group, states_for(*key)), group) for key, group in simulated.items()]
     if sampled:
         batches.append((Grid.listing(sampled, states_for(controls_of(sampled), min(most, SAMPLED_POSITIONS))), sampled))
     found = {}
