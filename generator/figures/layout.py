@@ -9,10 +9,15 @@ from typing import Any
 
 from .fields import fields_made
 from .spec import (
+    ARRANGED,
     CONCATS,
     DISCRETE,
+    ELASTIC,
     EQUAL,
+    IN_LINE,
     NO_AXES,
+    SIZED,
+    SPACER,
     TITLE_LENGTH,
     Spec,
     Unit,
@@ -78,7 +83,9 @@ class _Fitter:
             _wrap_title(titled, room)
         if _has_margins(view) and all("facet" not in inner for inner in views(view)):
             _fill_open_widths(view, room - GUIDES)
-        if is_panel(view) or (_has_margins(view) and _fixed_width(view)):
+        if not is_panel(view) and (_asks(view, IN_LINE) or (_asks(view, ARRANGED) and self.layout.abreast > 1)):
+            self._fit_arranged(view, room)
+        elif is_panel(view) or (_has_margins(view) and _fixed_width(view)):
             self._fit_block(view, room)
         elif "facet" in view:
             spacing = view.get("spacing", self.facet_spacing)
@@ -87,6 +94,7 @@ class _Fitter:
             self.fit(view["spec"], (room - GUIDES) / columns + GUIDES - min(gap, _GAP / 2))
         else:
             key = next(key for key in CONCATS if key in view)
+            view[key] = [child for child in view[key] if not (is_panel(child) and _asks(child, SPACER))]
             wanted = 1 if key == "vconcat" else view.get("columns") or len(view[key])
             widths = list(map(_fixed_width, view[key]))
             fitting = int((room + _GAP) // (max(widths) + _guides(view) + _GAP)) if all(widths) else 0
@@ -107,6 +115,14 @@ class _Fitter:
                 # Panels above one another line up, so one without axes still leaves room for another's.
                 indent = _guides(view) - _guides(child) if abreast < len(widths) else 0
                 self.fit(child, (room - _GAP * (abreast - 1)) / abreast - indent)
+
+    def _fit_arranged(self, view: Spec, room: float) -> None:
+        """All panels shrink alike, so that those which were in line stay so."""
+        natural, guides = _across(view, _fixed_width, 0), _across(view, _guides, _GAP)
+        _shrink(view, min(max(room - guides, 0.4 * room) / natural, 1))
+        _wrap_title(view, room)
+        for panel in panels(view):
+            self.fit(panel, _fixed_width(panel) + _guides(panel))
 
     def _facet_columns(self, view: Spec, room: float, gap: float) -> int:
         facets, mark = facet_definitions(view), self._marks(view)[0]
@@ -131,7 +147,7 @@ class _Fitter:
     def _fit_block(self, view: Spec, room: float) -> None:
         """A panel, or panels that must stay in line with each other."""
         width, natural = max(room - _guides(view), _STEP), _fixed_width(view)
-        if not natural:
+        if not natural or (natural < width and _asks(view, ELASTIC)):
             view["width"] = round(width)
         elif natural > width:
             _shrink(view, width / natural)
@@ -157,6 +173,19 @@ class _Fitter:
 
     def _marks(self, view: Spec) -> list[Unit]:
         return [self.marks[id(inner)] for inner in views(view) if "mark" in inner]
+
+
+def _asks(view: Spec, style: str) -> bool:
+    return any(has_style(unit.mark, style) for unit in units(view))
+
+
+def _across(view: Spec, measure: Callable[[Spec], float], gap: float) -> float:
+    """The sum of a measure of panels, along the widest row."""
+    if is_panel(view):
+        return measure(view)
+    sizes = [_across(child, measure, gap) for child in children(view)]
+    count = 1 if "vconcat" in view else view.get("columns", len(sizes))
+    return sum(max(sizes[column::count]) for column in range(count)) + gap * (count - 1)
 
 
 def _guides(view: Spec) -> int:
@@ -203,7 +232,7 @@ def _shrink(block: Spec, ratio: float) -> None:
             view["width"] = round(view["width"] * ratio)
         if isinstance(view.get("mark", {}).get("limit"), int | float):
             view["mark"]["limit"] *= ratio
-        if has_style(view.get("mark", {}), "icon"):
+        if has_style(view.get("mark", {}), "icon") or has_style(view.get("mark", {}), SIZED):
             size = view["mark"]["size"]
             view["mark"]["size"] = (
                 {"expr": f"{size['expr']} * {ratio**2}"} if isinstance(size, dict) else size * ratio**2

@@ -24,6 +24,11 @@ CLIPPED = "clipped"  # the mark may leave the frame without a warning
 OVERHANGING = "overhanging"  # ... and is still drawn there
 SHADED = "shaded"  # its `fill` or `stroke` has a scale that no other mark may share
 PICTURED = "pictured"  # an image that the build has drawn, whose address may be live
+ARRANGED = "arranged"  # on a wide page its panel keeps its place and proportion among the others
+IN_LINE = "in-line"  # ... and on a phone too, as for a plot with others in its margins
+ELASTIC = "elastic"  # its panel may widen, once it has a row to itself
+SPACER = "spacer"  # its panel is an empty cell of a grid
+SIZED = "sized"  # its symbols shrink with their panel
 IN_PIXELS = "in-pixels"  # its expressions call `scale('x', ...)` and `scale('y', ...)` for those of its panel
 
 

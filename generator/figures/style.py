@@ -50,6 +50,7 @@ _CONFIG: Spec = {
 }
 
 _NEARLY_BLACK = re.compile("#[0-4]{3}|#(?:[0-4][0-9a-fA-F]){3}")
+_HEX = re.compile(r"#[0-9a-fA-F]{6}\b")
 _LUMINANCE = (0.2126, 0.7152, 0.0722)
 _DIM = 0.075  # a luminance that has a contrast of about 2 with the dark page
 _VARIABLES = (
@@ -127,10 +128,11 @@ def themed(vega: Spec) -> Spec:
     vega = dict(rewritten(vega, convert))
     for mark, encode in zip(_cell_labels(vega), given, strict=True):
         mark["encode"] = encode
+    written = {each: _lifted(_variable(each)) for color in live for each in _HEX.findall(color["signal"])}
     for color in live:
         color["signal"] = f"theme_colors[{color['signal']}] || ({color['signal']})"
     if live:
-        colors = {name: _variable(name) for name in _VARIABLES | _ON_DARK}
+        colors = {name: _variable(name) for name in _VARIABLES | _ON_DARK} | written
         vega["signals"].insert(0, {"name": "theme_colors", "value": colors})
     return vega
 

@@ -5,8 +5,9 @@
 | Give each run its own pyplot, and tell the tracer what draws | `backend`, `libraries`, `running` |
 | Make each call with stand-ins for its live values | `dispatch`, `calls`, `plots`, `settings`, `stand_ins`, `sheet` |
 | Keep the calls, and replay them where one chart will not do | `session`, `steps`, `pictures` |
-| Read the artists into a scene | `panels`, `artists`, `limits`, `shapes`, `scene` |
-| Write the scene as Vega-Lite, or for the comparison | `charts`, `layers`, `colors`, `wording`, `contents` |
+| Read the artists into a scene | `panels`, `guides`, `legends`, `artists`, `limits`, `shapes`, `scene` |
+| Write the scene as Vega-Lite, or for the comparison | `charts`, `arrangement`, `layers`, `contents` |
+| Fit its colours and words to the page | `ground`, `colors`, `wording` |
 
 Importing this package does not import matplotlib.
 """

@@ -52,7 +52,7 @@ def _exchange(state: Any) -> Any:
 class _ImportHook:
     @staticmethod
     def find_spec(name: str, path: Sequence[str] | None = None, target: object = None) -> ModuleSpec | None:
-        if name not in ("matplotlib", PYPLOT):
+        if name not in _ON_IMPORT:
             return None
         spec = PathFinder.find_spec(name, path)
         if spec is None or spec.loader is None:
@@ -61,7 +61,7 @@ class _ImportHook:
 
         def load_and_prepare(module: ModuleType) -> None:
             load(module)
-            _prepare(module) if name == PYPLOT else _exchange(None)
+            _ON_IMPORT[name](module)
 
         spec.loader.exec_module = load_and_prepare  # type: ignore[method-assign]
         return spec
@@ -84,3 +84,21 @@ def _prepare(pyplot: Any) -> None:
         switch("agg" if shows else backend)
 
     pyplot.show, pyplot.Figure.show, pyplot.switch_backend = show_all, show_one, stay_with_agg
+
+
+def _seed_bootstraps(algorithms: Any) -> None:
+    """seaborn's error bars and bands are drawn at random, and would differ from one run to the next."""
+    bootstrap = algorithms.bootstrap
+
+    @wraps(bootstrap)
+    def seeded(*args: Any, seed: Any = None, **kwargs: Any) -> Any:
+        return bootstrap(*args, seed=0 if seed is None and shows else seed, **kwargs)
+
+    algorithms.bootstrap = seeded
+
+
+_ON_IMPORT: dict[str, Callable[[ModuleType], Any]] = {
+    "matplotlib": lambda module: _exchange(None),
+    PYPLOT: _prepare,
+    "seaborn.algorithms": _seed_bootstraps,
+}

@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from matplotlib.colors import to_rgba
 
 from ..engine import call, count_cases, holds_live
 from ..palette import LIGHT
@@ -21,19 +22,36 @@ def is_pale(color: Color) -> bool:
     return not holds_live(color) and bool(color[3] and min(color[:3]) > 0.85 and np.ptp(color[:3]) < 0.05)
 
 
-def css(color: Color, is_themed: bool = True) -> Any:
-    """A string, or an array of them. The alpha is left out. A themed colour changes on a dark page."""
+def is_theme_color(color: Color) -> bool:
+    return not any(map(np.ndim, color[:3])) and themed(*color[:3]) in LIGHT.values()
+
+
+def luminance(color: Color) -> float:
+    """At the start, on white paper. Of several colours, their mean."""
+    red, green, blue, alpha = (np.nan if part is None else np.mean(example_of(part)) for part in color)
+    return float(1 - alpha * (1 - 0.2126 * red - 0.7152 * green - 0.0722 * blue))
+
+
+def css(color: Color, is_themed: bool = True, alpha: float | None = None) -> Any:
+    """A string, or an array of them, without the colour's own alpha. A themed one changes on a dark page."""
     parts = color[:3]
-    is_one = not any(map(rank, parts))
-    if not is_themed:
-        return _hex(*parts) + "ff"  # which the theme takes for none of its own
-    if is_one and (not holds_live(parts) or (count_cases(parts) or _FEW + 1) <= _FEW):
-        return call(themed, *parts)
-    return _hex(*parts)
+    ending = f"{round(255 * alpha):02x}" if alpha else "" if is_themed else "ff"  # no colour of the theme has one
+    if is_themed and not holds_live(parts):
+        texts = np.vectorize(themed, otypes=[str])(*parts)
+        return texts + ending if texts.ndim else str(texts) + ending
+    is_few = is_themed and not any(map(rank, parts)) and (count_cases(parts) or _FEW + 1) <= _FEW
+    texts = call(themed, *parts) if is_few else _hex(*parts)
+    return texts + ending if ending else texts
+
+
+def guide_color(color: Any) -> str | None:
+    """Of a title or an axis, which stands on the page's own paper. None for black or white, so that it is the ink."""
+    parts = to_rgba(color, 1)
+    return None if not any(parts[:3]) or is_pale(parts) else themed(*parts[:3])
 
 
 def themed(red: float, green: float, blue: float) -> str:
-    text = str(_hex(red, green, blue))
+    text = "#" + "".join(f"{round(min(max(part, 0), 1) * 255):02x}" for part in (red, green, blue))
     return LIGHT[_THEMED[text]] if text in _THEMED else text
 
 

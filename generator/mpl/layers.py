@@ -11,18 +11,19 @@ import numpy as np
 from ..engine import Branch, chosen, current_branch, in_branch, is_live, node_of, register, specimen, undecided
 from ..figures.columns import of_raster, stacked
 from ..figures.rasters import BLANK_PICTURE, SHADES, Raster
-from ..figures.spec import BLANK, CLIPPED, OVERHANGING, SHADED, Spec
+from ..figures.spec import BLANK, CLIPPED, OVERHANGING, SHADED, SIZED, Spec
 from ..plot.shapes import arrowheads
 from .artists import PIXELS
-from .colors import css
-from .scene import ColorScale, Mark, PanelAxis, is_clear
+from .colors import css, is_pale
+from .scene import BLACK, ColorScale, Mark, PanelAxis, is_clear
 from .stand_ins import example_of, rank
 from .wording import worded
 
 _TYPES = {"polygon": "line", "symbol": "point", "arrow": "rule"}
 _PLACES = ("x", "y", "x2", "y2")
 _PATHS = ("line", "polygon", "area")
-_FEW_LAYERS = 24
+_FEW_LAYERS, _FEW_COLORS = 24, 12
+_LARGE = 250  # square pixels
 
 
 def param(value: Any) -> Any:
@@ -91,12 +92,17 @@ class Plane:
     y: PanelAxis
     is_stretched: bool  # the page may widen the limits, to keep an aspect
     is_painted: bool  # the marks lie on colours that a dark page does not change, so they must keep theirs too
+    scale: float  # of markers and lines, which is less than 1 in a figure that was shrunk to fit the page
 
     def layers(self, marks: Sequence[Mark]) -> Iterator[Spec]:
         encoded = []
         for mark in (mark for mark in marks if not (is_clear(mark.fill) and is_clear(mark.stroke))):
             with in_branch(mark.branch):
-                encoded.append(_encoded(self._in_data(_as_rule(mark)), not (self.is_painted or mark.is_boxed)))
+                mark = _scaled(self._in_data(_as_rule(mark)), self.scale)
+                if self.is_painted and self._is_outside(mark):
+                    encoded.append(_encoded(replace(mark, fill=BLACK) if is_pale(mark.fill) else mark, True))
+                else:
+                    encoded.append(_encoded(mark, not (self.is_painted or mark.is_boxed)))
         batches = [list(run) for _, run in groupby(encoded, lambda each: each.key(True))]
         # Past a few layers, marks of one zorder give up their order, and then their colours become columns.
         for with_colors in (True, False):
@@ -107,6 +113,16 @@ class Plane:
                 batches = list(alike.values())
         for batch in batches:
             yield from [self._image(batch[0])] if batch[0].mark.kind == "image" else self._layers(batch)
+
+    def _is_outside(self, mark: Mark) -> bool:
+        """Whether this is a text that starts on the page, beside the panel."""
+        if mark.kind != "text" or mark.is_boxed:
+            return False
+        for name, axis, space in zip("xy", (self.x, self.y), mark.spaces, strict=True):
+            place, low, high = example_of((mark.columns[name], *((axis.low, axis.high) if space == "data" else (0, 1))))
+            if np.all((place - low) * (place - high) > 0):
+                return True
+        return False
 
     def _in_data(self, mark: Mark) -> Mark:
         """Against limits that stand still, a share of the panel is a place like any other."""
@@ -145,6 +161,8 @@ class Plane:
                 fields.append(name)
                 encoding |= self._channels(name, mark)
         parts = [{name: each.values[name] for name in fields} for each in batch]
+        for side in {"fill", "stroke"}.intersection(fields):
+            encoding |= _listed_colors(side, parts)
         if mark.kind in _PATHS and len(batch) > 1:
             parts = [columns | {"line": number} for number, columns in enumerate(parts)]
             encoding["detail"] = [*encoding.get("detail", ()), {"field": "line", "type": "nominal"}]
@@ -152,6 +170,7 @@ class Plane:
         is_listed = mark.kind != "text" and mark.compared is None and mark.spaces == ("data", "data")
         data = stacked(parts, listed=None if is_listed else []).to_dict()
         look |= {"style": self._styles(mark)} | ({} if is_listed else {"tooltip": False})
+        look["style"] += [SIZED] if mark.kind == "symbol" and _is_large(look.get("size")) else []
         look |= {"order": False} if mark.kind in _PATHS else {}
         if mark.kind == "area":
             encoding["y" if "y2" in encoding else "x"] |= {"stack": None} if mark.spaces == ("data", "data") else {}
@@ -193,8 +212,9 @@ class Plane:
     def _styles(self, mark: Mark) -> list[str]:
         """Arrowheads say when data has left an axis that waits to follow it. What the author cut off needs none."""
         is_followed = self.x.is_automatic and self.y.is_automatic and mark.style.get("clip") and mark.compared is None
+        has_foot = mark.kind in ("rect", "area") and "log" in (self.x.scale.get("type"), self.y.scale.get("type"))
         return [
-            *([] if is_followed else [CLIPPED]),
+            *([] if is_followed and not has_foot else [CLIPPED]),
             *([SHADED] if mark.scale else []),
             *([] if mark.style.get("clip") else [OVERHANGING]),
         ]
@@ -215,6 +235,33 @@ class Plane:
 
 def _field(name: str) -> Spec:
     return {"field": name, "type": "quantitative"}
+
+
+def _is_large(size: Any) -> bool:
+    return isinstance(size, float) and size > _LARGE
+
+
+def _listed_colors(side: str, parts: list[dict[str, Any]]) -> Spec:
+    """A few fixed colours are written in the spec, where the theme can find them. The rows get their numbers."""
+    if any(is_live(each[side]) for each in parts):
+        return {}
+    colors = np.unique(np.concatenate([np.ravel(each[side]) for each in parts]))
+    if not 0 < len(colors) <= _FEW_COLORS:
+        return {}
+    for each in parts:
+        each[side] = np.searchsorted(colors, each[side])
+    return {side: {"value": {"expr": f"{code(colors)}[datum.{side}]"}}}
+
+
+def _scaled(mark: Mark, scale: float) -> Mark:
+    """Markers shrink with the figure. Lines and texts shrink less, to stay legible."""
+    if scale == 1:
+        return mark
+    less = round(scale**0.4, 2)
+    factors = {"width": less, "size": less if mark.kind == "text" else scale**2}
+    columns = {name: value * factors[name] if name in factors else value for name, value in mark.columns.items()}
+    style = {key: round(mark.style[key] * less, 1) for key in mark.style if key.endswith(("Offset", "dy", "head"))}
+    return replace(mark, columns=columns, style=mark.style | style)
 
 
 def _as_rule(mark: Mark) -> Mark:

@@ -6,6 +6,7 @@ from base64 import b64encode
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 from PIL import Image
 
 from ..engine import ambient, seeded_ambient
@@ -19,6 +20,8 @@ _DPI, _SHOWN_DPI = 144, 96
 
 def picture_of(figure: Any) -> Bitmap:
     """As a notebook shows it: cut to what is drawn, even beyond the figure's edge."""
+    if figure.get_layout_engine():  # which moves the axes only when they are drawn
+        figure.draw_without_rendering()
     box = figure.get_tightbbox().padded(0.1)
     figure.savefig(
         file := io.BytesIO(),
@@ -27,8 +30,11 @@ def picture_of(figure: Any) -> Bitmap:
         bbox_inches=box,
         pil_kwargs={"compress_level": 0},
     )
-    shades = Image.open(file).convert("RGB").quantize(256, Image.Quantize.FASTOCTREE, dither=Image.Dither.NONE)
-    shades.putpalette([255 if part > 252 else part for part in shades.getpalette() or ()])  # white stays white
+    exact = Image.open(file).convert("RGB")
+    shades = exact.quantize(256, Image.Quantize.FASTOCTREE, dither=Image.Dither.NONE)
+    palette = np.reshape(shades.getpalette() or [], (-1, 3))
+    palette[np.asarray(shades)[0, 0]] = np.asarray(exact)[0, 0]  # the paper keeps its colour exactly
+    shades.putpalette(palette.ravel().tolist())
     shades.save(packed := io.BytesIO(), "png")
     uri = f"data:image/png;base64,{b64encode(packed.getvalue()).decode()}"
     return Bitmap(uri, round(box.width * _SHOWN_DPI), round(box.height * _SHOWN_DPI))

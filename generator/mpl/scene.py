@@ -14,13 +14,17 @@ Kind = Literal["line", "polygon", "area", "rule", "rect", "symbol", "text", "arr
 Space = Literal["data", "axes"]  # the second runs from 0 to 1 across the panel
 
 CLEAR: Color = (0.0, 0.0, 0.0, 0.0)
+BLACK: Color = (0.0, 0.0, 0.0, 1.0)
+WHITE: Color = (1.0, 1.0, 1.0, 1.0)
 
 
 class Unfollowable(Exception):
     """The page cannot draw this, so matplotlib must."""
 
-    artist: Any = None  # that is to blame, if one is
-    step: Any = None  # or the call
+    def __init__(self, why: str, artist: Any = None) -> None:
+        super().__init__(why)
+        self.artist = artist  # that is to blame, if one is
+        self.step: Any = None  # or the call
 
 
 def require(holds: Any, why: str) -> None:
@@ -90,6 +94,8 @@ class Legend:
     corner: str | None = None  # as Vega names it; None for above the panel
     columns: int = 1
     is_framed: bool = True
+    ink: Color = BLACK
+    paper: Color = WHITE
 
 
 @dataclass(eq=False)
@@ -97,6 +103,8 @@ class ColorBar:
     scale: ColorScale
     title: Any
     is_vertical: bool
+    ticks: Any = None  # where the author placed them
+    labels: list[Any] | None = None
 
 
 @dataclass(eq=False)
@@ -111,6 +119,7 @@ class Subplot:
     is_boxed: bool = False
     aspect: float | None = None  # the length of a unit of y, in those of x
     keeps_box: bool = False  # for that aspect the limits give way, and not the shape of the panel
+    shape: float | None = None  # its height over its width, if the author fixed that
     legends: list[Legend] = field(default_factory=list)
     color_bars: list[ColorBar] = field(default_factory=list)
     twins: list[tuple[Literal["x", "y"], "Subplot"]] = field(default_factory=list)  # each with the axis that is its own
@@ -129,5 +138,6 @@ class Bitmap:
 class Scene(Display):
     panels: list[Subplot] = field(default_factory=list)
     title: Any = ""
+    title_color: str | None = None
     picture: Bitmap | None = None  # in the place of panels
     figure: Any = None  # matplotlib's own, with its settings, in a plain run

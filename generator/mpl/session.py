@@ -29,6 +29,7 @@ from ..engine import (
     condition,
     count_cases,
     current_branch,
+    greatest,
     holds_live,
     in_branch,
     is_live,
@@ -42,9 +43,9 @@ from ..engine import (
     unusable,
 )
 from . import pictures
+from .arrangement import can_arrange
 from .backend import isolated
 from .calls import Pen, PlotCall, Undecided
-from .charts import can_arrange
 from .dispatch import apply, without_numbers
 from .panels import scene_of
 from .scene import Bitmap, Scene, Unfollowable
@@ -367,7 +368,9 @@ def _frames(steps: list[Step], target: Sequence[Reference] | None, cause: Step, 
         raise Unsupported(what, fix, site=cause.site)
     drawn = call(pictures.replayed, pictures.script_of([step.frozen for step in steps], target), *given)
     number = call(len, drawn)
-    for index in range(max(each for _, each in cases_of(number, limit) or ()) if is_live(number) else number):
+    if (most := greatest(number, limit)) is None:
+        raise Unsupported(what, "draw it with other calls", site=cause.site)
+    for index in range(most):
         is_there = index < number
         for branch, value in cases_of(test_of(is_there), 2) or () if is_live(is_there) else [(current_branch(), True)]:
             if value:

@@ -4,11 +4,14 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from matplotlib.patches import ConnectionStyle
 from matplotlib.path import Path
 
 from ..engine import call
+from .scene import Unfollowable, require
 
 _TURN = np.linspace(0, 2 * np.pi, 72, endpoint=False)
+_LEAST_GAP = 2  # points, which every arrow leaves at its ends unless told otherwise
 _ALONG_A_CURVE = np.linspace(0, 1, 10)[1:]
 
 
@@ -83,3 +86,36 @@ def block_arrow(
     aside = call(np.array, [0.0, -head_width, -width, -width, width, width, head_width]) / 2
     length = np.where(distance > 0, distance, 1.0)
     return turned(along, aside, dx / length, np.where(distance > 0, dy / length, 1.0), x, y)
+
+
+def connection(style: Any, tail: Sequence[Any], tip: Sequence[Any], gaps: Sequence[float]) -> list[list[Any]]:
+    """The corners of an arrow's shaft, which stops short of its ends by the gaps."""
+    across, up = tip[0] - tail[0], tip[1] - tail[1]
+    if type(style) is ConnectionStyle.Arc3:
+        bend = [tail[0] + across / 2 + style.rad * up, tail[1] + up / 2 - style.rad * across] if style.rad else None
+    elif type(style) in (ConnectionStyle.Angle, ConnectionStyle.Angle3):
+        first, last = np.radians([style.angleA, style.angleB])
+        require(abs(np.sin(last - first)) > 1e-9, "the two parts of its arrow are parallel")
+        reach = (across * np.sin(last) - up * np.cos(last)) / np.sin(last - first)
+        bend = [tail[0] + reach * np.cos(first), tail[1] + reach * np.sin(first)]
+    else:
+        raise Unfollowable("its arrow has such a `connectionstyle`")
+    tail, tip = _towards(tail, bend or tip, gaps[0]), _towards(tip, bend or tail, gaps[1])
+    if bend is None or type(style) is ConnectionStyle.Angle:
+        return [tail, *([bend] if bend else []), tip]
+    shares = [0.0, *np.linspace(0.15, 0.85, 9).tolist(), 1.0]  # the last stretches are long enough for a head
+    return [[(1 - t) ** 2 * tail[i] + 2 * t * (1 - t) * bend[i] + t**2 * tip[i] for i in range(2)] for t in shares]
+
+
+def _towards(start: Sequence[Any], end: Sequence[Any], distance: float) -> list[Any]:
+    if distance <= _LEAST_GAP:
+        return list(start)
+    share = distance / np.maximum(np.hypot(end[0] - start[0], end[1] - start[1]), distance)
+    return [own + share * (other - own) for own, other in zip(start, end, strict=True)]
+
+
+def bracket(start: Sequence[Any], end: Sequence[Any], half_width: float, depth: float) -> tuple[Any, Any]:
+    """Across the end of a line."""
+    angle = np.arctan2(end[1] - start[1], end[0] - start[0])
+    along, aside = depth * np.array([1.0, 0, 0, 1]), half_width * np.array([1.0, 1, -1, -1])
+    return turned(along, aside, np.cos(angle), np.sin(angle), *end)

@@ -11,7 +11,8 @@ from matplotlib.lines import AxLine
 from matplotlib.quiver import Quiver
 from matplotlib.text import Annotation, Text
 
-from ...engine import call, is_live, provided, undecided
+from ...engine import call, holds_live, is_live, provided, undecided
+from .. import shapes
 from ..scene import CLEAR, Mark, PanelAxis, Unfollowable, require
 from ..sheet import Sheet
 from ..stand_ins import example_of
@@ -22,7 +23,6 @@ from .reader import PIXELS, ArtistReader, Spaces
 _BASELINES = {"center": "middle", "center_baseline": "middle", "baseline": "alphabetic"}
 _LETTER, _LINE = 0.53, 1.2  # in ems
 _SHARES = {"left": 0, "center": 0.5, "right": 1, "top": 0, "middle": 0.5, "bottom": 1, "alphabetic": 0.8}
-_BEND = np.linspace(0, 1, 17)
 
 
 def font_size(points: float) -> float:
@@ -48,12 +48,17 @@ class PanelReader(ArtistReader):
             marks = self._text(artist, *self._place(artist.get_unitless_position(), artist.get_transform()))
             yield from (replace(mark, compared={}) for mark in marks)  # live contours have labels of our own
         elif kind is Text:
-            yield from self._text(artist, *self._place(artist.get_unitless_position(), artist.get_transform()))
+            point, spaces = self._place(artist.get_unitless_position(), artist.get_transform())
+            offset = np.zeros(2)
+            if spaces == ("axes", "axes") and not holds_live(point):  # a margin does not shrink with its panel
+                offset, point = (point - np.clip(point, 0, 1)) * self.size, np.clip(point, 0, 1).tolist()
+            yield from self._text(artist, point, spaces, offset)
         elif kind is Annotation:
             yield from self._annotation(artist)
         elif kind is patches.FancyArrowPatch and artist._posA_posB:
             spaces = self.spaces(artist.get_data_transform())
             tail, tip = (self._in_points([*map(self.read, end)], spaces) for end in artist._posA_posB)
+            require(artist.patchA is None and artist.patchB is None, "its arrow stops at a shape")
             yield from self._arrow(artist, tail, tip, artist.get_mutation_scale())
         elif kind is Quiver:
             yield self._quiver(artist)
@@ -143,6 +148,9 @@ class PanelReader(ArtistReader):
         if isinstance(system, tuple):
             (x, across), (y, up) = (self._coordinates(point, each) for each in system)
             return [x[0], y[1]], (across[0], up[1])
+        if system in ("axes points", "axes pixels"):
+            unit = 1 if system == "axes points" else 0.72
+            return [unit * self.read(point[index]) / self.size[index] for index in range(2)], ("axes", "axes")
         named = {"data": axes.transData, "axes fraction": axes.transAxes, "figure fraction": figure.transFigure}
         require(not isinstance(system, str) or system in named, f"it is placed in {system}")
         if system == "data" and not all(isinstance(each, int | float | np.number) for each in point):
@@ -189,11 +197,12 @@ class PanelReader(ArtistReader):
         return placed
 
     def _beside(self, note: Any, anchor: list[Any], tip: list[Any]) -> list[Any]:
-        """Where a line from the middle of a text to `tip` leaves it."""
+        """Where an arrow from the middle of a text to `tip` leaves it."""
         width, height, _ = self._extent(note, font_size(example_of(self.read(note.get_fontsize()))) / PIXELS)
         baseline = _SHARES[_BASELINES.get(note.get_va(), note.get_va())]
         x, y = anchor[0] + width * (0.5 - _SHARES[note.get_ha()]), anchor[1] + height * (baseline - 0.5)
-        across, up = tip[0] - x, tip[1] - y
+        towards = shapes.connection(note.arrow_patch.get_connectionstyle(), [x, y], tip, (0, 0))[1]
+        across, up = towards[0] - x, towards[1] - y
         share = 1 / np.maximum(np.maximum(np.abs(across) / (width / 2 + 4), np.abs(up) / (height / 2 + 4)), 1)
         return [x + share * across, y + share * up]
 
@@ -201,34 +210,28 @@ class PanelReader(ArtistReader):
 
     def _arrow(self, patch: Any, tail: list[Any], tip: list[Any], scale: float, given: Any = None) -> Iterator[Mark]:
         """The ends are in points."""
-        head, bend = patch.get_arrowstyle(), patch.get_connectionstyle()
-        require(type(bend) is patches.ConnectionStyle.Arc3, "its arrow has such a `connectionstyle`")
-        is_block = (given is not None and "arrowstyle" not in given) or not hasattr(head, "arrow")
-        if is_block:
-            given = (
-                given if given is not None and "arrowstyle" not in given else {"width": 2.5, "headlength": scale / 2}
-            )
+        head, gaps = patch.get_arrowstyle(), (patch.shrinkA, patch.shrinkB)
+        is_old_style = given is not None and "arrowstyle" not in given
+        if is_old_style or not hasattr(head, "arrow"):
+            given = given if is_old_style else {"width": 2.5, "headlength": scale / 2}
             color, width, heads = self.color(patch.get_facecolor()), 0.7 * given.get("width", 4), "->"
-            length = given.get("headlength", 12)
+            length, gaps = given.get("headlength", 12), (0, 0) if is_old_style else gaps
         else:
             color, width, heads = self.color(patch.get_edgecolor()), self.read(patch.get_linewidth()), head.arrow
-            require("[" not in heads and "]" not in heads and heads != "|-|", "its arrow ends in a bracket")
             length = max(head.head_length * scale * 1.3, 7)
-        style, columns = self.patch_style(patch), {"width": width}
-        ends = [(tail, tip)][: heads.endswith(">")] + [(tip, tail)][: heads.startswith("<")]
-        if bend.rad:
-            lift = 2 * bend.rad * _BEND * (1 - _BEND)
-            across, up = tip[0] - tail[0], tip[1] - tail[1]
-            path = [tail[0] + _BEND * across + lift * up, tail[1] + _BEND * up - lift * across]
-            near = [[column[index] for column in path] for index in (3, -4)]
-            ends = [(near[end is tip], end) for _, end in ends]
-        else:
-            path = [call(np.array, [tail[index], tip[index]]) for index in range(2)]
-        x, y = self._in_data(path)
-        yield Mark("line", columns | {"x": x, "y": y}, CLEAR, color, style, compared={})
-        for start, end in ends:
-            places = dict(zip(("x", "y", "x2", "y2"), [*self._in_data(start), *self._in_data(end)], strict=True))
-            yield Mark("arrow", places | columns, CLEAR, color, {"head": length * PIXELS, "shaft": False}, compared={})
+        corners = shapes.connection(patch.get_connectionstyle(), tail, tip, gaps)
+        x, y = self._in_data([call(np.array, list(column)) for column in zip(*corners, strict=True)])
+        columns = {"width": width}
+        yield Mark("line", columns | {"x": x, "y": y}, CLEAR, color, self.patch_style(patch), compared={})
+        for sign, side, (end, start) in ((heads[-1], "B", corners[:-3:-1]), (heads[0], "A", corners[:2])):
+            if sign in "<>":
+                places = dict(zip(("x", "y", "x2", "y2"), [*self._in_data(start), *self._in_data(end)], strict=True))
+                look = {"head": length * PIXELS, "shaft": False}
+                yield Mark("arrow", places | columns, CLEAR, color, look, compared={})
+            elif sign in "|[]":
+                sizes = (scale * getattr(head, f"{measure}{side}") for measure in ("width", "length"))
+                x, y = self._in_data(list(shapes.bracket(start, end, *sizes)))
+                yield Mark("line", columns | {"x": x, "y": y}, CLEAR, color, compared={})
 
     def _quiver(self, field: Any) -> Mark:
         require(isinstance(field.angles, str), "its arrows have given angles")

@@ -8,7 +8,7 @@ import numpy as np
 
 from ...engine import call, show_each
 from ...plot import isolines
-from ..scene import CLEAR, Mark, require
+from ..scene import CLEAR, Mark, Unfollowable, require
 from ..stand_ins import example_of
 from .collections import color_scale, outline_marks, painted
 from .reader import ArtistReader, dashes
@@ -31,8 +31,10 @@ def live_contour_marks(reader: ArtistReader, contours: Any) -> Iterator[Mark]:
     scale, color, dashed = None, (None, None, None, alpha), None
     if contours.colors is None:
         scale = color_scale(reader, contours)
-        require(scale, "its colours have such a norm")
-        columns["value"] = call(np.take, (levels[:-1] + levels[1:]) / 2 if contours.filled else levels, path[2])
+        if scale is None:
+            raise Unfollowable("its colours have such a norm")
+        shades = (levels[:-1] + levels[1:]) / 2 if contours.filled else levels
+        columns["value"] = call(np.take, np.clip(shades, scale.low, scale.high), path[2])  # an outer band is endless
     elif contours.monochrome:
         color = reader.color(contours.get_cmap()(0), contours.get_alpha())
         dashed = None if contours.filled or contours.linestyles else call(np.take, levels, path[2]) < 0
