@@ -11,6 +11,7 @@ from .offscale import OFF_SCALE
 from .scene import frames_of, is_series
 from .spec import Spec, compact, listed, rewritten, scopes
 from .syntax import is_string, member, tokens, unquoted
+from .ticks import name_sliding_axes
 
 _PAINT = "fill fillOpacity stroke strokeOpacity strokeWidth strokeCap strokeJoin strokeDash strokeDashOffset opacity"
 _PLACE = "x x2 xc width y y2 yc height"
@@ -72,7 +73,8 @@ def shortcut(vega: Spec, start: Start, pinned: list[str]) -> Shortcut:
     for key, added in flow.helpers.items():
         vega.setdefault(key, []).extend(added)
     marks = [described for _, described in [*drawn, *titles]]
-    return Shortcut({"steps": flow.steps, "marks": marks, "held": held, "axes": axes}, flow.readings)
+    slides = name_sliding_axes(vega, flow.scales, held)
+    return Shortcut({"steps": flow.steps, "marks": marks, "held": held, "slides": slides, "axes": axes}, flow.readings)
 
 
 def _marks(flow: Dataflow, panel: Spec, size: dict[str, Value], config: Spec) -> Iterator[tuple[Spec, Spec]]:

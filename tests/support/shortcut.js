@@ -36,7 +36,7 @@ function survey(picture) {
     const name = shape.parentNode.getAttribute("class").split(" ").at(-1);
     (found[name] ??= []).push(describe(shape));
   }
-  const guides = [...picture.querySelectorAll(":is(.role-axis, .role-legend, .role-title) text")];
+  const guides = [...picture.querySelectorAll(":is(.role-axis, .role-legend, .role-title) text, .role-axis line")];
   found.guides = guides.map((text) => ({ words: text.textContent, looks: [], points: pointsOf(text) }));
   return found;
 }

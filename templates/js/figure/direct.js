@@ -3,12 +3,14 @@
 import { LiveColumns, columnsOfRows } from "./direct/columns.js";
 import { Layer, MOST_SVG_ITEMS } from "./direct/layer.js";
 import { Steps } from "./direct/steps.js";
+import { slideOf } from "./direct/ticks.js";
 
 /**
  * @typedef {object} Program what figures/direct.py wrote
  * @property {import("./direct/steps.js").Step[]} steps
  * @property {import("./direct/layer.js").Mark[]} marks
  * @property {Record<string, number>} held by the key of its reading, the step for each value that the picture shows
+ * @property {Record<string, import("./direct/ticks.js").Axis[]>} slides by the key of a held value, the axes that show it
  * @property {Record<string, number>} axes the step for each axis's domain
  */
 
@@ -77,8 +79,7 @@ export class DirectChart {
       const dataset = this.#live.get(name) ?? columnsOfRows(figure.plan.datasets[name] ?? pinned?.[name] ?? []);
       return kind === "length" ? dataset.length : dataset.column(column);
     });
-    const holds = Object.entries(program.held).every(([key, step]) => agrees(steps.values[step], scene.readings[key]));
-    if (!always && !(holds && pin === figure.pin)) return false;
+    if (!always && !(pin === figure.pin && this.#fitAxes(steps.values))) return false;
 
     if (scene !== this.#scene) {
       figure.show(figure.layout, figure.picture);
@@ -88,6 +89,21 @@ export class DirectChart {
     const painter = figure.printing ? undefined : this.#painter;
     for (const layer of this.#layers) layer.draw(steps, painter && ((group) => new painter.Canvas(group, scene.size)));
     figure.warn(this.#layers.some(({ mark }) => mark.warns && steps.values[mark.length] > 0));
+    return true;
+  }
+
+  /** Whether the picture shows these held values, once its ticks have slid to them. @param {any[]} values */
+  #fitAxes(values) {
+    const [{ held, slides }, { picture }] = [this.#program, this.#figure];
+    const { readings } = picture.scene;
+    const stale = Object.keys(held).filter((key) => !agrees(values[held[key]], readings[key]));
+    const moves = stale.flatMap((key) => {
+      const [from, to] = [readings[key].split(",").map(Number), values[held[key]]];
+      return slides[key]?.map((axis) => slideOf(axis, picture, from, to));
+    });
+    if (moves.includes(undefined)) return false;
+    for (const move of moves) move?.();
+    for (const key of stale) readings[key] = String(values[held[key]]);
     return true;
   }
 

@@ -181,6 +181,7 @@ export class LiveChart {
     const selected = isNew && this.view && readSelections(this.view, this.plan.kept);
     if (isNew) this.#build();
     if (framing === "fit" && this.#kept !== this.plan.scene) this.#keep(this.plan.scene);
+    if (figure.direct && !isNew) await this.#takeFrames();
     if (figure.pin !== this.#pin) await this.#showPin();
     this.#feed();
     this.#behind = false;
@@ -197,6 +198,16 @@ export class LiveChart {
       this.#crowded = true;
       if (this.restyled()) await this.#run(framing);
     }
+  }
+
+  /** The page may have slid the axes since the view last ran. */
+  async #takeFrames() {
+    const { view } = this;
+    const { readings } = this.figure.pictures[this.layout].scene;
+    const slid = this.plan.frames.filter((name) => String(Array.from(view.signal(name), Number)) !== readings[name]);
+    // Were the signal's own rule to run, it would find nothing changed, and tell no scale.
+    for (const name of slid) view.signal(name, readings[name].split(",").map(Number), { skip: true });
+    if (slid.length) await this.#evaluate("hold");
   }
 
   /** Longer labels or more panels may have outgrown the drawing. */

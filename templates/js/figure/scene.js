@@ -43,7 +43,7 @@ export function sceneOf(view) {
     const axes = Object.hasOwn(signals, "scene_axes") ? JSON.parse(signals.scene_axes.value) : [];
     return axes.map((/** @type {object} */ each) => ({ box: [left, top, group.width, group.height], ...each }));
   });
-  return { size, origin, readings: view.signal("scene_readings"), panels };
+  return { size, origin, readings: { ...view.signal("scene_readings") }, panels };
 }
 
 /** Whether a mark joins its items into one path. @param {any} mark */

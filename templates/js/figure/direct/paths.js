@@ -41,19 +41,26 @@ function nextGap(rows, defined, at) {
 /** @param {number[]} rows @param {Column} x @param {Column} y @param {number} step */
 function through(rows, x, y, step) {
   if (rows.length > DENSE) rows = step >= 0 ? thinned(rows, x, y) : thinned(straightened(rows, x, y), x, y);
-  let [text, lastX, lastY] = ["", 0, 0];
-  for (const row of rows) {
-    const across = rounded(x[row]);
-    const down = rounded(y[row]);
-    if (text && step >= 0) {
-      const rise = rounded(lastX + step * (across - lastX));
-      text += `${step > 0 ? `L${rise},${lastY}` : ""}${step < 1 ? `L${rise},${down}` : ""}`;
+  let text = `${written(x[rows[0]])},${written(y[rows[0]])}`;
+  for (let at = 1; at < rows.length; at++) {
+    const down = written(y[rows[at]]);
+    if (step >= 0) {
+      const last = rounded(x[rows[at - 1]]);
+      const rise = written(last + step * (rounded(x[rows[at]]) - last));
+      text += `${step > 0 ? `L${rise},${written(y[rows[at - 1]])}` : ""}${step < 1 ? `L${rise},${down}` : ""}`;
     }
-    if (!text || step !== 0.5 || row === rows[rows.length - 1]) text += `${text && "L"}${across},${down}`;
-    lastX = across;
-    lastY = down;
+    if (step !== 0.5 || at === rows.length - 1) text += `L${written(x[rows[at]])},${down}`;
   }
   return text;
+}
+
+const HUNDREDTHS = Array.from({ length: 100 }, (_, part) => String(part / 100).slice(1));
+
+/** A browser writes whole numbers several times as fast as fractions. @param {number} value */
+function written(value) {
+  if (!(value >= 0 && value < 1e6)) return String(rounded(value));
+  const hundredths = Math.round(value * 100) | 0;
+  return ((hundredths / 100) | 0) + HUNDREDTHS[hundredths % 100];
 }
 
 /**

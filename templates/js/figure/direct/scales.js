@@ -30,16 +30,21 @@ export function continuous(given, range, options) {
   return Object.assign(scale, { domain, range, bandwidth: 0 });
 }
 
+/** The round step that gives about `count` ticks. A fraction is held as its reciprocal, negated, which is whole.
+ * @param {number} low @param {number} high @param {number} count */
+export function tickStep(low, high, count) {
+  const rough = (high - low) / count;
+  const power = Math.floor(Math.log10(rough));
+  const error = rough / 10 ** power;
+  const factor = error >= Math.sqrt(50) ? 10 : error >= Math.sqrt(10) ? 5 : error >= Math.SQRT2 ? 2 : 1;
+  return power < 0 ? -(10 ** -power) / factor : 10 ** power * factor;
+}
+
 /** Widen to multiples of the step between ten or so ticks. @param {number} from @param {number} to */
 function niceNumbers(from, to) {
   let [low, high, last] = [from, to, NaN];
   for (let tries = 10; tries--;) {
-    const rough = (high - low) / 10;
-    const power = Math.floor(Math.log10(rough));
-    const error = rough / 10 ** power;
-    const factor = error >= Math.sqrt(50) ? 10 : error >= Math.sqrt(10) ? 5 : error >= Math.SQRT2 ? 2 : 1;
-    // A fraction is held as its reciprocal, which is whole.
-    let step = power < 0 ? -(10 ** -power) / factor : 10 ** power * factor;
+    let step = tickStep(low, high, 10);
     if (step === last) return [low, high];
     if (!Number.isFinite(step)) break;
     last = step;
