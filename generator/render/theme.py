@@ -18,7 +18,7 @@ from ..markdown import math_characters, math_font_licence
 from ..model import Figure, Outcome, Question, Sound, Table, cases_of
 from ..settings import Settings
 from ..theme_files import Sources
-from ..words import SCENARIO_PREFIX, fill, site_words
+from ..words import fill, site_words
 from .assets import MATH_STYLES, Assets, data_uri, media_type
 from .book import Book, Outlines
 from .colours import figure_fallback
@@ -43,7 +43,7 @@ class Theme:
         self.fingerprint = sources.fingerprint()
         self._assets = Assets(sources, cache, self.fingerprint)
         shared = {"site": settings, "words": self.words, "fill": fill, "asset": self._assets.path, "parts": _parts}
-        shared["script_words"] = {key: text for key, text in self.words.items() if not key.startswith(SCENARIO_PREFIX)}
+        shared["script_words"] = _named_in_scripts(self.words, sources)
         shared |= {
             "math_styles": MATH_STYLES,
             "search_index": INDEX,
@@ -57,7 +57,7 @@ class Theme:
 
     def prepare(self) -> None:
         self._templates.compile(_USUAL_TEMPLATES)
-        self._assets.files(Needs(frozenset({"shell", "search", "main"})))
+        self._assets.files(Needs(frozenset({"shell", "search", "main", "figures"})))
 
     def script(self, name: str) -> str:
         return self._assets.script(name)
@@ -153,13 +153,22 @@ class Theme:
         )
 
 
+def _named_in_scripts(words: Mapping[str, str], sources: Sources) -> dict[str, str]:
+    """The words whose keys a script holds as a string, or begins in a template."""
+    scripts = "".join(text for name, text in (sources.theme | sources.project).items() if name.endswith(".js"))
+    keys, starts = set(re.findall(r"[\"'](\w+)[\"']", scripts)), tuple(re.findall(r"`(\w+_)\$\{", scripts))
+    return {key: text for key, text in words.items() if key in keys or key.startswith(starts)}
+
+
 def _needs(page: Page, navigation: Navigation) -> Needs:
     outcome = page.outcome
     shown = [case for block in outcome.shown for item in block for case in cases_of(item)]
     scripts = {"shell", "search"} if navigation.nearby else {"shell"}
     for item in shown:
         if isinstance(item, Figure):
-            scripts |= {"main", *item.drawing.scripts}
+            scripts |= {"main", "figures", *item.drawing.scripts}
+        if isinstance(item, Table) and outcome.model:
+            scripts.add("figures")
         if isinstance(item, Sound) and item.slots:
             scripts.add("sound")
         if isinstance(item, Question):

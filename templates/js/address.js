@@ -3,7 +3,7 @@
  * to anchors, and holds values and not positions, so a link outlives a change to a slider's range.
  */
 
-import { samePosition } from "./page.js";
+import { samePosition } from "./positions.js";
 
 /**
  * @typedef {import("./page.js").Page} Page

@@ -13,6 +13,26 @@ export function startControls(page) {
   for (const panel of all(".controls")) one(".reset", panel).addEventListener("click", () => reset(page, panel));
 }
 
+/** Where the reader has put sliders, choices and toggles while the scripts were on their way. @param {Page} page */
+export function movedEarly(page) {
+  /** @type {import("./page.js").Positions} */
+  const positions = {};
+  for (const element of all(".control:is(.slider, .choice, .toggle)")) {
+    const control = page.control(data(element, "control"));
+    const position = positionShown(element, control);
+    if (position !== control.start) positions[control.name] = position;
+  }
+  return positions;
+}
+
+/** @param {HTMLElement} element @param {import("./page.js").Control} control */
+function positionShown(element, control) {
+  const inputs = /** @type {HTMLInputElement[]} */ (all("input", element));
+  if (element.matches(".slider")) return inputs[0].valueAsNumber;
+  if (element.matches(".toggle")) return Number(control.nearest(inputs[0].checked));
+  return element.querySelector("select")?.selectedIndex ?? inputs.findIndex((radio) => radio.checked);
+}
+
 /** A panel's controls go to their start, and the figures that it serves lose their pins.
  * @param {Page} page @param {HTMLElement} panel */
 function reset(page, panel) {
@@ -58,9 +78,7 @@ function choice(page, element, name) {
     if (select) select.selectedIndex = position;
     else radios[position].checked = true;
   });
-  element.addEventListener("change", () =>
-    page.move({ [name]: select ? select.selectedIndex : radios.findIndex((radio) => radio.checked) }),
-  );
+  element.addEventListener("change", () => page.move({ [name]: positionShown(element, page.control(name)) }));
 }
 
 /** @param {Page} page @param {HTMLElement} element @param {string} name */
@@ -68,5 +86,5 @@ function toggle(page, element, name) {
   const control = page.control(name);
   const box = /** @type {HTMLInputElement} */ (one("input", element));
   page.watch(name, (position) => (box.checked = Boolean(control.valueAt(position))));
-  box.addEventListener("change", () => page.move({ [name]: Number(control.nearest(box.checked)) }));
+  box.addEventListener("change", () => page.move({ [name]: positionShown(element, control) }));
 }

@@ -1,13 +1,11 @@
-/** Makes a chapter live: sentences, controls and plain figures at once, and the rest after the first paint. */
+/** Makes a chapter live: its model, sentences and controls. figures.js follows. */
 
 import { publicInterface } from "./api.js";
-import { startControls } from "./controls.js";
+import { movedEarly, startControls } from "./controls.js";
 import { part } from "./dom.js";
-import { startFigures } from "./figure/index.js";
 import { createModel } from "./model/index.js";
 import { Page } from "./page.js";
 import { startSentences } from "./sentences.js";
-import { keepFiguresInSight } from "./sight.js";
 import { keepState } from "./visit.js";
 
 // A chart that follows no control still has tooltips, selections and tools.
@@ -29,8 +27,7 @@ function afterPaint() {
 /** @param {Page} page */
 async function start(page) {
   const { model } = page;
-  // First, so that it measures the page before a move changes it.
-  keepFiguresInSight(page);
+  const early = movedEarly(page);
   startSentences(page);
   startControls(page);
   /** @type {any} */ (part("widgets"))?.exports?.startWidgets(page);
@@ -38,9 +35,10 @@ async function start(page) {
   /** @type {any} */ (part("handles"))?.exports?.startHandles(page);
   /** @type {any} */ (part("sound"))?.exports?.startSounds(page);
   const restored = keepState(page);
-  await Promise.all([restored, startFigures(page, afterPaint())]);
+  await Promise.all([restored, Object.keys(early).length && page.move(early), painted]);
   await model.prepare([...model.variables.values()]);
 }
 
-const page = new Page(createModel(json("model") ?? NO_MODEL), json("words"));
+export const painted = afterPaint();
+export const page = new Page(createModel(json("model") ?? NO_MODEL), json("words"));
 Object.assign(/** @type {any} */ (window).explorable, { starting: start(page), ...publicInterface(page) });

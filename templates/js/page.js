@@ -2,6 +2,7 @@
 
 import { fill } from "./dom.js";
 import { showInMaths } from "./maths.js";
+import { samePosition } from "./positions.js";
 import { loadScript } from "./scripts.js";
 
 /**
@@ -13,11 +14,6 @@ import { loadScript } from "./scripts.js";
  * @typedef {(change: Change) => void | Promise<unknown>} Subscriber
  * @typedef {(changed: Set<string>) => number[]} Needs the slots that a subscriber will read after these controls move
  */
-
-/** @param {Position} a @param {Position} b */
-export function samePosition(a, b) {
-  return a === b || String(a) === String(b);
-}
 
 export class Page {
   /** @type {{subscriber: Subscriber, needs?: Needs}[]} */
@@ -71,6 +67,11 @@ export class Page {
    */
   subscribe(subscriber, needs) {
     this.#subscribers.push({ subscriber, needs });
+  }
+
+  /** For a subscriber that must measure the page before a move changes it. @param {Subscriber} subscriber */
+  subscribeFirst(subscriber) {
+    this.#subscribers.unshift({ subscriber });
   }
 
   /** Call `show` with a control's position, now and after each move of it. @param {string} name @param {(position: any) => void} show */

@@ -14,6 +14,8 @@ export function keepFiguresInSight(page) {
   const views = all(".view > :is(.chart, .live-table)").map((content) => new View(page, content));
   /** What the reader last touched, until it moves a control. @type {HTMLElement | null} */
   let touched = null;
+  /** Whether its figure was in sight when a key was pressed on it. */
+  let wasInSight = false;
   /** What made the latest move, if the reader did. @type {HTMLElement | null} */
   let latest = null;
   /** @type {{view: View, frame: HTMLElement, worked: HTMLElement, top: number, width: number, length: number} | undefined} */
@@ -54,10 +56,11 @@ export function keepFiguresInSight(page) {
   }
 
   /** @param {HTMLElement} worked @param {string[]} names */
-  function bringIntoSight(worked, names) {
+  function bringIntoSight(worked, names, isKnownInSight = false) {
     if (floating?.worked === worked || declined === worked) return;
     declined = undefined;
     putBack();
+    if (isKnownInSight) return;
     const view = drivenView(views, worked, names);
     // The keyboard can work a control that has slid under the masthead.
     const whole = new DOMRect(0, 0, innerWidth, innerHeight);
@@ -76,6 +79,9 @@ export function keepFiguresInSight(page) {
     if (!(target instanceof Element) || floating?.frame.contains(target)) return;
     // A click also ends a drag, and then starts nothing.
     if (type !== "click" || !target.matches("[type=range], [role=slider]")) touched = target.closest(WORKED);
+    // Once a key has moved the control, measuring would lay the page out again.
+    const view = type === "keydown" && touched && !floating && drivenView(views, touched, controlsOf(touched));
+    wasInSight = Boolean(view && isInSight(view));
     if (!floating || floating.worked.contains(target)) return;
     const covered =
       type === "focusin" && overlap(target.getBoundingClientRect(), floating.frame.getBoundingClientRect());
@@ -83,12 +89,12 @@ export function keepFiguresInSight(page) {
   }
 
   for (const type of ["pointerdown", "keydown", "click", "focusin"]) addEventListener(type, notice, true);
-  page.subscribe(({ changed }) => {
+  page.subscribeFirst(({ changed }) => {
     if (latest && changed.size && !controlsOf(latest).some((name) => changed.has(name))) latest = null;
     if (!touched) return;
     const names = controlsOf(touched);
     if (changed.size && !names.some((name) => changed.has(name))) return;
-    bringIntoSight((latest = touched), names);
+    bringIntoSight((latest = touched), names, wasInSight);
     touched = null;
   });
   // The move has chosen another of a figure's views.

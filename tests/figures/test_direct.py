@@ -2,6 +2,7 @@
 
 import io
 import re
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -64,6 +65,24 @@ CHAPTERS = {
     "plain": [START, *(code.replace("\n        ", "\n") for code in PLAIN.values())],
     "other": [START, *NOT_PLAIN.values()],
     "line": ["a = slider(1, 9, step=1, value=5)\nx = np.arange(11.0)\nplot.lines(x, a * x, title=f'Slope {a}')"],
+    "sliding": [
+        """
+        b = slider(0, 60, value=0)
+        x = np.linspace(-1, 1, 9) * (1.05 + b / 50)
+        plot.lines(x, x**2 - x, x_domain="free", y_domain="free")
+        """,
+        "plot.lines(x, x, x_domain=(x[-1], x[0]), y_domain=(0, 0.43 + b / 200), y_format='.0%')",
+        "plot.lines(x, (1 + b) * np.exp(x)) + plot.marker(y=3)",
+        "plot.circle((0, 0), 1.1 + b / 100, x_domain=(x[0], x[-1]))",
+    ],
+    "early": [
+        """
+        a, kind, on = slider(1, 9, value=5), choice(["up", "down"]), toggle()
+        x = np.arange(11.0)
+        slope = (a if kind == "up" else -a) + 0.5 * on
+        figure(plot.lines(x, slope * x, y_domain=(-100, 100)), "The slope is {{ slope }}.")
+        """
+    ],
     "crowds": [
         """
         a = slider(1, 2, step=0.25, value=1)
@@ -111,6 +130,43 @@ def test_a_figure_follows_a_drag_and_warns_though_vega_never_comes(site, browser
         assert seen.off_scale
         page.get_by_role("slider").press("ArrowLeft")
         expect(seen.figure.locator(".role-title text")).to_have_text("Slope 8")
+
+
+@pytest.mark.parametrize("width", [1280, 360])
+def test_an_axis_that_keeps_its_ticks_slides_them_to_where_vega_would_draw_them(site, open_page, width):
+    page = open_page(site / "sliding.html", viewport={"width": width, "height": 2400})
+    page.add_script_tag(path=Path(__file__).parents[1] / "support" / "shortcut.js")
+    sweep = """async ({figure}) => {
+        const chart = await figure.load();
+        const [update, faults] = [chart.update, []];
+        let byVega = 0;
+        for (let b = 1; b <= 60; b++) {
+            chart.update = () => (byVega++, update.call(chart));
+            await explorable.set({b: Math.min(b, 90 - b)});
+            await figure.catchUp();
+            chart.update = update;
+            if (b % 4 === 0) faults.push(...(await differences(figure)));
+        }
+        await explorable.set({b: 0});
+        return {byVega, faults};
+    }"""
+    reports = [chart.evaluate(sweep) for chart in page.locator(".chart").all()]
+    assert [report["faults"] for report in reports] == [[]] * 4
+    assert max(report["byVega"] for report in reports) < 30
+
+
+def test_controls_that_were_moved_before_the_scripts_came_stay_there(site, browser):
+    with browser.new_context() as context:
+        page, held = context.new_page(), []
+        page.route("**/main.*", lambda route: held.append(route))
+        page.goto((site / "early.html").as_uri(), wait_until="commit")
+        page.get_by_role("slider").press("End")
+        page.get_by_role("radio", name="down").check()
+        page.get_by_role("checkbox").check()
+        held[0].continue_()
+        expect(page.locator("figcaption")).to_contain_text("The slope is -8.5.")
+        seen, x = Seen(page), np.arange(11.0)
+        seen.assert_draws(seen.paths()[0], x, -8.5 * x)
 
 
 def test_after_a_refit_the_marks_move_on_the_new_axes_without_vega(site, open_page):

@@ -1,7 +1,7 @@
 /** Keeps each figure in step with the controls, at no cost while it is out of sight. */
 
 import { all, data, one, part, setText } from "../dom.js";
-import { samePosition } from "../page.js";
+import { samePosition } from "../positions.js";
 import { axis } from "./axis.js";
 import { startDragging } from "./drag.js";
 
@@ -330,6 +330,10 @@ export async function startFigures(page, painted) {
   // The first figure is the likeliest to be moved before the browser has said which are in view.
   const [first] = figures.values();
   if (first?.direct) page.model.unpack(first.slots).catch(() => {}); // drawing reports a failure
+  const shown = () => [...figures.values()].filter((figure) => !figure.hidden);
+  const isMoved = (/** @type {Figure} */ figure) => figure.pin || !figure.atStart();
+  // A link or the reader may have moved a control already.
+  for (const figure of shown()) if (figure.direct && isMoved(figure) && isInView(figure.element)) figure.catchUp();
   await painted;
 
   /** @param {Figure | undefined} figure @param {boolean} near */
@@ -356,11 +360,12 @@ export async function startFigures(page, painted) {
     addEventListener(type, () => figures.forEach((figure) => print(figure, type === "beforeprint")));
   }
 
-  const shown = [...figures.values()].filter((figure) => !figure.hidden);
-  const moved = shown.filter((figure) => figure.pin || !figure.atStart());
+  const moved = shown().filter(isMoved);
   for (const figure of moved) figure.touched = true;
   await Promise.allSettled([
-    ...shown.filter((figure) => isInView(figure.element)).map((figure) => approach(figure, true)),
+    ...shown()
+      .filter((figure) => isInView(figure.element))
+      .map((figure) => approach(figure, true)),
     ...moved.map((figure) => figure.load()),
   ]);
 }

@@ -29,12 +29,19 @@ export async function inflate(base64) {
   for (let i = 0; i < binary.length; i++) deflated[i] = binary.charCodeAt(i);
   const inflater = new DecompressionStream("deflate-raw");
   const writer = inflater.writable.getWriter();
-  const [body] = await Promise.all([
-    new Response(inflater.readable).arrayBuffer(),
-    writer.write(deflated),
-    writer.close(),
-  ]);
+  const [body] = await Promise.all([readAll(inflater.readable), writer.write(deflated), writer.close()]);
   return body;
+}
+
+/** A `Response` would do this too, but gives its answer in a later task, which a frame can delay.
+ * @param {ReadableStream<Uint8Array>} stream */
+async function readAll(stream) {
+  const reader = stream.getReader();
+  const chunks = [];
+  for (let read; !(read = await reader.read()).done;) chunks.push(read.value);
+  const bytes = new Uint8Array(chunks.reduce((sum, { length }) => sum + length, 0));
+  chunks.reduce((at, chunk) => (bytes.set(chunk, at), at + chunk.length), 0);
+  return bytes.buffer;
 }
 
 /** A function from an entry's index to its value. @type {(body: ArrayBuffer) => (index: number) => Value} */

@@ -2,7 +2,7 @@
 
 import { one } from "../dom.js";
 import { typedNumber } from "../numbers.js";
-import { samePosition } from "../page.js";
+import { samePosition } from "../positions.js";
 
 /** @param {import("../page.js").Page} page @param {HTMLElement} element @param {string} name */
 export function entry(page, element, name) {
