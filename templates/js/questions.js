@@ -92,6 +92,13 @@ function startQuestion(page, element) {
     askAgain();
     (box ?? radios[0]).focus();
   });
+  // Another tab may answer it, or have done so a moment before this one opened.
+  addEventListener("storage", () => {
+    const stored = recall(name, "localStorage") ?? {};
+    if (JSON.stringify(stored) === JSON.stringify(progress)) return;
+    progress = stored;
+    restore();
+  });
   restore();
 }
 

@@ -104,6 +104,7 @@ def test_progress_outlives_the_visit_until_it_is_cleared(site, open_page):
     expect(question.locator(".blank input")).to_have_value("9.1")
     expect(later.get_by_text("Solved", exact=True).filter(visible=True)).to_have_count(1)
     question.get_by_role("button", name="Clear").click()
+    expect(page.locator(".question").nth(1).locator(".blank input")).to_have_value("")
     later.reload()
     later.evaluate("explorable.ready")
     expect(question.locator(".solved")).to_be_hidden()
