@@ -10,21 +10,25 @@ follows it like one of the author's, and its value can be live.
 | `widget`, `kinds`, `containers`, `interaction` | The widgets, and `interact` with its kin |
 | `representation` | What stands on the page for an object |
 | `open_figures` | Puts back the figures that a trial has drawn on |
+| `later_cells` | Widgets with no handler, whose values later cells read |
 | `animations` | A player for the frames of `to_jshtml` |
 | `session` | One run's widgets and handlers, and what each `Output` holds |
 | `groups`, `trials`, `study` | Which widgets work together, and what their handlers do |
-| `inputs`, `following` | Makes controls of widgets, and calls their handlers with the controls' values |
+| `inputs`, `following`, `calling` | Makes controls of widgets, and calls their handlers with the controls' values |
+| `treatments` | What is tried next for widgets that cannot be traced |
 | `layout`, `stored` | From what was shown to the items of a block |
 """
 
 from .display import display as _display
-from .following import MOST_STATES, Followed, Strategy, Treatment, follow_widgets
+from .following import follow_widgets
 from .imports import as_notebook, with_stand_ins
 from .interaction import interact, interact_manual, interactive, interactive_output
 from .ipython import get_ipython
 from .items import Controls, Remark, Rich, Text
+from .later_cells import offer_to_later_cells
 from .representation import cell_value, close_block
 from .session import Session
+from .treatments import LATER_CELLS, MOST_STATES, Followed, Strategy, Treatment
 
 SHOW_VALUE = "_show_value_"
 
@@ -41,6 +45,7 @@ BUILT_IN = {
 
 __all__ = [
     "BUILT_IN",
+    "LATER_CELLS",
     "MOST_STATES",
     "SHOW_VALUE",
     "Controls",
@@ -54,5 +59,6 @@ __all__ = [
     "as_notebook",
     "close_block",
     "follow_widgets",
+    "offer_to_later_cells",
     "with_stand_ins",
 ]

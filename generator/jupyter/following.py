@@ -13,16 +13,14 @@ Nothing of it lasts, so later cells have seen only the starting values.
 import operator
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from dataclasses import dataclass, field, replace
-from enum import IntEnum
+from dataclasses import replace
 from functools import partial
-from itertools import pairwise, product
+from itertools import groupby
 from math import inf, prod
 from types import FunctionType
 from typing import Any
 
 from ..engine import (
-    Budget,
     Output,
     When,
     both,
@@ -30,59 +28,20 @@ from ..engine import (
     in_branch,
     is_live,
     is_plain_run,
-    item_of,
-    output,
-    outputs_apart,
     provided,
-    tracing,
 )
-from ..errors import UsageError
 from . import containers, kinds
+from .calling import Caller
 from .groups import Group, find_groups, tree
-from .inputs import Input, Inputs, label_of, limits_of, number_box, plan_entry, plan_input, position_in, within
+from .inputs import Input, Inputs, label_of, limits_of, number_box, plan_entry, plan_input, within
 from .items import Controls, Remark
 from .layout import IDLE, Layout, block_items
 from .open_figures import figure_states, figures_restored
 from .session import Contents, Handler, Session
-from .stored import Stored, merged, show_in_place, stored
-from .study import Study, ignores_its_argument, is_looks, shows_inputs
+from .study import Study, ignores_its_argument, shows_inputs
+from .treatments import LATER_CELLS, MOST_STATES, Followed, Strategy, Treatment
 from .trials import Stuck, argument_for
-from .widget import Widget, is_same
-
-
-class Strategy(IntEnum):
-    """Each is tried if those before it fail."""
-
-    TRACED = 0
-    THINNED = 1  # traced, with few enough steps for any call to be a table
-    COARSE = 2  # traced, with fewer still
-    STORED = 3  # run as plain Python at every state
-    FIXED = 4  # shown as it starts, with no controls
-
-
-MOST_STATES = {Strategy.THINNED: 3000, Strategy.COARSE: 300, Strategy.STORED: 300}
-
-
-@dataclass(frozen=True)
-class Treatment:
-    strategy: Strategy = Strategy.TRACED
-    cause: Remark | None = None  # why it could not be traced as it stands
-    most_states: float = inf  # that there is time for
-    bounded_since: str = ""  # why it has no box for any text or number, and no count of a button's presses
-
-
-@dataclass
-class Followed:
-    """What the build needs to know of a group, to tell which one a problem belongs to."""
-
-    lines: set[int]
-    blocks: set[int]
-    states: int = 0
-    kept_states: int = 0  # after thinning
-    is_unbounded: bool = False  # whether it has a box for any text or number, or counts presses
-    is_stuck: bool = False  # whether a single call took too long
-    is_traced: bool = False
-    controls: list[Any] = field(default_factory=list)
+from .widget import Widget
 
 
 def follow_widgets(
@@ -95,6 +54,8 @@ def follow_widgets(
         followed.append(Followed({each.line for each in group.handlers}, {block for block, _ in group.roots}))
         with session.restored():
             views |= _Follower(session, group, treatments.get(number, Treatment()), followed[-1]).views()
+    if views and (cause := treatments.get(LATER_CELLS, Treatment()).cause):
+        next(iter(views.values())).append(replace(cause, what=f"later cells cannot follow a widget: {cause.what}"))
     return [block_items(session.contents.get(block, ()), views.__getitem__) for block in range(blocks)]
 
 
@@ -104,7 +65,7 @@ Path = Sequence[tuple[Widget, Input, Any]]  # the widgets that rearrange others,
 class _Follower:
     def __init__(self, session: Session, group: Group, treatment: Treatment, followed: Followed) -> None:
         self.session, self.roots, self.treatment, self.followed = session, group.roots, treatment, followed
-        self.inputs = Inputs()
+        self.inputs, self.is_bare = Inputs(), not group.handlers
         self.line = min((handler.line for handler in group.handlers), default=0)
         self.moment = max(group.handlers, key=lambda each: each.line).block_moment if group.handlers else None
         session.handlers = [] if treatment.strategy is Strategy.FIXED else group.handlers
@@ -121,6 +82,7 @@ class _Follower:
         self.steered = {widget for each in session.handlers for widget, _ in each.steers} - self.results
         # Other handlers may work together through variables, so they all share one moment.
         self.has_own_moments = not self.drivers and all(each.kind in ("interact", "share") for each in session.handlers)
+        self.caller = Caller(session, self.line, self.results, self.steered, self.has_own_moments)
 
     def views(self) -> dict[Output, list[Any]]:
         """What stands in the place of each display of one of the group's widgets."""
@@ -137,18 +99,26 @@ class _Follower:
                 any(each is widget and other.scales == chosen.scales for each, other, _ in path) for path, _ in cases
             )
         }
-        views: dict[Output, list[Any]] = {}
-        for _, entry in self.roots:
-            held = [widget for widget in self._tree(entry.item, self.session.contents) if widget in steady]
-            views[entry] = [Controls(tuple(each for widget in held for each in steady[widget]))] if held else []
+        views: dict[Output, list[Any]] = {entry: [] for _, entry in self.roots}
+        for run in self._runs():
+            roots = [entry.item for entry in run]
+            held = [each for root in roots for each in self._tree(root, self.session.contents) if each in steady]
+            views[run[-1]] = [Controls(tuple(each for widget in held for each in steady[widget]))] if held else []
             for path, layout in cases:
+                items = layout(roots, steady.keys()) if layout else []
                 taken = _taken(path)
-                items = layout(entry.item, steady.keys()) if layout else []
-                views[entry] += items if taken is True else [When(taken, item) for item in items]
+                views[run[-1]] += items if taken is True else [When(taken, item) for item in items]
         if self.treatment.strategy is Strategy.FIXED:  # that nothing follows its widgets is then no news
             views = {entry: [item for item in items if item is not IDLE] for entry, items in views.items()}
         views[self.roots[-1][1]] += dict.fromkeys(self.remarks)
         return views
+
+    def _runs(self) -> Iterator[list[Output]]:
+        """The displays that directly follow each other. Their controls can share one panel."""
+        own = {entry for _, entry in self.roots}
+        for block in dict.fromkeys(block for block, _ in self.roots):
+            for (is_own, _), run in groupby(self.session.contents[block], lambda each: (each in own, id(each.when))):
+                yield from [list(run)] if is_own else ()
 
     def _tree(self, root: Widget, contents: Contents) -> list[Widget]:
         return list(filter(None, (self.stand_ins.get(widget, widget) for widget in tree(root, contents))))
@@ -188,7 +158,7 @@ class _Follower:
                         with self._drawing_in(path):
                             fire = partial(session.fire, handler, argument_for(handler, widget, old))
                             session.run_at(handler.line, fire)
-            self._route(contents)
+            self.caller.route(contents)
             yield contents
 
     def _drawing_in(self, path: Path) -> AbstractContextManager[None]:
@@ -196,12 +166,8 @@ class _Follower:
         is_shared = self.session.keeps_figures and is_live(taken := _taken(path))
         return in_branch(provided(taken)) if is_shared else nullcontext()
 
-    def _route(self, contents: Contents) -> None:
-        """What a handler shows outside any `Output` stands after the widgets."""
-        self.session.route(self.session.take_log(), contents, self)
-
     def _shown(self, contents: Contents) -> list[Widget]:
-        roots = [entry.item for _, entry in self.roots] + [entry.item for entry in contents.get(self, ())]
+        roots = [entry.item for _, entry in self.roots] + [entry.item for entry in contents.get(self.caller, ())]
         found = (self._tree(root, contents) for root in roots if isinstance(root, Widget))
         return list(dict.fromkeys(widget for widgets in found for widget in widgets))
 
@@ -227,17 +193,23 @@ class _Follower:
         if is_plain_run() and not _taken(path):
             return None
         if self.strategy is Strategy.STORED and inputs:
-            self._store(handlers, inputs, decided, contents)
+            self.caller.store(handlers, inputs, decided, contents)
         else:
             settings = {widget: each.settings(*each.controls) for widget, each in inputs.items()}
             with self._drawing_in(path):
-                self._run(handlers, settings, decided)
-            self._route(contents)
+                self.caller.run(handlers, settings, decided)
+            self.caller.route(contents)
         # Widgets are put back before the next case, so they are laid out from a copy of their settings.
-        layout = Layout(contents, decided | inputs | tabs, self.stand_ins, self.results, self.session.widgets.values())
+        layout = Layout(
+            contents,
+            self.session.early | decided | inputs | tabs,
+            self.stand_ins,
+            self.results,
+            self.session.widgets.values(),
+        )
         last = self.roots[-1][1].item
-        after = [*contents.get(self, ()), *(layout.correction(each) for each in inputs if each in self.steered)]
-        return lambda root, left_out: layout.items(root, left_out, after if root is last else ())
+        after = [*contents.get(self.caller, ()), *(layout.correction(each) for each in inputs if each in self.steered)]
+        return lambda roots, left_out: layout.items(roots, left_out, after if roots[-1] is last else ())
 
     def _active(self, shown: list[Widget], decided: Mapping[Widget, Input]) -> list[Handler]:
         """The handlers to call, each once and in order."""
@@ -287,7 +259,12 @@ class _Follower:
         for widget in shown:
             linked = self._sharing(widget)
             is_used = not used.isdisjoint(linked) or sum(each in shown for each in linked) > 1
-            if not is_used or any(each in (*decided, *self.results, *planned) for each in linked):
+            is_used |= self.is_bare and widget in self.session.unread  # it does nothing in the notebook either
+            if (
+                not is_used
+                or widget in self.session.early
+                or any(each in (*decided, *self.results, *planned) for each in linked)
+            ):
                 continue
             play = max((1000 / max(each.interval, 20) for each in linked if isinstance(each, kinds.Play)), default=0)
             first = min(linked, key=lambda each: (not isinstance(each, kinds.Bounded), isinstance(each, kinds.Play)))
@@ -319,96 +296,9 @@ class _Follower:
     def _remark_on_range(self, widget: Widget) -> None:
         if box := number_box(widget):
             low, high = limits_of(box)
-            what = f"`{label_of(widget) or self._name(widget)}` takes only numbers from {low:g} to {high:g}"
+            name = label_of(widget) or self._name(widget) or type(widget).__name__
+            what = f"`{name}` takes only numbers from {low:g} to {high:g}"
             self._remark(what, f"give it bounds of its own, with `Bounded{type(box).__name__}`")
-
-    def _run(
-        self, handlers: list[Handler], settings: Mapping[Widget, dict[str, Any]], decided: Mapping[Any, Input]
-    ) -> None:
-        session, existing = self.session, set(self.session.widgets)
-        old = {widget: widget.value for widget in (*settings, *decided)}
-        for widget, each in settings.items():
-            vars(widget).update(each)
-
-        def intercept(handler: Handler, widget: Widget, name: str, value: Any) -> None:
-            is_applied = not decided.keys().isdisjoint(handler.owners)  # when this case was entered
-            if (widget, name) in handler.steers:
-                # A readout's handler does not set the slider that the readout follows.
-                if isinstance(widget, kinds.Bounded) and (
-                    widget in self.results or handler.owners[0] not in self.results
-                ):
-                    widget.steer(name, value)
-            elif id(widget) not in existing or widget in self.results or isinstance(widget, kinds.Label):
-                vars(widget)[name] = value
-            elif not (is_applied or is_looks(widget, name) or is_same(value, getattr(widget, name, None))):
-                what = f"this handler's change to another widget's `{name}` is not followed"
-                fix = (
-                    "only a short menu or a checkbox can change other widgets; limit the value in the function instead"
-                )
-                output(Remark(what, fix, "widget_partly", handler.line))
-
-        for handler in handlers:
-            owner = handler.owners[0] if handler.kind != "interact" else None
-            moment = handler.moment if self.has_own_moments else None
-            session.intercept = partial(intercept, handler) if handler.kind != "press" else None
-            try:
-                with moment.revisited() if moment else nullcontext():
-                    argument = owner and argument_for(handler, owner, old.get(owner))
-                    session.run_at(handler.line, partial(handler.run, argument))
-            finally:
-                session.intercept = None
-
-    def _store(
-        self,
-        handlers: list[Handler],
-        inputs: Mapping[Widget, Input],
-        decided: Mapping[Widget, Input],
-        contents: Contents,
-    ) -> None:
-        """Run the handlers as plain Python at each state, and let the controls choose among the results."""
-        figures = figure_states(self.session, handlers)
-        if self.session.keeps_figures and figures and decided:
-            raise UsageError("a figure that stays open cannot be stored for each case", "use `%matplotlib inline`")
-        # The presses of the last button come last, so that each state can go on from the one before.
-        press = handlers[-1] if handlers[-1].kind == "press" and handlers[-1].owners[0] in inputs else None
-        counter = inputs[press.owners[0]] if press else None
-        distinct = [each for each in {id(each): each for each in inputs.values()}.values() if each is not counter]
-        scales = [
-            pair for each in filter(None, [*distinct, counter]) for pair in zip(each.scales, each.controls, strict=True)
-        ]
-        index: Any = 0
-        for scale, control in scales:
-            index = call(operator.add, call(operator.mul, index, len(scale.values)), position_in(scale.values, control))
-        states = list(product(*(product(*(scale.values for scale in each.scales)) for each in distinct)))
-        counts = counter.scales[0].values if counter else (0,)
-        if not is_live(index):
-            states, counts, index = [states[index // len(counts)]], (counts[index % len(counts)],), 0
-        found: list[Stored] = []
-        pictures: list[list[Any]] = []
-        values, written = [], self.results | (self.steered & inputs.keys())
-        budget = tracer.store.budget if (tracer := tracing()) else Budget()
-        with budget.spending(((self.session.file, self.line),), len(states) * len(counts)) as note:
-            for state in states:
-                moment, redrawn = self.session.moment(handlers), figures_restored(self.session, figures)
-                with self.session.restored(), moment.revisited(), outputs_apart(), redrawn:
-                    chosen = {id(each): each.settings(*given) for each, given in zip(distinct, state, strict=True)}
-                    settings = {widget: chosen.get(id(each), {"value": 0}) for widget, each in inputs.items()}
-                    self._run(handlers, settings, decided)
-                    own = dict(contents)
-                    for done, count in pairwise((0, *counts)):
-                        if press:
-                            self._run([press], {press.owners[0]: {"value": count - done}}, decided)
-                        self._route(own)
-                        found.append(stored(own, contents))
-                        values.append({widget: widget.value for widget in written})
-                        if self.session.keeps_figures:
-                            pictures.append([each.picture() if each.has_changed else None for each in figures])
-                        note(len(found))
-        contents |= merged(found, contents, index)
-        for figure, drawn in zip(figures, zip(*pictures, strict=True), strict=False):
-            show_in_place(self.session.contents, figure, drawn, index)
-        for widget in written:
-            vars(widget)["value"] = item_of([each[widget] for each in values], index)
 
 
 _UNCONTROLLED = (kinds.Text, kinds.Unfollowed, kinds.SelectMultiple)

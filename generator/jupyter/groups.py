@@ -44,7 +44,7 @@ def find_groups(session: Session) -> list[Group]:
         join(entry.item, tree(entry.item, session.contents, hidden=True))
     for handler in session.handlers:
         assert handler.moment is not None
-        reached = handler.moment.reach(handler.function)
+        reached = handler.moment.reach((handler.function, *handler.fixed))
         handler.reaches = [item for item in reached if isinstance(item, DOMWidget)]
         handler.objects = [item for item in reached if not isinstance(item, Widget)]
         join(handler, [*handler.owners, *handler.uses, *handler.reaches])

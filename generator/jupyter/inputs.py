@@ -14,6 +14,7 @@ from ..controls.positions import decimals_needed, default_step, even_positions
 from ..engine import browser_spec, call, control_of, item_of
 from ..errors import UsageError
 from . import kinds
+from .session import session
 from .widget import Widget
 
 _MOST_POSITIONS = 20_001
@@ -116,14 +117,20 @@ def as_label(text: str) -> str:
 
 def plan_input(widget: Widget, play: float = 0) -> Input | None:
     """None for a widget that no control can stand for, or that has nothing to choose."""
-    planned = _planned(widget, label_of(widget), play) if not widget.disabled else None
+    planned = _planned(widget, label_of(widget), play) if _is_free(widget) else None
     return planned if planned and planned.states > 1 else None
+
+
+def _is_free(widget: Widget) -> bool:
+    return not widget.disabled and widget not in getattr(session(), "early", ())
 
 
 def plan_entry(widget: Widget, likely: Iterable[str | float]) -> Input | None:
     """A box to type in, for a text, or for a number whose start gives no hint of its range."""
+    if not _is_free(widget):
+        return None
     is_text = type(widget) in (kinds.Text, kinds.Textarea) and "\n" not in widget.value and not _as_number(widget.value)
-    if widget.disabled or not (is_text or (isinstance(widget, kinds.FloatText | kinds.IntText) and not widget.value)):
+    if not (is_text or (isinstance(widget, kinds.FloatText | kinds.IntText) and not widget.value)):
         return None
     return Input((Scale("entry", tuple(dict.fromkeys([widget.value, *likely])), 0, label_of(widget)),), _as_value)
 

@@ -30,7 +30,9 @@ class interactive(containers.VBox):
         arguments = {name: _widget(name, *rest) for name, *rest in _abbreviations(function, given)}
         out, options = containers.Output(), options or {}
         children = [widget for widget in arguments.values() if isinstance(widget, Widget)]
-        children += [kinds.Button(description="", is_closed=True)] if options.get("manual") else []
+        children += (
+            [kinds.Button(description=options.get("manual_name", "Run Interact"))] if options.get("manual") else []
+        )
         vars(self).update(f=function, out=out, children=(*children, out), kwargs_widgets=list(arguments.values()))
         vars(self).update(result=None, kwargs={}, args=[])
         _connect(function, arguments, out, self, bool(options.get("auto_display")), bool(options.get("manual")))
@@ -85,7 +87,7 @@ def _connect(
         return
 
     def update(_: Any) -> None:
-        values = {name: widget.get_interact_value() for name, widget in arguments.items()}
+        values = {name: widget.get_interact_value() if box else widget.value for name, widget in arguments.items()}
         flush_figures()
         if not current.is_following:
             handler.moment = current.moment([handler])
@@ -106,7 +108,11 @@ def _connect(
     owners = [widget for widget in arguments.values() if isinstance(widget, Widget)]
     handler = current.add(Handler("interact", function, owners, () if is_manual else ["value"], update, [out]))
     handler.arguments = {widget: name for name, widget in arguments.items()}
-    if not is_manual:
+    handler.fixed = [each.value for each in arguments.values() if isinstance(each, fixed)]
+    if is_manual and box:
+        handler.button = box.children[-2]
+        vars(box)["manual_button"] = handler.button
+    else:
         current.fire(handler, None)
 
 

@@ -76,9 +76,9 @@ class Layout:
             if isinstance(widget, DOMWidget)
         }
 
-    def items(self, root: Widget, left_out: Collection[Any], after: Sequence[Output]) -> list[Any]:
+    def items(self, roots: Sequence[Widget], left_out: Collection[Any], after: Sequence[Output]) -> list[Any]:
         self.left_out = left_out
-        return _joined([*self._items(root, ()), *block_items(after, lambda entry: self._items(entry.item, ()))])
+        return _joined([*self._box(roots, ()), *block_items(after, lambda entry: self._items(entry.item, ()))])
 
     def correction(self, widget: Widget) -> Output:
         """Says where a slider really stands, wherever a handler has moved it from where the reader left it."""
@@ -106,12 +106,22 @@ class Layout:
     def _box(self, children: Sequence[Any], above: tuple[Any, ...]) -> Iterator[Any]:
         """A label that stands before a control with none becomes its label."""
         for child, following in zip(children, [*children[1:], None], strict=False):
-            text = self.now[child].value if type(child) is kinds.Label else None
+            text = self.now[child].value if type(child) is kinds.Label and child in self.now else None
             if type(text) is str and following in self.inputs and not self.now[following].description:
                 for control in filter(None, map(control_of, self.inputs[following].controls[:1])):
                     control.label = as_label(text).rstrip(": ")
             else:
+                if type(text) is str and isinstance(following, containers.Box):
+                    self._number(following, as_label(text).rstrip(":= "), ())
                 yield from self._items(child, above)
+
+    def _number(self, widget: Widget, name: str, place: tuple[int, ...]) -> None:
+        """Controls with no labels, in boxes after a label, are a vector or a matrix."""
+        for index, child in enumerate(getattr(self.now.get(widget), "children", ()), start=1):
+            self._number(child, name, (*place, index))
+        if widget in self.inputs and not self.now[widget].description:
+            for control in filter(None, map(control_of, self.inputs[widget].controls[:1])):
+                control.label = f"{name} ({', '.join(map(str, place))})"
 
     def _stack(self, widget: containers.Stack, now: Any, above: tuple[Any, ...]) -> Iterator[Any]:
         index = now.selected_index if type(widget) is containers.Stack else 0

@@ -47,6 +47,8 @@ class Handler:
     uses: Sequence[Any] = ()  # further widgets that it works with
     line: int = 0
     arguments: dict[Any, str] = field(default_factory=dict)  # the name under which it takes each widget's value
+    fixed: Sequence[Any] = ()  # what else it is called with
+    button: Any = None  # that runs it, for `interact_manual`
     reaches: Sequence[Any] = ()  # the widgets that its code may use
     objects: Sequence[Any] = ()  # all else that it may use
     steers: set[tuple[Any, str]] = field(default_factory=set)  # the settings of sliders that follow it in the page
@@ -96,6 +98,8 @@ class Session:
         self.handlers: list[Handler] = []
         self.links: list[tuple[Any, Any]] = []  # pairs of widgets that always have one value
         self.contents: Contents = {}
+        self.early: dict[Any, Any] = {}  # the inputs of widgets that later cells follow
+        self.unread: set[Any] = set()  # widgets whose values no later cell reads
         self.effects: list[Effects] = []  # of the handlers that are running
         # While handlers run with the controls' values: takes each change to a widget in its place.
         self.intercept: Callable[[Any, str, Any], None] | None = None
@@ -125,7 +129,7 @@ class Session:
         return handler
 
     def moment(self, handlers: Sequence[Handler]) -> CellMoment:
-        functions = [handler.function for handler in handlers]
+        functions = [each for handler in handlers for each in (handler.function, *handler.fixed)]
         return CellMoment(self.source, mpl.CANVAS, self.names, functions, lambda item: id(item) in self.widgets)
 
     def fire(self, handler: Handler, argument: Any) -> None:

@@ -9,7 +9,7 @@ from types import FunctionType
 from typing import Any
 
 from ..engine import GLOBAL_GENERATORS, call
-from . import kinds
+from . import containers, kinds
 from .groups import tree
 from .inputs import label_of, plan_entry, plan_input
 from .items import Remark
@@ -70,8 +70,10 @@ class Study:
             handler.effects = first.effects
             if first is handler:
                 try_out(self.session, handler)
-        for handler in [each for each in self.session.handlers if each.kind == "interact" and each.effects.remembers]:
-            try_out(self.session, handler)
+        for handler in [each for each in self.session.handlers if each.kind == "interact"]:
+            self.stand_ins |= {handler.button: None} if handler.button else {}
+            if handler.effects.remembers or handler.button:
+                try_out(self.session, handler)
 
     def _steer(self, handler: Handler) -> None:
         """Find the sliders whose value or ends can follow this handler's own slider in the page."""
@@ -97,6 +99,9 @@ class Study:
     def _take_history(self, counts_presses: bool) -> None:
         """A button whose presses add up becomes a slider of their number."""
         session = self.session
+        # Some buttons change a hidden widget, only so as to make `interact` call its function again.
+        hidden = {(each, "value") for each in self.results if isinstance(each, kinds.Number) and each.is_hidden}
+        self._drop([each for each in session.handlers if each.kind == "click" and each.effects.writes & hidden])
         remembering = [each for each in session.handlers if each.effects.remembers]
         clicks = [each for each in session.handlers if each.kind == "click"]
         if needless := [each for each in remembering if each in clicks and only_moves_widgets(session, each)]:
@@ -106,6 +111,11 @@ class Study:
             others = [each for each in clicks if each in session.handlers and each not in steps]
             self._drop([each for each in others if goes_back(session, each, steps[0])])
             self._count_presses([*steps, *(each for each in others if each in session.handlers)])
+        for handler in (each for each in remembering if each.button and counts_presses):
+            self._count_presses(
+                [replace(handler, owners=[handler.button], reaches=[*handler.owners, *handler.reaches])]
+            )
+            session.handlers.remove(handler)
         unfollowed = [each for each in remembering if each in session.handlers]
         unfollowed = [
             each for each in unfollowed if each in steps or (self._rearranges(each) and each.kind != "interact")
@@ -218,9 +228,15 @@ def readouts(session: Session, handlers: list[Handler]) -> set[Widget]:
     written = {widget for handler in handlers for widget, name in handler.effects.writes if name == "value"}
     return {
         widget
-        for widget in written - owners
-        if id(widget) in session.widgets and (isinstance(widget, _READOUTS) or widget.disabled)
+        for widget in written
+        if id(widget) in session.widgets
+        and (_is_relay(widget) or (widget not in owners and (isinstance(widget, _READOUTS) or widget.disabled)))
     }
+
+
+def _is_relay(widget: Widget) -> bool:
+    """Whether only handlers can set its value, as in a box of the author's that gathers those of its children."""
+    return isinstance(widget, containers.Box) or (isinstance(widget, kinds.Number) and widget.is_hidden)
 
 
 def shows_inputs(handler: Handler) -> bool:

@@ -146,12 +146,13 @@ def try_out(session: Session, handler: Handler) -> None:
     """Call it at some values of its widget, and note its effects."""
     effects = handler.effects
     tried = [{}] if handler.kind == "interact" else few_values(handler.owners[0]) or _ends(handler.owners[0])
+    effects.remembers = False
     for index, settings in enumerate(tried):
         with _trial(session, handler) as trial:
             before, first = trial.result(), trial.fire(handler, settings)
             effects.is_idle &= before == first
             effects.limits += [(each, each.min, each.max) for each, name in effects.writes if is_end(each, name)]
-            if not index:
+            if not index and (first.variables, first.settings) != (before.variables, before.settings):
                 second = trial.fire(handler)
                 is_unseen = first.shown and first.shown == second.shown and not session.keeps_figures
                 has_changed = first.variables != second.variables and not is_unseen

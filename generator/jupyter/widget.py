@@ -24,9 +24,14 @@ class Widget(Showable):
     defaults: ClassVar[dict[str, Any]] = {}  # of this class, beyond those of its bases
     positional: ClassVar[tuple[str, ...]] = ()
 
+    def __new__(cls, *_: Any, **__: Any) -> Any:
+        """An author's subclass may set attributes before it calls `__init__`."""
+        made = super().__new__(cls)
+        for kind in reversed(cls.__mro__):
+            vars(made).update(vars(kind).get("defaults", {}))
+        return made
+
     def __init__(self, *args: Any, **settings: Any) -> None:
-        for kind in reversed(type(self).__mro__):
-            vars(self).update(vars(kind).get("defaults", {}))
         given = {name: value for name, value in zip(self.positional, args, strict=False) if value is not None}
         vars(self).update(settings | given)
         self.settle({**settings, **given}.keys())

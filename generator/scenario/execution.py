@@ -65,6 +65,10 @@ class Execution:
                 for index, block in enumerate(self.compiled.script.blocks):
                     self.results.append(self._run_block(block, self.compiled.blocks[index]))
                     self.session.end_block(index, is_shown=block.shows != "nothing")
+                    if self.compiled.script.is_notebook:
+                        later = [each.unit.tree for rest in self.compiled.blocks[index + 1 :] for each in rest]
+                        may_follow = jupyter.LATER_CELLS not in self.compiled.treatments
+                        jupyter.offer_to_later_cells(self.session, index, later, may_follow)
                     self._quote(after_block[index + 1], is_last=index + 1 == len(self.compiled.blocks))
                 if self.problems:
                     raise BuildError(*self.problems)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from ..errors import BuildError, Problem
-from ..jupyter import MOST_STATES, Followed, Remark, Strategy, Treatment
+from ..jupyter import LATER_CELLS, MOST_STATES, Followed, Remark, Strategy, Treatment
 from ..model import Script
 
 _MARGIN = 0.6  # so that the next try is not refused again, just short of its end
@@ -46,6 +46,10 @@ class Fallbacks:
             else:
                 strategy = left[-1] if group.is_stuck or affordable < 1 else left[0]
                 self.treatments[number] = replace(last, strategy=strategy, cause=last.cause or cause)
+
+    def fix_later_cells(self, error: BuildError) -> None:
+        """They will see only the starting values of the widgets that they read."""
+        self.treatments[LATER_CELLS] = Treatment(Strategy.FIXED, self._cause(error.problems[0], Followed(set(), set())))
 
     def _strategies(self, states: int) -> list[Strategy]:
         if not self.script.is_notebook:

@@ -85,7 +85,11 @@ def _with_retracing(script: Script, options: RunOptions, effort: float, finish: 
         except Retrace as missed:
             refusal = Refusal(missed.what, missed.fix, site=missed.site)
             stopped = BuildError(build.problem(refusal, build.first_line()))
-            if missed.step not in reruns and not build.suspects(*stopped.problems):
+            if (
+                missed.step not in reruns
+                and not build.suspects(*stopped.problems)
+                and not build.execution.session.early
+            ):
                 reruns[missed.step] = refusal
                 continue
         except BuildError as error:
@@ -93,7 +97,10 @@ def _with_retracing(script: Script, options: RunOptions, effort: float, finish: 
                 failing += new
                 continue
             stopped = error
-        fallbacks.take_next(stopped, build.suspects, build.execution.followed, build.tracer.store.budget.affordable)
+        if build.execution.session.early and not all(map(build.suspects, stopped.problems)):
+            fallbacks.fix_later_cells(stopped)
+        else:
+            fallbacks.take_next(stopped, build.suspects, build.execution.followed, build.tracer.store.budget.affordable)
         failing.clear()  # the controls may have other positions now
 
 

@@ -205,3 +205,54 @@ def test_every_value_of_a_cell_is_shown_when_the_notebook_asks():
         "1 + 1\nx = 3\nprint('a')\nx",
     )
     assert page.reads() == ["2\na\n3"]
+
+
+def test_later_cells_follow_a_widget_whose_value_they_read():
+    page = reader_of(
+        "n, kind = IntSlider(2), Dropdown(options={'twice': 2, 'thrice': 3})\ndisplay(n, kind)",
+        "total = n.value * kind.value\nprint(kind.label)",
+        "total + 1",
+        "interact(lambda k=1: k * total + n.value);",
+    )
+    assert page.sees(n=5, kind="thrice", k=2) == [["n", "kind"], "thrice", "16", ["k"], "35"] and not page.warnings
+
+
+@pytest.mark.parametrize(
+    ("later", "warning"),
+    [("[1, 2, 3][n.value]", "IndexError"), ("[each.value + 1 for each in [n]][0]", "nothing on the page")],
+)
+def test_a_widget_that_later_cells_cannot_follow_is_reported_and_marked(later, warning):
+    page = reader_of("n = IntSlider(2, description='n')\nn", later)
+    assert page.sees() == ["n: 2", "<widget_fixed>", "3"] and any(warning in each for each in page.warnings)
+
+
+def test_a_widget_that_nothing_reads_moves_as_it_does_in_the_notebook():
+    page = reader_of("IntSlider(4, description='n')")
+    assert page.sees() == [["n"]] and not page.warnings
+
+
+def test_a_box_of_the_authors_can_gather_its_childrens_values():
+    page = reader_of("""
+        class Row(HBox):
+            def __init__(self):
+                self.value = np.array([1.0, 2.0])
+                super().__init__([FloatSlider(each, description=name) for name, each in zip("ab", self.value)])
+                for child in self.children:
+                    child.observe(self.gather, "value")
+            def gather(self, _):
+                self.value = np.array([child.value for child in self.children])
+        row, nudge, run = Row(), FloatText(layout={"visibility": "hidden"}), Button()
+        run.on_click(lambda _: setattr(nudge, "value", -1 if nudge.value > 0 else 1))
+        display(row, run, interactive_output(lambda v, _: print(v.sum()), {"v": row, "_": nudge}))
+    """)
+    assert page.sees(a=5.0, b=7.0) == [["a", "b"], "12.0"] and not page.warnings
+
+
+def test_presses_of_interact_manual_can_add_up():
+    page = reader_of("""
+        def step(rate, state):
+            state["x"] *= rate
+            print(state["x"])
+        interact_manual(step, rate=[2, 3], state=fixed({"x": 1}));
+    """)
+    assert page.reads(rate=3, run_interact=4) == ["81"] and not page.warnings

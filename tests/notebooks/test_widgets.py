@@ -314,7 +314,6 @@ def test_tabs_show_one_child_at_a_time():
             ["1", "<widget_fixed>", "2", "none"],
         ),
         ("interact(lambda a=1: nope);", "starts with an error", [["a"], "NameError: name 'nope' is not defined"]),
-        ("IntSlider(4, description='n')", "nothing on the page follows", ["n: 4", "<widget_fixed>"]),
         (
             "interact(lambda name='Ada': print(name.title()));",
             "stays at its starting value",

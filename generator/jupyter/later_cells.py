@@ -1,0 +1,61 @@
+"""Widgets with no handler, whose `value` a later cell reads: in Jupyter, one moves it and runs that cell again.
+
+Such a widget has its control from the end of its own cell, so the rest of the notebook follows it like a scenario.
+"""
+
+import ast
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from .groups import tree
+from .inputs import Input, Inputs, plan_entry, plan_input
+from .session import Session
+from .widget import Widget
+
+
+@dataclass(frozen=True)
+class Mentions:
+    """How some code uses names."""
+
+    values: frozenset[str]  # the source of each expression whose `value` it reads
+    read_at_once: frozenset[str]  # those of them that stand outside any function
+    others: frozenset[str]  # names that it uses in any other way
+
+    @classmethod
+    def of(cls, statements: Sequence[ast.AST]) -> "Mentions":
+        nodes = [node for statement in statements for node in ast.walk(statement)]
+        owners = {node.value for node in nodes if _reads_value(node)}  # type: ignore[attr-defined]
+        at_once = (node.value for each in statements for node in _outside_functions(each) if _reads_value(node))  # type: ignore[attr-defined]
+        others = (node.id for node in nodes if isinstance(node, ast.Name) and node not in owners)
+        return cls(frozenset(map(ast.unparse, owners)), frozenset(map(ast.unparse, at_once)), frozenset(others))
+
+
+def _reads_value(node: ast.AST) -> bool:
+    return isinstance(node, ast.Attribute) and node.attr in ("value", "label", "index") and type(node.ctx) is ast.Load
+
+
+def _outside_functions(node: ast.AST) -> Iterator[ast.AST]:
+    if not isinstance(node, ast.FunctionDef | ast.Lambda):
+        yield node
+        for child in ast.iter_child_nodes(node):
+            yield from _outside_functions(child)
+
+
+def offer_to_later_cells(session: Session, block: int, later: Sequence[ast.AST], may_follow: bool) -> None:
+    """Call this at the end of a cell, with the statements that are still to come."""
+    roots = [entry.item for entry in session.contents.get(block, ()) if isinstance(entry.item, Widget)]
+    used = {widget for handler in session.handlers for widget in (*handler.owners, *handler.uses)}
+    shown = [each for root in roots for each in tree(root, session.contents) if each not in used]
+    if not (idle := [each for each in shown if plan_input(each) or plan_entry(each, ())]):
+        return
+    mentions = Mentions.of(later)
+    may_be_any = not all(isinstance(session.names.get(source), Widget) for source in mentions.values)
+    for widget in idle:
+        names = {name for name, value in session.names.items() if value is widget}
+        if not may_be_any and names.isdisjoint(mentions.values):
+            session.unread.add(widget)
+        elif may_follow and (read := sorted(names & mentions.read_at_once)) and names.isdisjoint(mentions.others):
+            planned: Input | None = plan_entry(widget, ()) or plan_input(widget)
+            assert planned is not None
+            session.early[widget] = made = Inputs().make(widget, planned, read[0])
+            vars(widget).update(made.settings(*made.controls))
