@@ -153,7 +153,8 @@ class Pen:
     @contextmanager
     def adding(self, made: PlotCall, is_placed: bool | None = None) -> Iterator[Any]:
         """Around a call that only adds artists to its axes, which this gives. They belong to the current branch."""
-        is_placed = made.has_live if is_placed is None else is_placed
+        is_moved = bool(self.sheet.matrices) and "transform" in made.kwargs
+        is_placed = made.has_live or is_moved if is_placed is None else is_placed
         axes = self.axes_of(made)
         if type(axes) is not Axes:
             raise Unfollowable(f"the page cannot draw {getattr(axes, 'name', 'such')} axes")

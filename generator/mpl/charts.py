@@ -218,7 +218,7 @@ def _key(key: Key, is_themed: bool) -> dict[str, Any]:
 def _color_bar(bar: ColorBar, width: int, height: int) -> Spec:
     guide: Spec = {"type": "gradient", "title": param(worded(bar.title)) if is_live(bar.title) or bar.title else None}
     if bar.is_vertical:
-        guide |= {"orient": "right", "titleOrient": "right", "gradientLength": min(height, 200)}
+        guide |= {"orient": "right", "titleOrient": "right", "gradientLength": min(height, 200), "tickCount": 5}
     else:
         guide |= {"orient": "bottom", "direction": "horizontal", "gradientLength": min(width, 240)}
     if bar.ticks is not None:

@@ -26,12 +26,6 @@ def is_theme_color(color: Color) -> bool:
     return not any(map(np.ndim, color[:3])) and themed(*color[:3]) in LIGHT.values()
 
 
-def luminance(color: Color) -> float:
-    """At the start, on white paper. Of several colours, their mean."""
-    red, green, blue, alpha = (np.nan if part is None else np.mean(example_of(part)) for part in color)
-    return float(1 - alpha * (1 - 0.2126 * red - 0.7152 * green - 0.0722 * blue))
-
-
 def css(color: Color, is_themed: bool = True, alpha: float | None = None) -> Any:
     """A string, or an array of them, without the colour's own alpha. A themed one changes on a dark page."""
     parts = color[:3]

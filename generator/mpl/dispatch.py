@@ -9,8 +9,11 @@ from matplotlib import cbook, patches
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis as AxisArtist
+from matplotlib.collections import LineCollection
 from matplotlib.colorbar import Colorbar
+from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
+from matplotlib.transforms import Affine2D
 
 from ..engine import current_branch, holds_live, unusable
 from . import plots, settings
@@ -18,9 +21,8 @@ from .calls import Handler, Pen, PlotCall
 from .limits import is_autoscaled, limits_of
 from .scene import require
 from .stand_ins import example_of
+from .transforms import affine
 
-_CONSTRUCTED = (Line2D, patches.Patch, patches.Rectangle, patches.Polygon, patches.Circle, patches.Ellipse)
-_CONSTRUCTED += (patches.Wedge, patches.FancyArrowPatch)  # type: ignore[assignment]
 # The page lays a figure out and draws it itself.
 _PASSED_OVER = ("tight_layout", "draw", "draw_idle", "flush_events", "pause", "savefig", "set_tight_layout")
 _QUESTIONS = ("getattr", "gca", "gcf", "gci", "findobj", "values", "items", "keys", "fignum_exists", "has_data")
@@ -40,7 +42,11 @@ def apply(pen: Pen, made: PlotCall) -> Any:
 
 def _handler(pen: Pen, made: PlotCall) -> Handler:
     name, owner = made.name, made.owner
-    if made.function in _CONSTRUCTED:
+    if type(owner) is Affine2D:
+        return affine
+    if name in ("axes", "add_axes", "subplot", "add_subplot") and (made.is_pyplots or isinstance(owner, Figure)):
+        return settings.new_axes
+    if isinstance(made.function, type) and issubclass(made.function, Line2D | patches.Patch | LineCollection):
         return plots.constructed
     if name == "plot_frame" or (name == "clabel" and owner in pen.sheet.grids):
         return plots.plot_frame if name == "plot_frame" else plots.clabel

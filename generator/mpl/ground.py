@@ -5,10 +5,9 @@ from typing import Any
 import numpy as np
 from matplotlib.path import Path
 
-from ..engine import in_branch
-from .colors import is_pale, is_theme_color, luminance
-from .scene import Mark, Subplot, is_clear
-from .stand_ins import example_of
+from ..engine import specimen
+from .colors import is_pale, is_theme_color
+from .scene import Color, Mark, Subplot, is_clear
 
 _LIGHT, _DARK, _OPAQUE = 0.55, 0.3, 0.45
 _MOST_TRIED = 40
@@ -20,27 +19,45 @@ def keeps_colors(panel: Subplot) -> bool:
         return True
     if not (is_clear(panel.background) or is_pale(panel.background)):
         return True
-    texts = [mark for mark in panel.marks if mark.kind == "text" and mark.spaces == ("data", "data")]
-    places = [place for mark in texts[:_MOST_TRIED] if (place := _place_if_dark(mark))]
-    shapes = [mark for mark in panel.marks if mark.kind != "text" and mark.spaces == ("data", "data")]
-    return bool(places) and any(_covers(mark, np.array(places)) for mark in shapes[:_MOST_TRIED])
+    marks = [mark for mark in panel.marks if mark.spaces == ("data", "data")]
+    texts = [mark for mark in marks if mark.kind == "text"][:_MOST_TRIED]
+    shapes = (
+        list(filter(_is_pale_shape, [mark for mark in marks if mark.kind != "text"][:_MOST_TRIED])) if texts else []
+    )
+    places = [place for mark in texts if shapes and (place := _place_if_dark(mark))]
+    return bool(places) and any(_covers(mark, np.array(places)) for mark in shapes)
+
+
+def _sample(values: Any) -> Any:
+    """At the start, or else at some state. Looking for one at which a mark's branch is taken would be slow."""
+    return tuple(map(specimen, values))
 
 
 def _place_if_dark(text: Mark) -> tuple[float, ...] | None:
-    with in_branch(text.branch):
-        place = tuple(example_of(text.columns[name]) for name in "xy")
-        return place if not text.is_boxed and not any(map(np.ndim, place)) and luminance(text.fill) < _DARK else None
+    place = _sample(text.columns[name] for name in "xy")
+    return (
+        place if not text.is_boxed and not any(map(np.ndim, place)) and _luminance(_sample(text.fill)) < _DARK else None
+    )
+
+
+def _luminance(color: Color) -> float:
+    """On white paper. Of several colours, their mean."""
+    red, green, blue, alpha = map(np.mean, color)
+    return float(1 - alpha * (1 - 0.2126 * red - 0.7152 * green - 0.0722 * blue))
+
+
+def _is_pale_shape(shape: Mark) -> bool:
+    if is_clear(shape.fill) or shape.fill[0] is None or "xOffset" in shape.style:
+        return False
+    fill = _sample(shape.fill)
+    return bool(np.mean(fill[3]) > _OPAQUE and _luminance(fill) > _LIGHT and not is_theme_color(fill))
 
 
 def _covers(shape: Mark, places: Any) -> bool:
-    if is_clear(shape.fill) or shape.fill[0] is None or "xOffset" in shape.style:
+    ends = _sample(shape.columns.get(name, shape.columns[name[0]]) for name in ("x", "y", "x2", "y2"))
+    if len({np.size(end) for end in ends} - {1}) > 1:  # they are from different states
         return False
-    with in_branch(shape.branch):
-        fill = example_of(shape.fill)
-        if np.mean(fill[3]) < _OPAQUE or not luminance(fill) > _LIGHT or is_theme_color(fill):
-            return False
-        ends = [shape.columns.get(name, shape.columns[name[0]]) for name in ("x", "y", "x2", "y2")]
-        x, y, x2, y2 = np.broadcast_arrays(*(np.ravel(example_of(end)) for end in ends))
+    x, y, x2, y2 = np.broadcast_arrays(*map(np.ravel, ends))
     across, up = places[:, :1], places[:, 1:]
     if shape.kind in ("rect", "symbol"):
         return bool(np.any(((across - x) * (across - x2) <= 0) & ((up - y) * (up - y2) <= 0)))

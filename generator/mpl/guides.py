@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -116,6 +117,22 @@ def read_guide(reader: PanelReader, axis: Any, found: PanelAxis) -> list[Mark]:
         }
     found.guide = {key: value for key, value in guide.items() if value is not None}
     return marks
+
+
+def secondary_axis(reader: PanelReader, child: Any, with_ticks: bool) -> PanelAxis:
+    """It has its parent's scale, with ticks at the places of its own values."""
+    axis, parent = child._axis, reader.limits[child._orientation == "y"]
+    require(child._pos in (0, 1), "it has a secondary axis inside its panel")
+    found = replace(parent, title=reader.sheet.stand_ins.read_text(axis.get_label_text()), ticks=None, labels=None)
+    if with_ticks:
+        require(not _is_moving(parent) and isinstance(child._functions, tuple), "its secondary axis follows a control")
+        child._set_lims()
+        low, high = axis.get_view_interval()
+        values = _inside(axis.get_majorticklocs(), replace(found, low=low, high=high))
+        found.ticks = np.asarray(child._functions[1](values), float)
+        found.labels = axis.get_major_formatter().format_ticks(values)
+        found.guide = {"orient": _SIDES[axis.axis_name][int(child._pos)], "domain": True, "ticks": True, "grid": False}
+    return found
 
 
 def _inside(places: Any, found: PanelAxis) -> Any:

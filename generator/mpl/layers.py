@@ -119,7 +119,9 @@ class Plane:
         if mark.kind != "text" or mark.is_boxed:
             return False
         for name, axis, space in zip("xy", (self.x, self.y), mark.spaces, strict=True):
-            place, low, high = example_of((mark.columns[name], *((axis.low, axis.high) if space == "data" else (0, 1))))
+            place, low, high = map(
+                specimen, (mark.columns[name], *((axis.low, axis.high) if space == "data" else (0, 1)))
+            )
             if np.all((place - low) * (place - high) > 0):
                 return True
         return False

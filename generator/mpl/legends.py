@@ -114,6 +114,9 @@ def add_color_bar(panel: Subplot, reader: PanelReader, bar: Any) -> None:
     title = axis.get_label_text() or bar.ax.get_title()
     title = reader.sheet.stand_ins.read_text(title)
     ticks, labels = None, None
+    if is_placed and not is_labelled and scale.is_stepped:  # Vega's own ticks are where the steps meet
+        steps = np.linspace(example_of(scale.low), example_of(scale.high), len(scale.colors) + 1)
+        is_placed = not np.isclose(np.reshape(axis.get_majorticklocs(), (-1, 1)), steps).any(axis=1).all()
     if is_placed or is_labelled:
         ticks = np.asarray(axis.get_majorticklocs(), float)
         labels = axis.get_major_formatter().format_ticks(ticks)

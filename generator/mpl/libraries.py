@@ -26,7 +26,7 @@ _NOT_DRAWING = {
 _NOT_DRAWING |= {"set", "set_theme", "set_style", "set_context", "set_palette", "axes_style", "plotting_context"}
 _NOT_DRAWING |= {"load_dataset", "set_color_codes", "reset_defaults", "get_backend", "isinteractive"}
 _PARTS = {"Artist", "Container", "Colorbar", "Spines", "SpinesProxy", "FigureCanvasBase", "ArtistList", "GridSpec"}
-_PARTS |= {"PlotAccessor", "_BaseGrid"}
+_PARTS |= {"Affine2D", "PlotAccessor", "_BaseGrid"}
 FRAME_METHODS = ("plot", "hist", "boxplot")
 
 

@@ -4,12 +4,13 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.axes._secondary_axes import SecondaryAxis
 from matplotlib.legend import Legend as LegendArtist
 
 from ..engine import also, current_branch, in_branch, is_live, undecided
 from .artists import PanelReader, marks_of
 from .colors import guide_color, is_pale
-from .guides import is_at_edge, read_guide, scale_of, spine_marks
+from .guides import is_at_edge, read_guide, scale_of, secondary_axis, spine_marks
 from .legends import add_color_bar, legend_of
 from .limits import limits_of
 from .scene import CLEAR, Scene, Subplot, Unfollowable, is_clear, require
@@ -32,7 +33,7 @@ def scene_of(figure: Any, sheet: Sheet, with_ticks: bool = True) -> Scene:
         try:
             panel = _panel(sheet, axes, texts, legends, with_ticks)
             near = [bar for bar in bars if axes is _nearest(shown, bar.ax.get_position().get_points().mean(0), bar)]
-            for bar in [*(child._colorbar for child in axes.child_axes), *near]:
+            for bar in [*(child._colorbar for child in axes.child_axes if hasattr(child, "_colorbar")), *near]:
                 add_color_bar(panel, PanelReader(sheet, axes, panel.x, panel.y), bar)
             host = next((other for other in panels if other in axes._twinned_axes.get_siblings(axes)), None)
         except Unfollowable as error:
@@ -59,7 +60,7 @@ def _nearest(candidates: list[Any], point: Any, bar: Any = None) -> Any:
 def _panel(sheet: Sheet, axes: Any, texts: list[Any], legends: list[Any], with_ticks: bool) -> Subplot:
     require(type(axes) is Axes, f"the page cannot draw {axes.name} axes")
     for child in axes.child_axes:
-        require(hasattr(child, "_colorbar"), "the page cannot draw axes within axes")
+        require(hasattr(child, "_colorbar") or type(child) is SecondaryAxis, "the page cannot draw axes within axes")
     x, y = limits_of(sheet, axes, "x"), limits_of(sheet, axes, "y")
     reader, read_text = PanelReader(sheet, axes, x, y), sheet.stand_ins.read_text
     artists = [artist for artist in axes._children if type(artist) is not LegendArtist]
@@ -86,6 +87,10 @@ def _panel(sheet: Sheet, axes: Any, texts: list[Any], legends: list[Any], with_t
             is_twin = len(axes._twinned_axes.get_siblings(axes)) > 1
             found.guide = None if is_twin else {"domain": True, "ticks": False, "labels": False, "grid": False}
     marks[:0] = spine_marks(reader, panel) if is_framed and with_ticks else []
+    for child in (child for child in axes.child_axes if type(child) is SecondaryAxis):
+        other = secondary_axis(reader, child, with_ticks)
+        twin = Subplot(panel.box, *((other, y) if child._orientation == "x" else (x, other)), [])
+        panel.twins.append((child._orientation, twin))
     own = [artist for artist in (*axes._children, axes.get_legend()) if type(artist) is LegendArtist]
     for legend in dict.fromkeys([*own, *legends]):
         if legend.get_visible() and undecided(sheet.branches.get(legend), current_branch()) is not None:

@@ -11,6 +11,7 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis as AxisArtist
 from matplotlib.collections import Collection
+from matplotlib.colors import Normalize
 from matplotlib.image import AxesImage
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
@@ -18,6 +19,7 @@ from matplotlib.quiver import Quiver
 from matplotlib.text import Text
 
 from ..engine import call, chosen, current_branch, holds_live, in_branch, is_live, undecided
+from ..plot.shading import finite_range
 from .calls import Handler, Pen, PlotCall
 from .limits import apart, is_autoscaled, leading_axis, limits_of
 from .scene import require
@@ -102,6 +104,12 @@ def set_data(pen: Pen, made: PlotCall) -> None:
         if isinstance(artist, AxesImage) and rank(made.args[0]) == 3 and holds_live(made.args[0]):
             is_whole = np.asarray(example_of(made.args[0])).dtype.kind in "iu"
             made.args[0] = np.clip(floats(made.args[0]) / (255 if is_whole else 1), 0, 1)
+        if made.name == "set_array" and holds_live(made.args[0]) and not artist.norm.scaled():
+            require(type(artist.norm) is Normalize, "its colours have such a norm")
+            own = finite_range(floats(made.args[0]))
+            given = artist.norm.vmin, artist.norm.vmax
+            ends = [found if end is None else end for end, found in zip(given, own, strict=True)]
+            set_color_limits(pen, PlotCall(artist.set_clim, ends, {}))
         made.args = list(map(pen.sheet.stand_ins.array, made.args))
     pen.make(made)
 
@@ -316,6 +324,20 @@ def colorbar(pen: Pen, made: PlotCall) -> Any:
     pen.depend_on(current_branch())
     made.change(pen.sheet.stand_ins.text, "label")
     return pen.make(made)
+
+
+def new_axes(pen: Pen, made: PlotCall) -> Any:
+    """Live limits and titles are set once the axes exist."""
+    pen.depend_on(current_branch())
+    later = {
+        name: made.kwargs.pop(name)
+        for name in list(made.kwargs)
+        if f"set_{name}" in OF_AXES and holds_live(made.kwargs[name])
+    }
+    axes = pen.make(made)
+    for name, value in later.items():
+        OF_AXES[f"set_{name}"](pen, PlotCall(getattr(axes, f"set_{name}"), [value], {}))
+    return axes
 
 
 def getter(pen: Pen, made: PlotCall) -> Any:

@@ -59,10 +59,10 @@ def ellipse(x: Any, y: Any, width: Any, height: Any, degrees: Any) -> tuple[Any,
     return turned(width / 2 * np.cos(_TURN), height / 2 * np.sin(_TURN), np.cos(angle), np.sin(angle), x, y)
 
 
-def rectangle(x: Any, y: Any, width: Any, height: Any, degrees: Any) -> tuple[Any, Any]:
+def rectangle(x: Any, y: Any, width: Any, height: Any, degrees: Any, pivot: Sequence[Any]) -> tuple[Any, Any]:
     angle = np.radians(degrees)
-    across, up = width * np.array([0.0, 1, 1, 0]), height * np.array([0.0, 0, 1, 1])
-    return turned(across, up, np.cos(angle), np.sin(angle), x, y)
+    across, up = x - pivot[0] + width * np.array([0.0, 1, 1, 0]), y - pivot[1] + height * np.array([0.0, 0, 1, 1])
+    return turned(across, up, np.cos(angle), np.sin(angle), *pivot)
 
 
 def sector(x: Any, y: Any, outer: Any, inner: Any, first: Any, last: Any) -> tuple[Any, Any]:
@@ -119,3 +119,33 @@ def bracket(start: Sequence[Any], end: Sequence[Any], half_width: float, depth: 
     angle = np.arctan2(end[1] - start[1], end[0] - start[0])
     along, aside = depth * np.array([1.0, 0, 0, 1]), half_width * np.array([1.0, 1, -1, -1])
     return turned(along, aside, np.cos(angle), np.sin(angle), *end)
+
+
+def staircase(edges: Any, tops: Any, base: Any) -> tuple[Any, Any]:
+    """Up from the base, along the tops and down again. A base of None leaves out the two sides."""
+    across, up = np.repeat(edges, 2), np.repeat(tops, 2)
+    if base is None:
+        return across[1:-1], up
+    base = base + 0.0 * tops
+    return across, call(np.concatenate, [base[:1], up, base[-1:]])
+
+
+def arc(x: Any, y: Any, width: Any, height: Any, degrees: Any, first: Any, last: Any) -> tuple[Any, Any]:
+    """Of an ellipse, between two directions from its centre."""
+    cos, sin = (part[:49] for part in sector(0.0, 0.0, 1.0, 1.0, first, last))
+    radii, angle = width * height / 2 / np.hypot(height * cos, width * sin), np.radians(degrees)
+    return turned(radii * cos, radii * sin, np.cos(angle), np.sin(angle), x, y)
+
+
+def padded_box(style: Any, scale: float, x: Any, y: Any, width: Any, height: Any) -> tuple[Any, Any]:
+    """The corners of a square or a round box are the same at any size, so they are taken from a large one."""
+    large = 1000 * scale
+    across, up = pieces(style(0, 0, large, large, scale))[0].T
+    is_right, is_top = across > large / 2, up > large / 2
+    return x + (across - large * is_right) + width * is_right, y + (up - large * is_top) + height * is_top
+
+
+def transformed(matrix: Sequence[Any], x: Any, y: Any) -> tuple[Any, Any]:
+    """The matrix is as `Affine2D.to_values` gives it."""
+    a, b, c, d, e, f = matrix
+    return a * x + c * y + e, b * x + d * y + f

@@ -22,7 +22,12 @@ class Sheet:
     spans: dict[Any, tuple[Any, Any]] = field(default_factory=dict)  # by axis, ticks that widen automatic limits
     color_limits: dict[Any, tuple[Any, Any]] = field(default_factory=dict)  # by norm; None where it is matplotlib's
     grids: dict[Any, dict[str, Any]] = field(default_factory=dict)  # the live arguments of a contour set or a mesh
+    outlines: dict[Any, tuple[Any, Any]] = field(default_factory=dict)  # live, of a patch that was made with examples
+    matrices: dict[Any, Any] = field(default_factory=dict)  # by id, an affine transform and its six live numbers
     skipped: dict[Any, Any] = field(default_factory=dict)  # by colour cycle: colours taken by branches that did not run
     sources: dict[Any, Any] = field(default_factory=dict)  # by the key in a legend, the artist that it stands for
     # By figure that pyplot made unasked in a branch, the branches that have drawn on it.
     implicit: dict[Any, list[Branch]] = field(default_factory=dict)
+
+    def matrix_of(self, affine: Any) -> Any:
+        return self.matrices[id(affine)][1] if id(affine) in self.matrices else affine.to_values()

@@ -29,6 +29,7 @@ from matplotlib.transforms import Transform
 
 from ..engine import Branch, Site, current_branch, is_live, kept, undecided
 from .calls import PlotCall
+from .libraries import plot_frame
 from .scene import Unfollowable
 
 _SHARED = (Artist, Transform, Container, Normalize, Spines, GridSpecBase, Colorbar, FigureCanvasBase)
@@ -85,7 +86,8 @@ class StepLog:
     def record(self, made: PlotCall, site: Site) -> Step:
         is_method = made.owner is not None and not isinstance(made.owner, type(np))
         target = (made.owner, made.name) if is_method else made.function
-        return self._add((target, made.args, made.kwargs), made.name, site, current_branch())
+        name = ".".join(made.args[1]) if made.function is plot_frame else made.name
+        return self._add((target, made.args, made.kwargs), name, site, current_branch())
 
     def _add(self, contents: Any, name: str, site: Site, branch: Branch, is_a_call: bool = True) -> Step:
         settings = {key: value for key, value in dict.items(matplotlib.rcParams) if key != "backend"}

@@ -65,9 +65,9 @@ def test_the_export_is_valid_vega_lite_with_a_bound_slider(drawn):
 
 
 def test_the_comparison_finds_bars_that_are_misplaced(drawn, monkeypatch):
-    shape = bars._shape_bars
+    shape = bars.shape_bars
     monkeypatch.setattr(
-        bars, "_shape_bars", lambda pen, drawn, up, start, *rest: shape(pen, drawn, up, start + 0.1, *rest)
+        bars, "shape_bars", lambda pen, drawn, up, start, *rest: shape(pen, drawn, up, start + 0.1, *rest)
     )
     with pytest.raises(BuildError, match=r"the rect data would be .* in plain Python"):
         drawn("plt.bar([1, 2], [a, n])")
@@ -114,6 +114,7 @@ def test_other_figures_are_drawn_by_matplotlib_once_or_for_each_state(drawn):
             "plt.plot(x, a * x)\nplt.bar([1], [n], hatch='//')",
             r"a\.md:11: `bar` cannot follow .* hatched; .* 2,008 pictures",
         ),
+        ("import pandas as pd\npd.Series(x**a * n).plot.kde()", r"a\.md:11: `plot\.kde` cannot follow"),
         ("plt.violinplot(x ** a * n)", r"a\.md:10: `violinplot` cannot follow .* limit of 300"),
     ],
 )

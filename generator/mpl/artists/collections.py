@@ -5,13 +5,15 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from matplotlib.colors import CenteredNorm, LogNorm, Normalize, to_hex
+from matplotlib.colors import BoundaryNorm, CenteredNorm, LogNorm, Normalize, TwoSlopeNorm, to_hex
 from matplotlib.transforms import IdentityTransform
 
 from ...engine import is_live
 from .. import shapes
 from ..scene import CLEAR, ColorScale, Mark, require
 from .reader import ArtistReader, dashes, marker_shape
+
+NORMS = (Normalize, CenteredNorm, LogNorm, TwoSlopeNorm, BoundaryNorm)
 
 _MOST_STEPS, _MOST_OUTLINES = 24, 3000
 
@@ -20,7 +22,7 @@ def color_scale(reader: ArtistReader, mappable: Any) -> ColorScale | None:
     """None if only matplotlib can work out its colours."""
     cmap, norm = mappable.get_cmap(), mappable.norm
     ends = np.array([cmap.get_under(), cmap.get_over()])
-    if type(norm) not in (Normalize, CenteredNorm, LogNorm) or np.any(ends != cmap([0.0, 1.0])) or cmap.get_bad()[3]:
+    if type(norm) not in NORMS or np.any(ends != cmap([0.0, 1.0])) or cmap.get_bad()[3]:
         return None
     if mappable.get_array() is not None:
         mappable.autoscale_None()
@@ -28,6 +30,13 @@ def color_scale(reader: ArtistReader, mappable: Any) -> ColorScale | None:
     low, high = (float(own) if live is None else live for live, own in zip(given, _norm_ends(norm), strict=True))
     is_stepped = cmap.N <= _MOST_STEPS
     colors = cmap(np.arange(cmap.N) if is_stepped else np.linspace(0, 1, 33))
+    if type(norm) is TwoSlopeNorm:
+        is_stepped, colors = False, cmap(norm(np.linspace(norm.vmin, norm.vmax, 129)))
+    elif type(norm) is BoundaryNorm:
+        steps = np.diff(norm.boundaries)
+        if not np.allclose(steps, steps[0]) or norm.extend != "neither":
+            return None
+        is_stepped, colors = True, cmap(norm(norm.boundaries[:-1] + steps / 2))
     if np.any(colors[:, 3] < 1):
         return None
     return ColorScale(low, high, tuple(map(to_hex, colors)), type(norm) is LogNorm, is_stepped)

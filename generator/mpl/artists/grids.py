@@ -33,7 +33,11 @@ def live_contour_marks(reader: ArtistReader, contours: Any) -> Iterator[Mark]:
         scale = color_scale(reader, contours)
         if scale is None:
             raise Unfollowable("its colours have such a norm")
-        shades = (levels[:-1] + levels[1:]) / 2 if contours.filled else levels
+        shades = levels
+        if contours.filled:
+            shades = (
+                np.sqrt(np.maximum(levels[:-1], 0) * levels[1:]) if scale.is_log else (levels[:-1] + levels[1:]) / 2
+            )
         columns["value"] = call(np.take, np.clip(shades, scale.low, scale.high), path[2])  # an outer band is endless
     elif contours.monochrome:
         color = reader.color(contours.get_cmap()(0), contours.get_alpha())

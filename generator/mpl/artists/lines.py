@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
 from matplotlib.lines import Line2D
 
 from ..scene import CLEAR, Mark, require
@@ -14,7 +15,9 @@ _STEPS = {"steps": "step-before", "steps-pre": "step-before", "steps-mid": "step
 
 
 def line_marks(reader: ArtistReader, line: Line2D) -> Iterator[Mark]:
-    points, spaces = reader.points(line.get_xydata()), reader.spaces(line.get_transform())
+    x, y = reader.points(line.get_xydata()).values()
+    x, y, spaces = reader.moved(x, y, line.get_transform())
+    points = {"x": x, "y": y}
     if line.get_linestyle() not in ("None", "", " "):
         require(line.get_gapcolor() is None, "it has a `gapcolor`")
         stroke, columns = reader.color(line.get_color(), line.get_alpha()), {"width": reader.read(line.get_linewidth())}
@@ -23,9 +26,9 @@ def line_marks(reader: ArtistReader, line: Line2D) -> Iterator[Mark]:
         yield Mark("line", points | columns, CLEAR, stroke, style, spaces, sticky=reader.sticky(line))
     if symbol := marker_mark(reader, line):
         every = line.get_markevery()
-        require(every is None or isinstance(every, int | slice), "it has such a `markevery`")
+        require(every is None or isinstance(every, int | slice | list | np.ndarray), "it has such a `markevery`")
         if every is not None:
-            chosen = every if isinstance(every, slice) else slice(None, None, every)
+            chosen = slice(None, None, every) if isinstance(every, int) else every
             points = {name: column[chosen] if rank(column) else column for name, column in points.items()}
         yield replace(symbol, columns=points | symbol.columns, spaces=spaces)
 

@@ -38,10 +38,14 @@ def marks_of(reader: ArtistReader, artists: Sequence[Any]) -> list[Mark]:
 
 def _run_of(reader: ArtistReader, artist: Any) -> Any:
     """The bars of one call are read together, since their number may follow a control."""
-    if type(artist) is not patches.Rectangle or artist.angle or artist in reader.sheet.visible:
+    if not _is_upright(reader, artist) or artist in reader.sheet.visible:
         return artist
     looks = artist.get_visible(), artist.get_zorder(), artist.get_hatch(), artist.get_linestyle()
     return reader.containers.get(artist, artist), looks
+
+
+def _is_upright(reader: ArtistReader, artist: Any) -> bool:
+    return type(artist) is patches.Rectangle and not artist.angle and not reader.split(artist.get_data_transform())[0]
 
 
 def _marks(reader: ArtistReader, members: Sequence[Any]) -> Iterator[Mark]:
@@ -51,7 +55,7 @@ def _marks(reader: ArtistReader, members: Sequence[Any]) -> Iterator[Mark]:
     require(not getattr(artist, "get_hatch", bool)(), "it is hatched")
     if kind is Line2D:
         yield from line_marks(reader, artist)
-    elif kind is patches.Rectangle and not artist.angle:
+    elif _is_upright(reader, artist):
         yield bars_mark(reader, members)
     elif isinstance(artist, patches.Patch) and kind.draw in (patches.Patch.draw, patches.Arc.draw):
         yield patch_mark(reader, artist)

@@ -8,13 +8,19 @@ from matplotlib import patches
 
 from ...engine import call, is_live
 from .. import shapes
-from ..scene import Mark
+from ..scene import Mark, require
 from ..stand_ins import rank
 from .reader import ArtistReader
 
+_PLAIN_BOXES = (patches.BoxStyle.Round, patches.BoxStyle.Square)
+
+
+def _bounds(box: Any) -> list[Any]:
+    return [box.get_x(), box.get_y(), box.get_width(), box.get_height()]
+
 
 def bars_mark(reader: ArtistReader, bars: Sequence[Any]) -> Mark:
-    measures = np.array([[bar.get_x(), bar.get_y(), bar.get_width(), bar.get_height()] for bar in bars], object)
+    measures = np.array(list(map(_bounds, bars)), object)
     if measures.size and not all(isinstance(cell, int | float | np.number) for cell in measures.flat):
         measures = np.array([bar.get_bbox().bounds for bar in bars])  # dates, or names of categories
     x, y, width, height = map(reader.same, measures.astype(float).T)
@@ -29,9 +35,29 @@ def bars_mark(reader: ArtistReader, bars: Sequence[Any]) -> Mark:
 
 def patch_mark(reader: ArtistReader, patch: Any) -> Mark:
     kind, read = type(patch), reader.read
-    is_closed, transform = True, patch.get_data_transform()
-    if kind is patches.Rectangle and patch.rotation_point == "xy":
-        x, y = shapes.rectangle(*map(read, (*patch.xy, patch.get_width(), patch.get_height(), patch.angle)))
+    is_closed = True
+    if patch in reader.sheet.outlines:
+        (x, y), is_closed = reader.sheet.outlines[patch], False
+    elif isinstance(patch, patches.Rectangle):
+        left, bottom, width, height, angle = map(read, (*_bounds(patch), patch.angle))
+        pivots = {"xy": (left, bottom), "center": (left + width / 2, bottom + height / 2)}
+        pivot = pivots[patch.rotation_point] if isinstance(patch.rotation_point, str) else patch.rotation_point
+        x, y = shapes.rectangle(left, bottom, width, height, angle, pivot)
+    elif kind is patches.Arc:
+        measures = (*patch.center, patch.width, patch.height, patch.angle, patch.theta1, patch.theta2)
+        (x, y), is_closed = shapes.arc(*map(read, measures)), False
+    elif kind is patches.RegularPolygon:
+        angles = read(patch.orientation) + np.pi / 2 + np.linspace(0, 2 * np.pi, patch.numvertices, endpoint=False)
+        x, y = (
+            read(middle) + read(patch.radius) * part(angles)
+            for middle, part in zip(patch.xy, (np.cos, np.sin), strict=True)
+        )
+    elif (
+        kind is patches.FancyBboxPatch
+        and type(patch.get_boxstyle()) in _PLAIN_BOXES
+        and patch.get_mutation_aspect() == 1
+    ):
+        x, y = shapes.padded_box(patch.get_boxstyle(), patch.get_mutation_scale(), *map(read, _bounds(patch)))
     elif kind is patches.Circle:  # which keeps twice its radius
         diameter = 2 * read(patch.width / 2)
         x, y = shapes.ellipse(read(patch.center[0]), read(patch.center[1]), diameter, diameter, 0)
@@ -49,14 +75,16 @@ def patch_mark(reader: ArtistReader, patch: Any) -> Mark:
         has_repeat = is_closed and len(points) > 1 and np.array_equal(points[0], points[-1])
         x, y = reader.points(points[:-1] if has_repeat else points).values()
     else:
+        is_box = kind is patches.FancyBboxPatch
+        require(
+            not (is_box and reader.sheet.stand_ins.are_in(np.array(_bounds(patch), float))), "it has such a `boxstyle`"
+        )
         stretches = shapes.pieces(patch.get_path().transformed(patch.get_patch_transform()))
         (x, y), is_closed = shapes.with_gaps(stretches).T, False
-    data = reader.axes.transData
-    if transform is not data and transform.contains_branch(data) and not (is_live(x) or is_live(y)):
-        (x, y), transform = (transform - data).transform(np.column_stack([x, y])).T, data
+    x, y, spaces = reader.moved(x, y, patch.get_data_transform())
     if is_closed:
         x, y = (call(np.concatenate, [each, each[:1]]) if rank(each) else each for each in (x, y))
     style = reader.patch_style(patch)
     columns = {"x": x, "y": y, "width": read(patch.get_linewidth())}
     fill, stroke = reader.color(patch.get_facecolor()), reader.color(patch.get_edgecolor())
-    return Mark("polygon", columns, fill, stroke, style, reader.spaces(transform), sticky=reader.sticky(patch))
+    return Mark("polygon", columns, fill, stroke, style, spaces, sticky=reader.sticky(patch))

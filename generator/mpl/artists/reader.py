@@ -10,6 +10,7 @@ from matplotlib import collections, patches
 from matplotlib.lines import AxLine
 from matplotlib.markers import MarkerStyle
 from matplotlib.path import Path
+from matplotlib.transforms import Affine2D, CompositeAffine2D, CompositeGenericTransform
 
 from .. import shapes
 from ..scene import Mark, Space, Unfollowable
@@ -31,6 +32,14 @@ def marker_shape(path: Path) -> str:
 
 def dashes(pattern: Any) -> dict[str, Any]:
     return {"strokeDash": [round(float(length) * PIXELS, 1) for length in pattern]} if pattern is not None else {}
+
+
+def _affines(transform: Any) -> list[Any]:
+    """Empty if it has a part of another kind."""
+    if type(transform) is CompositeAffine2D:
+        first, second = _affines(transform._a), _affines(transform._b)
+        return first + second if first and second else []
+    return [transform] if type(transform) is Affine2D else []
 
 
 class ArtistReader:
@@ -72,6 +81,23 @@ class ArtistReader:
         if found is None:
             raise Unfollowable("it has a transform of its own")
         return found
+
+    def split(self, transform: Any) -> tuple[list[Any], Any]:
+        """The author's own affine transforms, in order, and the one that follows them."""
+        own = [self.axes.transData, self.axes.transAxes]
+        if any(transform is each for each in own) or not isinstance(
+            transform, CompositeGenericTransform | CompositeAffine2D
+        ):
+            return [], transform
+        first, (more, last) = _affines(transform._a), self.split(transform._b)
+        return ([*first, *more], last) if first and any(last is each for each in own) else ([], transform)
+
+    def moved(self, x: Any, y: Any, transform: Any) -> tuple[Any, Any, Spaces]:
+        """Points after the author's own transforms, and the spaces that they are then in."""
+        affines, last = self.split(transform)
+        for affine in affines:
+            x, y = shapes.transformed(self.sheet.matrix_of(affine), x, y)
+        return x, y, self.spaces(last)
 
     def points(self, points: Any) -> dict[str, Any]:
         points = np.asanyarray(points).reshape(-1, 2)

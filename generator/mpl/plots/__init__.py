@@ -8,7 +8,7 @@ from ..calls import Handler
 from .areas import fill_between, stackplot
 from .bars import bar, bar_label, hist
 from .dataframes import plot_frame
-from .lines import errorbar, lines_between, plot, stem
+from .lines import errorbar, lines_between, plot, stairs, stem
 from .mapped import clabel, contour, hist2d, imshow, matshow, pcolormesh, quiver, scatter
 from .notes import added, annotate, arrow, constructed, keeping, span
 
@@ -24,7 +24,7 @@ PLOTS: dict[str, Handler] = {
     **dict.fromkeys(("bar", "barh"), bar),
     **dict.fromkeys(("contour", "contourf"), contour),
     **dict.fromkeys(("pcolor", "pcolormesh"), pcolormesh),
-    **{handler.__name__: handler for handler in (stackplot, bar_label, matshow, clabel)},
+    **{handler.__name__: handler for handler in (stackplot, stairs, bar_label, matshow, clabel)},
     "axvline": keeping("x", "ymin", "ymax"),
     "axhline": keeping("y", "xmin", "xmax"),
     "axline": keeping("xy1", "xy2", "slope"),

@@ -15,6 +15,7 @@ from ...engine import (
     settled,
     unusable,
 )
+from .. import shapes
 from ..calls import Pen, PlotCall
 from ..scene import require
 from ..stand_ins import example_of, floats, is_varying_in_length, rank
@@ -42,7 +43,7 @@ def bar(pen: Pen, made: PlotCall) -> Any:
             place = (axes.xaxis if is_upright else axes.yaxis).convert_units(place)
         place, breadth, base, length = map(floats, (place, breadth, base, length))
         start = place if pen.fixed(made.get("align")) == "edge" else place - breadth / 2
-        _shape_bars(pen, bars, is_upright, start, breadth, base, length)
+        shape_bars(pen, bars, is_upright, start, breadth, base, length)
     if errors:
         x, y = (start + breadth / 2, base + length)[:: 1 if is_upright else -1]
         look = {"ecolor": made.get("ecolor", "k"), "capsize": made.get("capsize"), "zorder": 2, "label": "_nolegend_"}
@@ -56,7 +57,7 @@ def _are_names(values: Any) -> bool:
     return np.asarray(example_of(values)).dtype.kind in "UOM"
 
 
-def _shape_bars(pen: Pen, bars: Any, is_upright: bool, *measures: Any) -> None:
+def shape_bars(pen: Pen, bars: Any, is_upright: bool, *measures: Any) -> None:
     """The measures are where each bar starts, its breadth, its base and its length."""
     cells = [np.broadcast_to(np.ravel(pen.sheet.stand_ins.array(each)), len(bars)) for each in measures]
     for each, start, breadth, base, length in zip(bars, *cells, strict=True):
@@ -117,7 +118,7 @@ def hist(pen: Pen, made: PlotCall) -> Any:
         require(made.get("bottom") is None and option("align", "mid") in ("left", "mid", "right"), "it has a `bottom`")
         kind, is_upright = option("histtype", "bar"), option("orientation", "vertical") == "vertical"
         is_stacked = option("stacked") or kind == "barstacked"
-        tops, edges = _counted(given, option("density"), is_stacked, option("cumulative"))
+        tops, edges = count_bins(given, option("density"), is_stacked, option("cumulative"))
         start = np.asarray(example_of(edges), float)
         samples = [start[:-1]] * len(tops)
         made.set(x=samples if len(tops) > 1 else samples[0], bins=start, range=None, weights=None, cumulative=False)
@@ -130,13 +131,13 @@ def hist(pen: Pen, made: PlotCall) -> Any:
             if kind.startswith("bar"):
                 breadth = share * widths / (1 if is_stacked else len(tops))
                 left = edges[:-1] + (shift + (1 - share) / 2) * widths + (0 if is_stacked else index) * breadth
-                _shape_bars(pen, group, is_upright, left, breadth, base, top - base if is_stacked and index else top)
+                shape_bars(pen, group, is_upright, left, breadth, base, top - base if is_stacked and index else top)
             else:
-                require(not shift and not is_stacked, "its steps are stacked or shifted")
-                outline = np.repeat(edges, 2), call(np.concatenate, [[0.0], np.repeat(top, 2), [0.0]])
+                outline = shapes.staircase(edges + shift * widths[0] if shift else edges, top, base)
                 if kind == "stepfilled":  # it comes back along the foot of each bin
-                    back = outline[0][1:-1][::-1]
-                    outline = call(np.concatenate, [outline[0], back]), call(np.concatenate, [outline[1], 0 * back])
+                    foot = outline[0][1:-1], np.repeat(base + 0.0 * top, 2)
+                    x, y = (call(np.concatenate, [own, back[::-1]]) for own, back in zip(outline, foot, strict=True))
+                    outline = x, y
                 points = list(map(pen.sheet.stand_ins.array, outline))
                 group[0].set_xy(np.column_stack(points if is_upright else points[::-1]))
     if is_varying_in_length(edges):
@@ -144,7 +145,7 @@ def hist(pen: Pen, made: PlotCall) -> Any:
     return tops[0] if len(tops) == 1 else call(np.array, tops), edges, drawn
 
 
-def _counted(given: list[Any], density: Any, is_stacked: Any, cumulative: Any) -> Any:
+def count_bins(given: list[Any], density: Any, is_stacked: Any, cumulative: Any) -> Any:
     """The tops of the bars for each set of data, and the edges of the bins."""
     data, bins, ends, weights = given
     is_list = type(data) in (list, tuple) and len(data) > 0 and rank(data[0]) > 0

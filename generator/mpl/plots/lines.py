@@ -15,6 +15,7 @@ from ...engine import (
     provided,
     unusable,
 )
+from .. import shapes
 from ..calls import Pen, PlotCall
 from ..scene import require
 from ..stand_ins import example_of, floats, rank, shape_of
@@ -80,7 +81,13 @@ def errorbar(pen: Pen, made: PlotCall) -> Any:
             return pen.styled(made)
         for name in ("lolims", "uplims", "xlolims", "xuplims"):
             require(made.get(name, False) is False, f"it has `{name}`")
-        require(made.get("errorevery", 1) == 1, "it has `errorevery`")
+        every = pen.fixed(made.get("errorevery", 1))
+        require(isinstance(every, int | tuple), "it has such an `errorevery`")
+        some = slice(every[0], None, every[1]) if isinstance(every, tuple) else slice(None, None, every)
+
+        def barred(values: Any) -> Any:
+            return array(values[some] if rank(values) and every != 1 else values)
+
         made.change(array, *given)
         container = pen.styled(made)
         _, caps, bars = container
@@ -89,15 +96,28 @@ def errorbar(pen: Pen, made: PlotCall) -> Any:
         for number, index in enumerate(index for index in range(2) if given["xy"[index] + "err"] is not None):
             error = floats(given["xy"[index] + "err"])
             below, above = (error[0], error[1]) if rank(error) == 2 else (error, error)
-            count, across = len(bars[number].get_paths()), array(places[1 - index])
+            count, across = len(bars[number].get_paths()), barred(places[1 - index])
             ends = [
-                np.column_stack([np.broadcast_to(each, count) for each in (array(end), across)][:: 1 - 2 * index])
+                np.column_stack([np.broadcast_to(each, count) for each in (barred(end), across)][:: 1 - 2 * index])
                 for end in (places[index] - below, places[index] + above)
             ]
             bars[number].set_segments(np.stack(ends, axis=1))
             for cap, points in zip(caps[2 * number : 2 * number + 2], ends, strict=False):
                 cap.set_data(*points.T)
         return container
+
+
+def stairs(pen: Pen, made: PlotCall) -> Any:
+    values, edges, baseline = made.get("values"), made.get("edges"), made.kwargs.get("baseline", 0)
+    with pen.adding(made):
+        made.change(example_of, "values", "edges", "baseline")
+        patch = pen.styled(made)
+        if holds_live([values, edges, baseline]):
+            require(not rank(baseline), "it has a baseline for each step")
+            edges = floats(call(np.arange, shape_of(values)[0] + 1) if edges is None else edges)
+            outline = shapes.staircase(edges, floats(values), baseline)
+            pen.sheet.outlines[patch] = outline if patch.orientation == "vertical" else outline[::-1]
+        return patch
 
 
 def stem(pen: Pen, made: PlotCall) -> Any:

@@ -8,7 +8,7 @@ from typing import Any
 import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib import rcParams
-from matplotlib.colors import LogNorm, Normalize
+from matplotlib.colors import CenteredNorm, LogNorm, Normalize, TwoSlopeNorm
 
 from ...engine import (
     call,
@@ -18,6 +18,7 @@ from ...engine import (
 )
 from ...plot import isolines
 from ...plot.shading import finite_range
+from ..artists import NORMS
 from ..calls import Pen, PlotCall
 from ..scene import require
 from ..stand_ins import example_of, floats, is_varying_in_length, rank, shape_of
@@ -43,8 +44,12 @@ def _mapped(pen: Pen, made: PlotCall, values: Any, make: Callable[[], Any]) -> A
     made.change(example_of, "vmin", "vmax")
     if not holds_live([values, *given]):
         return make()
-    require(norm in (None, "log", "linear") or type(norm) in (Normalize, LogNorm), "its colours have such a norm")
+    require(norm in (None, "log", "linear") or type(norm) in NORMS, "its colours have such a norm")
+    if type(norm) is CenteredNorm and not norm.scaled():
+        reach = np.maximum(*(np.abs(end - norm.vcenter) for end in finite_range(floats(values))))
+        given, norm.halfrange = [norm.vcenter - reach, norm.vcenter + reach], example_of(reach)
     if any(end is None for end in given):
+        require(type(norm) is not TwoSlopeNorm, "its norm has two slopes, and limits that follow a control")
         values = floats(values)
         is_log = norm == "log" or type(norm) is LogNorm
         ends = finite_range(np.where(values > 0, values, np.nan) if is_log else values)
@@ -158,16 +163,20 @@ def contour(pen: Pen, made: PlotCall) -> Any:
     with pen.adding(made):
         if not holds_live([*grid, z, levels]):
             return pen.styled(made)
-        for name in ("locator", "extent", "origin", "norm", "hatches"):
+        for name in ("locator", "hatches"):
             require(made.get(name) is None, f"it has `{name}`")
+        norm = pen.fixed(made.get("norm"))
+        is_log = norm == "log" or type(norm) is LogNorm
+        require(norm is None or type(norm) is Normalize or (is_log and rank(levels)), "its colours have such a norm")
         z = floats(z)
-        rows, columns = shape_of(z)
-        x, y = map(floats, grid or (call(np.arange, columns), call(np.arange, rows)))
+        x, y = map(floats, grid or _centres(shape_of(z), made.get("extent"), pen.fixed(made.get("origin"))))
+        made.set(extent=None, origin=None)
         levels = floats(levels) if rank(levels) else call(isolines.round_levels, *finite_range(z), levels)
         ends = levels[0], levels[-1]
         made.args = list(map(example_of, (x, y, z)))
         made.set(levels=example_of(levels))
-        limits = [floats(made.get(name, end)) for name, end in zip(("vmin", "vmax"), ends, strict=True)]
+        given = [made.get(name, getattr(norm, name, None)) for name in ("vmin", "vmax")]
+        limits = [floats(end if own is None else own) for own, end in zip(given, ends, strict=True)]
         made.change(example_of, "vmin", "vmax")
         contours = pen.styled(made)
         if contours.filled and contours.extend != "neither":  # a band beyond each such end
@@ -177,6 +186,20 @@ def contour(pen: Pen, made: PlotCall) -> Any:
         if contours.colors is None:
             pen.sheet.color_limits[contours.norm] = limits[0], limits[1]
         return contours
+
+
+def _centres(shape: Any, extent: Any, origin: str | None) -> list[Any]:
+    """Where the values of a matrix lie. With an `origin` they are at the centres of an image's pixels."""
+    rows, columns = shape
+    if extent is None:
+        extent = (0, columns, 0, rows) if origin else (0, columns - 1, 0, rows - 1)
+    x, y = (
+        extent[first] + (extent[first + 1] - extent[first]) * (steps + 0.5) / count
+        if origin
+        else call(np.linspace, extent[first], extent[first + 1], count)
+        for first, count, steps in ((0, columns, call(np.arange, columns)), (2, rows, call(np.arange, rows)))
+    )
+    return [x, y[::-1] if (rcParams["image.origin"] if origin == "image" else origin) == "upper" else y]
 
 
 def clabel(pen: Pen, made: PlotCall) -> Any:

@@ -3,15 +3,25 @@
 from typing import Any
 
 import numpy as np
+from matplotlib import patches
+from matplotlib.collections import LineCollection
+from matplotlib.lines import Line2D
 
 from ...engine import (
     current_branch,
     holds_live,
+    is_live,
 )
 from .. import shapes
 from ..calls import Handler, Pen, PlotCall
 from ..scene import require
-from ..stand_ins import example_of
+from ..stand_ins import example_of, floats, rank, shape_of
+
+_MEASURED = (
+    Line2D,
+    *(patches.Rectangle, patches.FancyBboxPatch, patches.Polygon, patches.RegularPolygon, patches.FancyArrowPatch),
+    *(patches.Circle, patches.Ellipse, patches.Wedge, patches.Arc),
+)
 
 
 def keeping(*names: str) -> Handler:
@@ -38,9 +48,16 @@ def added(pen: Pen, made: PlotCall) -> Any:
 
 
 def constructed(pen: Pen, made: PlotCall) -> Any:
-    names = ("xy", "width", "height", "radius", "angle", "center", "r", "theta1", "theta2", "posA", "posB")
-    made.change(pen.sheet.stand_ins.numbers, *names, "xdata", "ydata")
-    artist = pen.styled(made)
+    """Any kind of patch may have live colours, and those that keep their measures may have live ones."""
+    stand_ins = pen.sheet.stand_ins
+    if made.function in _MEASURED:
+        names = ("xy", "width", "height", "radius", "angle", "center", "r", "theta1", "theta2", "posA", "posB")
+        made.change(stand_ins.numbers, *names, "orientation", "xdata", "ydata")
+    elif made.function is LineCollection and holds_live(made.get("segments")):
+        ends = floats(made.get("segments"))
+        require(rank(ends) == 3 and not is_live(count := shape_of(ends)[1]) and count == 2, "its lines have corners")
+        made.set(segments=np.stack([stand_ins.numbers(ends[:, end]) for end in (0, 1)], axis=1))
+    artist = _block_arrow(pen, made) if made.function is patches.FancyArrow else pen.styled(made)
     pen.sheet.branches[artist] = current_branch()
     return artist
 
@@ -59,19 +76,23 @@ def span(pen: Pen, made: PlotCall) -> Any:
 
 def arrow(pen: Pen, made: PlotCall) -> Any:
     with pen.adding(made):
-        names = ("x", "y", "dx", "dy", "width", "head_width", "head_length", "overhang")
-        x, y, dx, dy, width, head_width, head_length, overhang = given = list(map(made.get, names))
-        made.change(example_of, *names)
-        patch = pen.styled(made)
-        if holds_live(given):
-            require(patch._shape == "full" and not patch._head_starts_at_zero, "it has such a head")
-            width = patch._width if width is None else width
-            head_width = 3 * width if head_width is None else head_width
-            head = (
-                head_width,
-                1.5 * head_width if head_length is None else head_length,
-                0 if overhang is None else overhang,
-            )
-            corners = shapes.block_arrow(x, y, dx, dy, width, *head, patch._length_includes_head)
-            patch.set_xy(np.column_stack(list(map(pen.sheet.stand_ins.array, corners))))
-        return patch
+        return _block_arrow(pen, made)
+
+
+def _block_arrow(pen: Pen, made: PlotCall) -> Any:
+    names = ("x", "y", "dx", "dy", "width", "head_width", "head_length", "overhang")
+    x, y, dx, dy, width, head_width, head_length, overhang = given = list(map(made.get, names))
+    made.change(example_of, *names)
+    patch = pen.styled(made)
+    if holds_live(given):
+        require(patch._shape == "full" and not patch._head_starts_at_zero, "it has such a head")
+        width = patch._width if width is None else width
+        head_width = 3 * width if head_width is None else head_width
+        head = (
+            head_width,
+            1.5 * head_width if head_length is None else head_length,
+            0 if overhang is None else overhang,
+        )
+        corners = shapes.block_arrow(x, y, dx, dy, width, *head, patch._length_includes_head)
+        patch.set_xy(np.column_stack(list(map(pen.sheet.stand_ins.array, corners))))
+    return patch
