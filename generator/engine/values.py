@@ -118,6 +118,8 @@ def identity(value: Any) -> Hashable:
         return value.dtype.str, value.shape, hashlib.sha256(content).digest()
     if type(value) in (list, tuple) and len(value) < 50:
         return type(value).__name__, *map(identity, value)
+    if type(value) is np.poly1d:
+        return "poly1d", value.variable, identity(value.coeffs)
     try:
         return hashlib.sha256(dumps(value)).digest()
     except UNPICKLABLE:

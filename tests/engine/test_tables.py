@@ -135,3 +135,14 @@ def test_a_refusal_names_the_line_that_forced_the_table():
     message = refusal_of(chapter(code, "{{ settle(a) }}"))
     assert message.startswith("content/a.md:6: ")
     assert "would have to be precomputed 104,060,401 times" in message
+
+
+def test_a_polynomial_from_a_table_is_stored_as_its_coefficients(evaluator):
+    code = """
+    from fractions import Fraction
+    def fit(n, a):
+        return np.poly1d([float(Fraction(k, n + 1)) + a for k in {n: range(n + 2)}[n]]), None
+    y = fit(n, a)[0](np.linspace(0, 1, 2000))
+    """
+    outcome = evaluator.agrees(SETTING + code.replace("\n    ", "\n"))
+    assert 0 < sum(table.size for table in outcome.tables) < 10_000

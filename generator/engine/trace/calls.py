@@ -418,6 +418,8 @@ def _call_live(tracer: Recorder, function: Live, args: Args, kwargs: Keywords) -
         return by_cases(tracer, function, lambda case: call(tracer, case, args, kwargs), args, kwargs)
     if (form := records.form_in(tracer, function)) and form.owner is np.poly1d and not kwargs:
         return call(tracer, operator.call, [function, *args], {})
+    if type(tracer.example(function)) is np.poly1d and not kwargs:  # a table of coefficients is the smaller one
+        return call(tracer, np.polyval, [call(tracer, getattr, [function, "coeffs"], {}), *args], {})
     real, reason = Invocation(operator.call, [function, *args], kwargs), None
     if function._traced and callable(function._traced.value):
         try:
