@@ -15,6 +15,7 @@ from .spec import (
     ELASTIC,
     EQUAL,
     IN_LINE,
+    LABEL_LETTERS,
     NO_AXES,
     SIZED,
     SPACER,
@@ -47,7 +48,7 @@ _PADDING = 4
 _GAP = 24
 _THIN = 120  # a panel narrower than this is the margin of its neighbour
 _STEP = _FACET_SPACING = 20  # Vega-Lite's own, for each category and between facets
-_LETTER = 7
+_LETTER, _TURNED_LABEL = 7, 18
 _LEGEND_CHANNELS = ("color", "fill", "stroke", "shape", "strokeDash", "opacity")
 _LEAST_HEIGHT = 160
 
@@ -162,6 +163,9 @@ class _Fitter:
             elif channel in ("size", "opacity") and "field" in found:
                 _guide(found, "legend", {"columns": max(int(room // 90), 1)})
         x = mark.encoding.get("x", {})
+        if labels := (x.get("axis") or {}).pop(LABEL_LETTERS, None):
+            _guide(x, "axis", {"labelAngle": -40} if math.prod(labels) * _LETTER > width else {})
+            x["axis"] |= {"labelOverlap": False} if labels[0] * _TURNED_LABEL < width else {}
         if x.get("type") in DISCRETE:
             names = self.categories(mark, x)
             crowded = max(map(len, names), default=0) * _LETTER * len(names) > width and not all(map(_is_number, names))

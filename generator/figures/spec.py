@@ -16,6 +16,7 @@ ROW = "_row"  # each row's index in its dataset
 BLANK = "_blank"  # stands for unused columns that decided how many rows there are
 
 TITLE_LENGTH = "_length"  # in a title that is live, about how many letters it has, so that a layout can wrap it
+LABEL_LETTERS = "_letters"  # in an axis with labels of its own, their number and the length of the longest
 
 # Styles of marks, by which a plot tells the passes what it needs. They survive layering, and Vega-Lite hands them on.
 EQUAL = "equal-aspect"  # a unit is as long on one axis of the panel as on the other

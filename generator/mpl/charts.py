@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ..engine import call, in_branch, is_live
+from ..engine import call, in_branch, is_live, specimen
 from ..figures.columns import stacked
 from ..figures.spec import (
     ARRANGED,
@@ -13,6 +13,7 @@ from ..figures.spec import (
     ELASTIC,
     EQUAL,
     IN_LINE,
+    LABEL_LETTERS,
     NO_AXES,
     PICTURED,
     SHADED,
@@ -24,7 +25,7 @@ from ..palette import LIGHT
 from .arrangement import PAGE, Tree, arranged, has_marginals
 from .artists import PIXELS
 from .colors import css, is_pale
-from .ground import keeps_colors
+from .ground import keeps_colors, paper_under_images
 from .layers import Plane, code, everywhere, param, part, shading
 from .scene import WHITE, Bitmap, Color, ColorBar, Key, Legend, PanelAxis, Scene, Subplot, is_clear
 from .stand_ins import example_of
@@ -96,7 +97,9 @@ def _panel(panel: Subplot, width: int, height: int, styles: list[str], scale: fl
         legends = [_legend(legend, width, is_painted, scale) for legend in plot.legends if legend.keys]
         bars = [_color_bar(bar, width, height) for bar in plot.color_bars]
         frame = _frame(plot, own_axes, styles, is_painted)
-        return {"layer": [frame, *plane.layers(plot.marks), *legends, *bars]} | _OWN_SCALES
+        return {
+            "layer": [frame, *plane.layers([*paper_under_images(plot), *plot.marks]), *legends, *bars]
+        } | _OWN_SCALES
 
     spec = layers(panel, "xy")
     if panel.twins:
@@ -152,6 +155,9 @@ def _axis(axis: PanelAxis, is_painted: bool) -> Spec:
         }
     if axis.labels is not None:
         guide["labelExpr"] = _labelled(axis.ticks, axis.labels)
+        if guide.get("orient") in ("top", "bottom") and not is_live(axis.ticks):
+            lines = [line for label in axis.labels for line in str(specimen(worded(label))).split("\n")]
+            guide[LABEL_LETTERS] = [len(axis.labels), max(map(len, lines), default=0)]
     return {"scale": scale, "axis": guide}
 
 

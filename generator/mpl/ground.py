@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 from matplotlib.path import Path
 
-from ..engine import specimen
+from ..engine import current_branch, holds_live, specimen
 from .colors import is_pale, is_theme_color
-from .scene import Color, Mark, Subplot, is_clear
+from .scene import BLACK, Color, Mark, Subplot, is_clear
 
 _LIGHT, _DARK, _OPAQUE = 0.55, 0.3, 0.45
 _MOST_TRIED = 40
@@ -26,6 +26,20 @@ def keeps_colors(panel: Subplot) -> bool:
     )
     places = [place for mark in texts if shapes and (place := _place_if_dark(mark))]
     return bool(places) and any(_covers(mark, np.array(places)) for mark in shapes)
+
+
+def paper_under_images(panel: Subplot) -> list[Mark]:
+    """The page paints images under a panel's background, so one that may show must be an image too."""
+    images = [mark for mark in panel.marks if mark.kind == "image"]
+    if not images or is_clear(panel.background) or holds_live(panel.background):
+        return []
+    edges = {"x": panel.x.low, "x2": panel.x.high, "y": panel.y.low, "y2": panel.y.high}
+    own = _sample(images[0].columns[name] for name in edges)
+    is_covered = np.allclose(np.sort(np.reshape(own, (2, 2))), np.sort(np.reshape(_sample(edges.values()), (2, 2))))
+    pixels = specimen(images[0].columns["value"])
+    if is_covered and specimen(images[0].fill[3]) == 1 and np.shape(pixels)[2:] != (4,) and np.isfinite(pixels).all():
+        return []
+    return [Mark("image", edges | {"value": np.array([[panel.background]])}, BLACK, branch=current_branch())]
 
 
 def _sample(values: Any) -> Any:

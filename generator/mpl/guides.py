@@ -11,7 +11,7 @@ from matplotlib import ticker
 from matplotlib.category import StrCategoryLocator
 from matplotlib.colors import to_hex, to_rgba
 
-from ..engine import call, current_branch, is_live
+from ..engine import call, current_branch, holds_live, is_live
 from ..palette import LIGHT
 from .artists import PIXELS, PanelReader, Spaces
 from .colors import guide_color
@@ -29,7 +29,7 @@ _TICK = 4  # pixels
 
 # As in matplotlib, digits are not grouped, so that a year reads as one, and long runs of zeros become a power of ten.
 _POWER = "replace(format(datum.value, '.11~e'), 'e+', 'e')"
-_IS_LONG = "abs(datum.value) >= 1e6 || abs(datum.value) < 1e-3 && length(datum.label) > 7"
+_IS_LONG = "abs(datum.value) >= 1e6 || abs(datum.value) < 1e-3 && length(datum.label) > (datum.value < 0 ? 8 : 7)"
 _NUMBER = f"!datum.label ? '' : {_IS_LONG} ? (datum.value ? {_POWER} : '0') : replace(datum.label, ',', '')"
 
 
@@ -43,6 +43,9 @@ def _is_drawn(spine: Any) -> bool:
 
 def _position(spine: Any) -> tuple[Any, float]:
     kind, place = {"zero": ("data", 0), "center": ("axes", 0.5)}.get(position := spine.get_position(), position)
+    if kind == "axes" and not 0 <= place <= 1:  # as for a third y axis
+        inches = spine.axes.get_position().size * spine.axes.figure.get_size_inches()
+        return "outward", float(72 * inches[int(spine.spine_type in _SIDES["x"])] * max(place - 1, -place))
     return kind, float(place)
 
 
@@ -87,6 +90,7 @@ def read_guide(reader: PanelReader, axis: Any, found: PanelAxis) -> list[Mark]:
     guide = {  # panels that share a y axis each have its labels, since a phone shows them one above another
         "orient": sides[is_far],
         "domain": is_at_edge(spine) and reader.axes.get_frame_on(),
+        "offset": round(_position(spine)[1]) or None if _position(spine)[0] == "outward" else None,
         "ticks": bool(line.get_visible() and line.get_markersize()),
         "labels": label.get_visible() or (axis.axis_name == "y" and len(siblings(reader.axes, "y")) > 1),
         "grid": tick.gridline.get_visible(),
@@ -103,6 +107,7 @@ def read_guide(reader: PanelReader, axis: Any, found: PanelAxis) -> list[Mark]:
             "gridWidth": tick.gridline.get_linewidth(),
         }
     guide |= _ticks(reader, axis, found)
+    _add_minor_labels(axis, found)
     marks = _minor_grid(reader, axis, found)
     if axis.get_scale() == "log" and found.ticks is None and guide["grid"]:  # Vega has a line at each minor tick too
         is_major = "test(/^1e/, format(datum.value, '.2~e'))"
@@ -197,6 +202,17 @@ def _ticks(reader: PanelReader, axis: Any, found: PanelAxis) -> dict[str, Any]:
     found.ticks, found.is_automatic = _live_ticks(found, least, is_multiple), False
     found.labels = [call(str, call(formatter.func, found.ticks[index], index)) for index in range(_MOST_TICKS)]
     return {}
+
+
+def _add_minor_labels(axis: Any, found: PanelAxis) -> None:
+    """Minor ticks that have labels, such as groups of bars or the months between years, join the others."""
+    if found.labels is None or found.scale or _is_moving(found) or holds_live([found.ticks, found.labels]):
+        return
+    places = axis.get_minorticklocs()
+    named = dict(zip(places, axis.get_minor_formatter().format_ticks(places), strict=True))
+    named = {place: named[place] for place in _inside(places, found) if named[place]}
+    named |= dict(zip(found.ticks, found.labels, strict=True))
+    found.ticks, found.labels = np.array(sorted(named), float), [named[place] for place in sorted(named)]
 
 
 def _powers(axis: Any, found: PanelAxis) -> Any:

@@ -23,6 +23,7 @@ _TYPES = {"polygon": "line", "symbol": "point", "arrow": "rule"}
 _PLACES = ("x", "y", "x2", "y2")
 _PATHS = ("line", "polygon", "area")
 _FEW_LAYERS, _FEW_COLORS = 24, 12
+_FAR_BELOW = 1e-30  # which single precision still holds
 _LARGE = 250  # square pixels
 
 
@@ -98,7 +99,7 @@ class Plane:
         encoded = []
         for mark in (mark for mark in marks if not (is_clear(mark.fill) and is_clear(mark.stroke))):
             with in_branch(mark.branch):
-                mark = _scaled(self._in_data(_as_rule(mark)), self.scale)
+                mark = _scaled(self._above_zero(self._in_data(_as_rule(mark))), self.scale)
                 if self.is_painted and self._is_outside(mark):
                     encoded.append(_encoded(replace(mark, fill=BLACK) if is_pale(mark.fill) else mark, True))
                 else:
@@ -137,11 +138,25 @@ class Plane:
                     columns[key] = axis.low + columns[key] * (axis.high - axis.low)
         return replace(mark, columns=columns, spaces=(spaces[0], spaces[1]))
 
+    def _above_zero(self, mark: Mark) -> Mark:
+        """On a log axis matplotlib draws a line towards zero as far as the edge, where Vega would leave it out."""
+        columns = dict(mark.columns)
+        for name, axis, space in zip("xy", (self.x, self.y), mark.spaces, strict=True):
+            if axis.scale.get("type") != "log" or space != "data" or mark.kind not in (*_PATHS, "rule"):
+                continue
+            # An automatic axis would make room for a place far beyond its edge. There a curve keeps its gap.
+            floor = np.minimum(axis.low, axis.high) * (1 if axis.is_automatic else _FAR_BELOW)
+            for key in () if axis.is_automatic and mark.kind == "line" else sorted(columns.keys() & {name, f"{name}2"}):
+                if is_live(columns[key]) or np.any(columns[key] <= 0):
+                    columns[key] = np.where(columns[key] <= 0, floor, columns[key])[()]
+        return replace(mark, columns=columns)
+
     def _place(self, channel: str, field: str | None = None) -> Spec:
         axis = self.x if channel[0] == "x" else self.y
         if channel.endswith("2"):
             return {"field": channel}
-        titled = {"title": worded(axis.title)} if axis.guide and not is_live(axis.title) and axis.title else {}
+        is_titled = axis.guide and "title" not in axis.guide and not is_live(axis.title) and axis.title
+        titled = {"title": worded(axis.title)} if is_titled else {}
         return {"field": field or channel, "type": "quantitative", **titled}
 
     def _layers(self, batch: list[_Encoded]) -> Iterator[Spec]:
@@ -205,6 +220,8 @@ class Plane:
             return {side: _field(name) | {"scale": shading(mark.scale), "legend": None} for side in sides}
         if name == "path":
             return {"detail": [{"field": name, "type": "nominal"}]}
+        if name == "strokeWidth" and mark.kind in ("line", "polygon"):  # Vega-Lite takes a line's width from its size
+            return {"size": _field(name) | {"scale": None}}
         if name == "text":
             return {name: {"field": name, "type": "nominal"}}
         return {

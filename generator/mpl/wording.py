@@ -11,6 +11,9 @@ from ..figures import labels
 _DOLLAR = re.compile(r"(?<!\\)\$")
 _WRAPPERS = re.compile(r"\\math(default|regular)\b")
 
+# Unicode has only the narrow ones.
+_ACCENTS = {r"\overline": r"\bar", r"\widehat": r"\hat", r"\widetilde": r"\tilde", r"\overrightarrow": r"\vec"}
+
 
 @cache
 def readable(text: str) -> str:
@@ -24,6 +27,8 @@ def readable(text: str) -> str:
 
 def _formula(tex: str) -> str:
     tex = _WRAPPERS.sub(r"\\mathrm", tex).strip()
+    for wide, narrow in _ACCENTS.items():
+        tex = tex.replace(wide, narrow)
     try:
         text = labels.readable(f"${tex}$") if tex else ""
     except UsageError:  # mathtext lets through some of what TeX does not

@@ -56,6 +56,22 @@ BLOCKS = {
         plt.imshow(np.floor(a * np.outer(x, x)) % 2, cmap=plt.get_cmap("bwr", 2), vmin=-0.5, vmax=1.5)
         plt.colorbar(ticks=[0, 1]).ax.set_yticklabels(["even", "odd"])
     """,
+    "widths": """
+        for k in (1, 2, 4):
+            plt.plot(x, a * x + k, "k", lw=k)
+    """,
+    "zero on a log axis": """
+        plt.semilogx([0, 100], [a, a])
+        plt.xlim(1, 100)
+    """,
+    "names": """
+        plt.bar(["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday"], a * np.arange(6))
+        plt.text(20, 1, "cut off", clip_on=True)
+    """,
+    "groups": """
+        plt.bar([0, 1, 3, 4], [a, 1, 2, 3], tick_label=list("pqpq"))
+        plt.xticks([0.5, 3.5], ["\\nfirst", "\\nsecond"], minor=True)
+    """,
     "constrained": """
         fig, axes = plt.subplots(layout="constrained")
         axes.bar([0], [1], hatch="/")
@@ -147,6 +163,25 @@ def test_a_colour_bar_of_categories_names_them_and_nothing_covers_the_image(seen
     figure = seen("categories")
     assert figure.texts(".role-legend text") == ["even", "odd"]
     assert not any(figure.attributes(".role-frame > g > .background", "fill"))
+
+
+def test_lines_that_share_a_layer_keep_their_widths(seen):
+    assert list(map(float, seen("widths").attributes(".mark-line path", "stroke-width"))) == [1.25, 2.5, 5]
+
+
+def test_a_line_from_zero_crosses_a_log_axis(seen):
+    ((start, end),) = seen("zero on a log axis").paths()
+    assert start[0] < 0 < end[0] and start[1] == end[1]
+
+
+def test_names_turn_to_fit_a_phone_and_clipped_text_takes_no_room(seen):
+    figure = seen("names", 360)
+    assert set(figure.attributes(".role-axis-label text", "opacity")) == {"1"}
+    assert max(each(figure, ".role-axis-domain line", "e.getBoundingClientRect().width")) > 240
+
+
+def test_minor_ticks_keep_their_labels(seen):
+    assert {"first", "second"} <= set(seen("groups").texts())
 
 
 def test_a_picture_with_a_constrained_layout_is_whole(seen):

@@ -55,7 +55,8 @@ class ArtistReader:
         return {bar: id(group) for group in self.axes.containers for bar in group if type(bar) is patches.Rectangle}
 
     def placed(self, mark: Mark, artist: Any, branch: Any) -> Mark:
-        style = mark.style | ({"clip": True} if artist.get_clip_on() and mark.kind != "text" else {})
+        is_clipped = artist.get_clip_on() and (mark.kind != "text" or artist.get_clip_box() is not None)
+        style = mark.style | ({"clip": True} if is_clipped else {})
         zorder = example_of(self.read(artist.get_zorder()))
         return replace(mark, style=style, zorder=zorder, branch=branch, is_backdrop=getattr(artist, "filled", False))
 
