@@ -11,6 +11,7 @@ follows it like one of the author's, and its value can be live.
 | `representation` | What stands on the page for an object |
 | `open_figures` | Puts back the figures that a trial has drawn on |
 | `later_cells` | Widgets with no handler, whose values later cells read |
+| `unavailable` | The rest of their names, which can be imported but not called |
 | `animations` | A player for the frames of `to_jshtml` |
 | `session` | One run's widgets and handlers, and what each `Output` holds |
 | `groups`, `trials`, `study` | Which widgets work together, and what their handlers do |

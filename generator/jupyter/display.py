@@ -15,6 +15,7 @@ from .animations import show_animation
 from .interaction import DisplayHandle
 from .items import Remark, Rich, Routing
 from .representation import NEEDS_SCRIPT, Showable, rich, show, show_bundle
+from .unavailable import unavailable
 
 __all__ = [
     "HTML",
@@ -237,3 +238,7 @@ def _displaying(kind: str) -> Callable[..., None]:
 display_html, display_markdown, display_latex, display_svg, display_png = map(
     _displaying, ("text/html", "text/markdown", "text/latex", "image/svg+xml", "image/png")
 )
+
+
+def __getattr__(name: str) -> Any:
+    return unavailable("IPython's", name)

@@ -31,7 +31,9 @@ class interactive(containers.VBox):
         out, options = containers.Output(), options or {}
         children = [widget for widget in arguments.values() if isinstance(widget, Widget)]
         children += (
-            [kinds.Button(description=options.get("manual_name", "Run Interact"))] if options.get("manual") else []
+            [kinds.Button(description=options.get("manual_name", "Run Interact"), is_closed=True)]
+            if options.get("manual")
+            else []
         )
         vars(self).update(f=function, out=out, children=(*children, out), kwargs_widgets=list(arguments.values()))
         vars(self).update(result=None, kwargs={}, args=[])

@@ -9,6 +9,7 @@ from . import display, ipywidgets
 from .display import set_matplotlib_formats
 from .items import Remark
 from .session import session
+from .unavailable import unavailable
 
 __all__ = ["InteractiveShell", "display", "figsize", "get_ipython", "set_matplotlib_formats"]
 
@@ -19,7 +20,9 @@ __version__, version_info = "9.0.0", (9, 0, 0, "")
 _KEEPING_FIGURES = ("notebook", "nbagg", "widget", "ipympl")
 
 
-class InteractiveShell:
+class ZMQInteractiveShell:
+    """Code looks for this name to tell that it is in a notebook."""
+
     def run_line_magic(self, name: str, line: str = "") -> None:
         """Any other magic only sets up an interactive session."""
         if name in ("matplotlib", "pylab") and any(word in _KEEPING_FIGURES for word in line.split()):
@@ -36,8 +39,11 @@ class InteractiveShell:
         self.run_line_magic(*line.lstrip("%").split(maxsplit=1))
 
 
-def get_ipython() -> InteractiveShell:
-    return InteractiveShell()
+InteractiveShell = ZMQInteractiveShell
+
+
+def get_ipython() -> ZMQInteractiveShell:
+    return ZMQInteractiveShell()
 
 
 def figsize(width: float, height: float) -> None:
@@ -45,4 +51,4 @@ def figsize(width: float, height: float) -> None:
 
 
 def __getattr__(name: str) -> Any:
-    raise AttributeError(f"IPython's `{name}` needs a running Jupyter, and has no counterpart in a page")
+    return unavailable("IPython's", name)

@@ -5,6 +5,7 @@ from typing import Any
 
 from . import containers, interaction, kinds
 from .representation import flush_figures
+from .unavailable import unavailable
 from .widget import Layout, Style, Widget
 
 _UNFOLLOWED = """
@@ -34,9 +35,9 @@ for _base in ("Number", "Bounded", "Presses", "Range", "Seed", "Selection", "Unf
     del _NAMES[_base]
 
 __all__ = list(_NAMES)
-__version__ = "8.1.0"
+__version__, version_info = "8.1.0", (8, 1, 0)
 globals().update(_NAMES)
 
 
 def __getattr__(name: str) -> Any:
-    raise AttributeError(f"ipywidgets' `{name}` has no counterpart in a page")
+    return unavailable("ipywidgets'", name)

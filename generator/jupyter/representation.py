@@ -1,6 +1,7 @@
 """What stands on the page for an object, by the `_repr_*_` methods that Jupyter asks for."""
 
 import re
+import sys
 from abc import ABC, abstractmethod
 from base64 import b64encode
 from collections.abc import Callable
@@ -111,8 +112,17 @@ def _show(value: Any) -> None:
         output(Rich("html", html, value.copy() if is_plain_run() else None))
     elif _asks(example, "_ipython_display_") and not is_live(value):
         call(value._ipython_display_)
+    elif type(value) in (list, tuple, dict) and _is_symbolic(value):
+        output(Rich("markdown", f"$\\displaystyle {sys.modules['sympy'].latex(value)}$"))
     elif not show_bundle(_bundle(value, example)):
         output(Printed(call(join_text, _as_text(value), "\n")))
+
+
+def _is_symbolic(value: Any) -> bool:
+    """Whether it holds only sympy's expressions, as what `solve` returns does."""
+    if type(value) in (list, tuple, dict):
+        return bool(value) and all(map(_is_symbolic, value.items() if type(value) is dict else value))
+    return type(value).__module__.startswith("sympy.") and _asks(value, "_repr_latex_")
 
 
 class Showable(Display, ABC):

@@ -71,7 +71,6 @@ class Study:
             if first is handler:
                 try_out(self.session, handler)
         for handler in [each for each in self.session.handlers if each.kind == "interact"]:
-            self.stand_ins |= {handler.button: None} if handler.button else {}
             if handler.effects.remembers or handler.button:
                 try_out(self.session, handler)
 
@@ -116,6 +115,7 @@ class Study:
                 [replace(handler, owners=[handler.button], reaches=[*handler.owners, *handler.reaches])]
             )
             session.handlers.remove(handler)
+            vars(handler.button)["is_closed"] = False
         unfollowed = [each for each in remembering if each in session.handlers]
         unfollowed = [
             each for each in unfollowed if each in steps or (self._rearranges(each) and each.kind != "interact")

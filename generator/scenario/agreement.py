@@ -2,9 +2,10 @@
 
 import copy
 import sys
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout, suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from io import StringIO
 from typing import Any
 
@@ -38,6 +39,7 @@ from .execution import Execution, Observer
 from .isolation import isolated
 from .shown_values import ShownKey, ShownValues
 
+Plain = dict[ShownKey, Any]
 History = dict[int, tuple[int, dict[str, Any]]]  # by step: its line, and the nodes or values of its names afterwards
 
 
@@ -92,22 +94,34 @@ class Comparison:
     slots: Mapping[Need, int]
     page: PageModel | None
 
-    def page_differs(self, state: State) -> bool | None:
+    def plain_in_one_run(self, states: Sequence[State]) -> list[Plain | None]:
+        """What plain Python shows at each. Where only widgets follow the controls, the cells need run only once."""
+        wanted = {
+            index: self._shown_at(state) for index, state in enumerate(states) if not is_endless(self._row(state))
+        }
+        found: list[Plain | None] = [None] * len(states)
+
+        def follow_each(execution: Execution) -> None:
+            for index, shown in wanted.items():
+                execution.follow_again(_values(states[index]))
+                found[index] = self._shown_by(shown, execution)
+
+        with suppress(BuildError):  # the states that are left get runs of their own, which report it
+            self._plain({}, follow_each)
+        return found
+
+    def page_differs(self, state: State, known: Plain | None = None) -> bool | None:
         """Whether the page's arithmetic leaves plain Python here; None if a loop does not end.
 
         Raises BuildError or Retrace if what was traced does not mean what the code means.
         """
-        steps = [self.page.slots[slot] for slot in self.slots.values()] if self.page else []
-        row = self.page.values(steps, [named(state)])[0] if self.page else []
-        if is_endless(row):
+        if is_endless(row := self._row(state)):
             return None
         on_page = {
             node: (value, TOLERANCES[precision]) for (node, precision), value in zip(self.slots, row, strict=False)
         }
-        shown = self.shown.where(lambda condition: self._traced(condition, state))
-        plain = self._plain(
-            state, lambda execution: ShownValues(execution, self.tracer.graph.limits, self.shown.blocks, shown).where()
-        )
+        shown = self._shown_at(state)
+        plain = known or self._plain(state, partial(self._shown_by, shown))
         differs = False
         for label, recorded in shown.items():
             if label not in plain:
@@ -117,17 +131,28 @@ class Comparison:
                     continue
                 differs = True
             if not _agree(traced := self._traced(recorded, state), plain[label]):
+                if known:  # an earlier state may have left something behind in that run
+                    return self.page_differs(state)
                 self._stop(state, label, traced, plain[label])
         return differs
+
+    def _row(self, state: State) -> list[Any]:
+        steps = [self.page.slots[slot] for slot in self.slots.values()] if self.page else []
+        return self.page.values(steps, [named(state)])[0] if self.page else []
+
+    def _shown_at(self, state: State) -> dict[ShownKey, Any]:
+        return self.shown.where(lambda condition: self._traced(condition, state))
+
+    def _shown_by(self, wanted: Collection[ShownKey], execution: Execution) -> Plain:
+        return ShownValues(execution, self.tracer.graph.limits, self.shown.blocks, wanted).where()
 
     def _traced(self, recorded: Any, state: State) -> Any:
         return self.tracer.interpreter.value(recorded, state) if isinstance(recorded, Node) else recorded
 
     def _plain(self, state: State, finish: Callable[[Execution], Any], observe: Any = None) -> Any:
         try:
-            values = {control.number: control.value_at(at) for control, at in state.items()}
             with _replaced(self.tracer.conventions):
-                return run_plain(self.chapter, values, finish, observe)
+                return run_plain(self.chapter, _values(state), finish, observe)
         except BuildError as error:
             raise BuildError(
                 *(replace(problem, what=problem.what + self._at(state)) for problem in error.problems)
@@ -177,6 +202,10 @@ class Comparison:
 
         self._plain(state, lambda _: None, observer)
         return history
+
+
+def _values(state: State) -> dict[int, Any]:
+    return {control.number: control.value_at(at) for control, at in state.items()}
 
 
 @contextmanager

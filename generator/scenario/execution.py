@@ -4,7 +4,7 @@ import ast
 import builtins
 import sys
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, nullcontext, redirect_stdout
 from importlib import import_module
 from io import StringIO
@@ -13,7 +13,19 @@ from typing import Any
 
 from .. import jupyter, mpl
 from ..displays import OnlyDisplays
-from ..engine import AuthorError, Failure, Retrace, Stop, call, install_hooks, names_in, output, showing_prints, tracing
+from ..engine import (
+    AuthorError,
+    Failure,
+    Retrace,
+    Stop,
+    call,
+    current_run,
+    install_hooks,
+    names_in,
+    output,
+    showing_prints,
+    tracing,
+)
 from ..errors import BuildError, Problem, UsageError
 from ..figures.patches import patch_altair
 from ..model import Block
@@ -51,6 +63,10 @@ class Execution:
         self.followed: list[jupyter.Followed] = []  # each group of widgets, as far as they have been begun
         self.problems: list[Problem] = []
         self.error_text = ""  # of the latest exception
+        # As in Jupyter, `_` is the last value that a cell ended in, until the notebook assigns it.
+        statements = (statement for block in compiled.blocks for statement in block)
+        self._keeps_last_value = compiled.script.is_notebook and any("_" in each.names for each in statements)
+        self._last_value: Any = None
         self.step = 0  # statements and live values are numbered as they run
 
     def run(self) -> None:
@@ -94,10 +110,21 @@ class Execution:
                 output(jupyter.Text((self.error_text,), is_error=True))
                 values = []
             value = values[-1] if values and statements[-1].is_shown and block.shows_value else None
+            if value is not None and self._keeps_last_value and self.namespace.get("_") is self._last_value:
+                self.namespace["_"] = self._last_value = value
             with self._blaming(line):
                 if statements and statements[-1].is_of_a_branch:
                     return line, OnlyDisplays(value if self.compiled.script.is_notebook else mpl.with_scenes(value))
                 return line, call(jupyter.close_block, value, block.shows, self.compiled.script.is_notebook)
+
+    def follow_again(self, values: Mapping[int, Any]) -> None:
+        """In a plain run that has ended, and whose only controls are widgets: show them at other values."""
+        run = current_run()
+        assert run is not None
+        run.values, run.controls_made = values, 0
+        self.results, self.followed = [(line, shown[-1]) for line, shown in self.results], []
+        with self.session.current():
+            self._follow_widgets()
 
     def _follow_widgets(self) -> None:
         """Each block gains what it has printed and displayed, ahead of its last value."""

@@ -30,8 +30,8 @@ def problem_from(
         what, fix = "matplotlib is not installed", 'install it with `pip install "matplotlib>=3.11"`'
     elif isinstance(error, ModuleNotFoundError):
         fix = f"install it, or put its .py file beside the {'notebook' if compiled.script.is_notebook else 'chapter'}"
-    elif isinstance(error, ImportError) and (error.name or "").startswith("explorable.jupyter"):
-        what, fix = f"{what.partition(' from ')[0]}, as it needs a running Jupyter", "do without it"
+    elif isinstance(error, EOFError) and "reading a line" in what:
+        what, fix = "`input` has no one to ask during a build", "take the value from a control or a widget"
     elif isinstance(error, MemoryError):
         fix = "use smaller arrays"
     frames = [frame for frame, _ in groupby(frame for frame in site if frame[0] in compiled.code.files)]

@@ -235,14 +235,20 @@ class _Build:
             deadline = perf_counter() + self.effort * max(
                 _SHARE_OF_TIME * (perf_counter() - self.started), _LEAST_SECONDS
             )
+            known = comparison.plain_in_one_run(states[: max(fewest, 3)]) if self._can_follow_again() else []
             suspects, count = [], 0
             for count, state in enumerate(states, start=1):
-                suspects += [state] if comparison.page_differs(state) else []
+                suspects += [state] if comparison.page_differs(state, *known[count - 1 : count]) else []
                 if count >= max(fewest, min(1 + len(_spread(telling, controls)), 3)) and perf_counter() > deadline:
                     break
         # The verifier either has these precomputed, or knows them to be a last digit or chaos.
         unseen = [state for state in suspects if state not in telling]
         return self.compile(unseen[:8]) if unseen else compiled, count
+
+    def _can_follow_again(self) -> bool:
+        session = self.execution.session
+        is_alone = self.script.is_notebook and self.showing.widgets == self.showing.controls.keys()
+        return is_alone and not session.keeps_figures
 
     def _blocks_to_compare(self) -> list[int]:
         """What was stored came from plain Python. In a notebook, nothing but its widgets follows a control."""

@@ -1,5 +1,7 @@
 """What a cell, or a scenario with the word `output`, runs and shows."""
 
+import sys
+
 import pytest
 
 from explorable.errors import BuildError
@@ -96,7 +98,6 @@ def test_a_cell_that_raises_stops_the_build_unless_it_is_meant_to():
     [
         ("x = 1\nprint 'old'", "cell 2:2: SyntaxError"),
         ("import no_such_library", "cell 2:1: ModuleNotFoundError: No module named 'no_such_library'; install it"),
-        ("from IPython.core.magic import magics_class", "'magics_class', as it needs a running Jupyter"),
     ],
 )
 def test_problems_name_the_cell_and_the_line(cell, message):
@@ -126,3 +127,25 @@ def test_an_old_format_is_read(tmp_path):
         {"cell_type": "code", "input": ["x = 1\\r\\n", "x"], "language": "python", "outputs": [], "metadata": {}}]}]}"""
     chapter = read_notebook(tmp_path, "a.ipynb", data, Limits())
     assert (chapter.title, chapter.script.blocks[0].code) == ("Old", "x = 1\nx\n")
+
+
+def test_one_plain_run_of_the_cells_serves_several_states(monkeypatch):
+    monkeypatch.setattr(sys, "runs", runs := [], raising=False)
+    reader_of("__import__('sys').runs.append('cell')", "interact(lambda a, b: a * b, a=(0, 999), b=(0, 999));")
+    assert len(runs) == 2
+
+
+def test_an_underscore_is_the_last_value_until_it_is_assigned():
+    assert reader_of("2 + 3", "x = 1", "_ * 2", "_ = 7\n1", "_").reads() == ["5", "10", "1", "7"]
+
+
+def test_a_name_with_no_counterpart_can_be_imported_but_not_called():
+    imports = "from ipywidgets.embed import embed_data\nfrom IPython.core.debugger import set_trace"
+    assert reader_of(imports, "type(get_ipython()).__name__").reads() == ["'ZMQInteractiveShell'"]
+    with pytest.raises(BuildError, match="cell 3:1: IPython's `set_trace` needs a running Jupyter"):
+        reader_of(imports, "set_trace()")
+
+
+def test_a_list_of_sympys_expressions_is_typeset():
+    page = reader_of("import sympy\nx = sympy.Symbol('x')\nsympy.solve(x**2 - 2, dict=True)[1:]", "[x, 'a']")
+    assert page.reads() == [r"$\displaystyle \left[ \left\{ x : \sqrt{2}\right\}\right]$", "[x, 'a']"]
