@@ -1,7 +1,7 @@
 """Calling a group's handlers: once with live values, or as plain Python at every state."""
 
 import operator
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import partial
@@ -10,6 +10,7 @@ from typing import Any
 
 from ..engine import (
     Budget,
+    Output,
     call,
     is_live,
     item_of,
@@ -20,7 +21,7 @@ from ..engine import (
 from ..errors import UsageError
 from . import kinds
 from .inputs import Input, position_in
-from .items import Remark
+from .items import Remark, Routing
 from .open_figures import figure_states, figures_restored
 from .session import Contents, Handler, Session
 from .stored import Stored, merged, show_in_place, stored
@@ -32,14 +33,25 @@ from .widget import Widget, is_same
 @dataclass(eq=False)
 class Caller:
     session: Session
+    roots: Sequence[tuple[int, Output]]  # each display of one of the widgets, with its block
     line: int
     results: set[Widget]  # in which handlers show their results
     steered: set[Widget]  # sliders that have a control, and that a handler may hold back
     has_own_moments: bool  # whether each handler goes back to when it was last called
 
     def route(self, contents: Contents) -> None:
-        """What a handler shows outside any `Output` stands after the widgets."""
-        self.session.route(self.session.take_log(), contents, self)
+        """What a handler shows outside any `Output` stands after the widgets, whose cell it may clear first."""
+        log, depth = self.session.take_log(), 0
+        for entry in (each for each in log if isinstance(each.item, Routing)):
+            depth += {"enter": 1, "exit": -1}.get(entry.item.action, 0)
+            if entry.item.action == "clear" and entry.item.target is None and not depth and entry.when is True:
+                self.session.cleared.add(self.roots[-1][0])
+        self.session.route(log, contents, self)
+        if self in contents:
+            roots = {entry.item for _, entry in self.roots}
+            contents[self] = [
+                each for each in contents[self] if not (isinstance(each.item, Widget) and each.item in roots)
+            ]
 
     def run(
         self, handlers: list[Handler], settings: Mapping[Widget, dict[str, Any]], decided: Mapping[Any, Input]

@@ -56,7 +56,9 @@ def follow_widgets(
             views |= _Follower(session, group, treatments.get(number, Treatment()), followed[-1]).views()
     if views and (cause := treatments.get(LATER_CELLS, Treatment()).cause):
         next(iter(views.values())).append(replace(cause, what=f"later cells cannot follow a widget: {cause.what}"))
-    return [block_items(session.contents.get(block, ()), views.__getitem__) for block in range(blocks)]
+    cleared = {block: [each for each in session.contents[block] if each in views] for block in session.cleared}
+    contents = session.contents | cleared
+    return [block_items(contents.get(block, ()), views.__getitem__) for block in range(blocks)]
 
 
 Path = Sequence[tuple[Widget, Input, Any]]  # the widgets that rearrange others, each with one of its values
@@ -82,7 +84,7 @@ class _Follower:
         self.steered = {widget for each in session.handlers for widget, _ in each.steers} - self.results
         # Other handlers may work together through variables, so they all share one moment.
         self.has_own_moments = not self.drivers and all(each.kind in ("interact", "share") for each in session.handlers)
-        self.caller = Caller(session, self.line, self.results, self.steered, self.has_own_moments)
+        self.caller = Caller(session, self.roots, self.line, self.results, self.steered, self.has_own_moments)
 
     def views(self) -> dict[Output, list[Any]]:
         """What stands in the place of each display of one of the group's widgets."""

@@ -52,5 +52,6 @@ def find_groups(session: Session) -> list[Group]:
     for block, entry in roots:
         groups.setdefault(leader(entry.item), Group()).roots.append((block, entry))
     for handler in session.handlers:
-        groups.get(leader(handler), Group()).handlers.append(handler)
+        (group := groups.get(leader(handler), Group())).handlers.append(handler)
+        handler.roots = [entry.item for _, entry in group.roots]
     return list(groups.values())

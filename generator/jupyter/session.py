@@ -50,6 +50,7 @@ class Handler:
     fixed: Sequence[Any] = ()  # what else it is called with
     button: Any = None  # that runs it, for `interact_manual`
     reaches: Sequence[Any] = ()  # the widgets that its code may use
+    roots: Sequence[Any] = ()  # the widgets of its group that cells have displayed
     objects: Sequence[Any] = ()  # all else that it may use
     steers: set[tuple[Any, str]] = field(default_factory=set)  # the settings of sliders that follow it in the page
     moment: "CellMoment | None" = None  # when it was last called; or failing that, when its cell ended
@@ -67,7 +68,7 @@ class Effects:
     remembers: bool = False  # whether a second call, like the first, makes a difference
     flips: bool = False  # whether every second call undoes the one before
     is_idle: bool = True  # whether no call has shown or changed anything
-    draws: set[int] = field(default_factory=set)  # the global random generators that it uses
+    draws: list[Any] = field(default_factory=list)  # the random generators that it uses
     error: str = ""  # that it raised in its latest call
 
 
@@ -98,6 +99,7 @@ class Session:
         self.handlers: list[Handler] = []
         self.links: list[tuple[Any, Any]] = []  # pairs of widgets that always have one value
         self.contents: Contents = {}
+        self.cleared: set[int] = set()  # the blocks whose output a handler replaces
         self.early: dict[Any, Any] = {}  # the inputs of widgets that later cells follow
         self.unread: set[Any] = set()  # widgets whose values no later cell reads
         self.effects: list[Effects] = []  # of the handlers that are running

@@ -1,14 +1,15 @@
 """What a group's handlers do, as trials in plain Python show, and so how each can be followed."""
 
 import dis
-from collections.abc import Callable, Sequence
+import operator
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 from math import prod
 from types import FunctionType
 from typing import Any
 
-from ..engine import GLOBAL_GENERATORS, call
+from ..engine import call
 from . import containers, kinds
 from .groups import tree
 from .inputs import label_of, plan_entry, plan_input
@@ -27,6 +28,7 @@ from .trials import (
 from .widget import Layout, Widget
 
 _MOST_CASES = 32
+_DRAWS_APART = 10_007
 _NO_BUTTON = "–"
 _MOST_PRESSES, _FEWEST_PRESSES, _PRESSES_AS_CASES = 50, 5, 10
 _STATES_WITH_PRESSES = 150
@@ -184,9 +186,8 @@ class Study:
 
     def _draw_again(self, handler: Handler) -> None:
         self.stand_ins[handler.owners[0]] = seed = kinds.Seed(description=handler.owners[0].description)
-        run = partial(_seeded, seed, sorted(handler.effects.draws), handler.run)
-        handlers = self.session.handlers
-        handlers[handlers.index(handler)] = replace(handler, run=run, reaches=[*handler.reaches, seed])
+        run = partial(_reseed, seed, handler.effects.draws)
+        self.session.handlers = [*self.session.handlers, Handler("link", None, [seed], (), run, line=handler.line)]
 
     def _choose_among(self, buttons: list[kinds.Button], clicks: list[Handler]) -> None:
         options = [(_NO_BUTTON, None), *((label_of(button) or button.icon, button) for button in buttons)]
@@ -209,10 +210,13 @@ def _press(session: Session, counter: Widget, clicks: Sequence[Handler], _: Any)
             session.fire(click, click.owners[0])
 
 
-def _seeded(seed: kinds.Seed, generators: Sequence[int], run: Callable[[Any], None], button: kinds.Button) -> None:
-    for index in generators:
-        call(GLOBAL_GENERATORS[index].seed, seed.value)
-    run(button)
+def _reseed(seed: kinds.Seed, generators: Iterable[Any], _: Any) -> None:
+    """numpy's newer generators cannot be seeded again, so each draw starts further along their stream."""
+    for generator in generators:
+        if hasattr(generator, "seed"):
+            call(generator.seed, seed.value)
+        else:
+            call(generator.random, call(operator.mul, seed.value, _DRAWS_APART))
 
 
 def is_looks(widget: Widget, name: str) -> bool:
@@ -240,7 +244,9 @@ def _is_relay(widget: Widget) -> bool:
 
 
 def shows_inputs(handler: Handler) -> bool:
-    return any(plan_input(widget) for shown in handler.effects.shown for widget in tree(shown, {}))
+    """Other than those that stand in the page already, which some handlers clear and display again."""
+    shown = (each for each in handler.effects.shown if each not in handler.roots)
+    return any(plan_input(widget) for each in shown for widget in tree(each, {}))
 
 
 def ignores_its_argument(function: Any) -> bool:

@@ -15,6 +15,7 @@ import numpy as np
 from .. import mpl
 from ..engine import (
     GENERATORS,
+    GLOBAL_GENERATORS,
     TIME_FIX,
     Output,
     Printed,
@@ -56,7 +57,9 @@ class _Trial:
     def __init__(self, session: Session, handlers: Sequence[Handler]) -> None:
         self.session, self.widgets = session, list(session.widgets.values())
         self.objects = [item for handler in handlers for item in handler.objects]
-        self._generators = [Saved(item) for item in self.objects if isinstance(item, GENERATORS)]
+        self._generators = [
+            Saved(item) for item in self.objects if isinstance(item, GENERATORS) and item not in GLOBAL_GENERATORS
+        ]
 
     def result(self) -> _Result:
         values = [value for name, value in self.session.names.items() if not name.startswith("__")]
@@ -77,7 +80,9 @@ class _Trial:
             saved.restore()
         with ambient(seeded := seeded_ambient(0)):
             self.session.fire(handler, argument)
-            handler.effects.draws.update(drawn_from(seeded))
+            used = [GLOBAL_GENERATORS[index] for index in drawn_from(seeded)]
+        used += [saved.item for saved in self._generators if saved.changed()]
+        handler.effects.draws[:] = dict.fromkeys([*handler.effects.draws, *used])
         return self.result()
 
     def _summary(self, value: Any, depth: int = 2) -> Any:

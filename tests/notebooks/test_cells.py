@@ -7,6 +7,7 @@ import pytest
 from explorable.errors import BuildError
 from explorable.limits import Limits
 from explorable.notebooks import read_notebook
+from explorable.scenario import stages
 from support.models import outcome_of
 from support.notebooks import Reader, code, notebook, reader_of
 
@@ -131,6 +132,8 @@ def test_an_old_format_is_read(tmp_path):
 
 def test_one_plain_run_of_the_cells_serves_several_states(monkeypatch):
     monkeypatch.setattr(sys, "runs", runs := [], raising=False)
+    monkeypatch.setattr(stages, "_LEAST_SECONDS", 0)  # which would go to further runs
+    monkeypatch.setattr(stages, "_SHARE_OF_TIME", 0)
     reader_of("__import__('sys').runs.append('cell')", "interact(lambda a, b: a * b, a=(0, 999), b=(0, 999));")
     assert len(runs) == 2
 

@@ -256,3 +256,28 @@ def test_presses_of_interact_manual_can_add_up():
         interact_manual(step, rate=[2, 3], state=fixed({"x": 1}));
     """)
     assert page.reads(rate=3, run_interact=4) == ["81"] and not page.warnings
+
+
+def test_a_handler_can_clear_its_cell_and_display_its_widget_again():
+    page = reader_of("""
+        n = IntSlider(3)
+        def tell(_):
+            clear_output()
+            display(n)
+            print(n.value ** 2)
+        n.observe(tell, "value")
+        tell(None)
+    """)
+    assert page.sees(n=5) == [["n"], "25"] and not page.warnings
+
+
+@pytest.mark.parametrize("generator", ["np.random", "np.random.default_rng(1)"])
+def test_a_button_draws_again_though_a_slider_has_the_same_handler(generator):
+    page = reader_of(f"""
+        rng, n, again, label = {generator}, IntSlider(3, 1, 99), Button(description="Again"), Label()
+        def draw(_): label.value = f"{{rng.normal(size=n.value).sum():.6f}}"
+        again.on_click(draw)
+        n.observe(draw, "value")
+        display(n, again, label)
+    """)
+    assert len({page.reads(again=seed, n=9)[0] for seed in range(5)}) == 5 and not page.warnings
