@@ -116,6 +116,8 @@ def item(tracer: Recorder, owner: Any, index: Any) -> Any:
         return records.item(tracer, owner, index, form)
     if is_plain:
         return tracer.native(operator.getitem, owner, index)
+    if isinstance(owner, tuple) and tracer.heap.canvas.draws(owner):  # such as the bars of one call
+        owner = tuple(owner)
     if type(owner) in (list, tuple, dict) and type(index) is Live and holds_display(owner):
         # The other keys may come from a private file, so the page must not be asked to compare with them.
         keys = tracer.domains.all_values(tracer.node(index)) if type(owner) is dict else None

@@ -209,7 +209,8 @@ class Recorder(DataTracker, ABC):
                 return self.record(python.same, value)
             return self._constant(value)
         if value._outdated:
-            raise Unsupported(value._outdated[0], "change a `.copy()` instead", site=value._outdated[1])
+            fix = "change a `.copy()` instead" if value._node else "work it out from your own data instead"
+            raise Unsupported(value._outdated[0], fix, site=value._outdated[1])
         if any(map(self._is_broken, value._aliases)):
             raise self.unsupported(_SHARED_MEMORY, "change a `.copy()` instead")
         if cases := value._cases:
