@@ -58,7 +58,7 @@ def _handler(pen: Pen, made: PlotCall) -> Handler:
         return _several
     if (made.is_pyplots or isinstance(owner, Axes)) and name in plots.PLOTS | settings.OF_AXES:
         is_plain = (made.is_pyplots and not (plt.get_fignums() and plt.gcf().axes)) or type(made.axes) is Axes
-        if is_plain or name in ("colorbar", "suptitle"):
+        if is_plain or name in ("colorbar", "suptitle", "figtext"):
             return (plots.PLOTS | settings.OF_AXES)[name]
     if name.startswith("get_") or name in _QUESTIONS:
         return _question

@@ -78,8 +78,9 @@ class _Encoded:
         mark = self.mark
         apart = [name for name in self.values if name in _PLACES and mark.spaces[name[0] == "y"] == "axes"]
         apart += [name for name in ("fill", "stroke") if with_colors and name in self.values]
+        apart += (offsets := [name for name in self.values if name.endswith("Offset")])  # which no column can give
         own = [_identity(self.values[name]) if name in self.single else None for name in apart]
-        style = json.dumps(mark.style, sort_keys=True)
+        style = json.dumps(mark.style, sort_keys=True), mark.branch if offsets else None
         return mark.kind, style, mark.spaces, mark.scale, tuple(self.values), tuple(own), mark.kind == "image" and self
 
 

@@ -141,6 +141,13 @@ def set_color_limits(pen: Pen, made: PlotCall) -> None:
     mappable.set_clim(*map(example_of, given))
 
 
+def autoscale_colors(pen: Pen, made: PlotCall) -> None:
+    artist = made.owner
+    require(type(artist.norm) is Normalize, "its colours have such a norm")
+    values = pen.sheet.stand_ins.read(artist.get_array())
+    set_color_limits(pen, PlotCall(artist.set_clim, finite_range(values), {}))
+
+
 def title(pen: Pen, made: PlotCall) -> Any:
     """A title, or the label of an axis."""
     name = made.name.removeprefix("set_")
@@ -162,6 +169,8 @@ def title(pen: Pen, made: PlotCall) -> Any:
     else:
         pen.depend_on(current_branch())
     made.change(pen.sheet.stand_ins.text, key)
+    if key != "s":  # the theme sets the size of titles
+        made.change(example_of, "fontsize", "size")
     return pen.make(made)
 
 
@@ -361,10 +370,16 @@ OF_AXES: dict[str, Handler] = {
         "clim": set_color_limits,
         "colorbar": colorbar,
         "suptitle": title,
+        "figtext": title,
     },
 }
 OF_OTHERS: dict[str, Handler] = {
     **dict.fromkeys(("set_data", "set_array", "set_UVC"), set_data),
-    **{"set_visible": set_visible, "set_clim": set_color_limits, "set_ticklabels": tick_labels},
+    **{
+        "set_visible": set_visible,
+        "set_clim": set_color_limits,
+        "autoscale": autoscale_colors,
+        "set_ticklabels": tick_labels,
+    },
     **{"legend": legend, "colorbar": colorbar, "suptitle": title, "text": title},
 }

@@ -107,6 +107,12 @@ def test_other_figures_are_drawn_by_matplotlib_once_or_for_each_state(drawn):
     assert [table.entries for table in outcome.tables] == [2]
 
 
+def test_matplotlib_draws_a_collection_of_live_patches(drawn):
+    code = "plt.gca().add_collection(PatchCollection([plt.Circle((0.5, 0.5), 0.2 + on / 5)]))"
+    (figure,) = figures_in(drawn(f"from matplotlib.collections import PatchCollection\n{code}"))
+    assert is_picture(figure) and figure.controls == ("on",)
+
+
 @pytest.mark.parametrize(
     ("code", "message"),
     [

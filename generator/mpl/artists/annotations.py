@@ -106,7 +106,6 @@ class PanelReader(ArtistReader):
         if not text.get_text():
             return
         require(not text.get_usetex() or "\\begin" not in text.get_text(), "it is set by LaTeX")
-        require(not any(map(is_live, offset)), "its offset follows a control")
         words, angle = self.sheet.stand_ins.read_text(text.get_text()), self.read(text._rotation)
         points = self.read(text.get_fontsize())
         size = points * PIXELS if is_live(points) else font_size(points)
@@ -119,6 +118,7 @@ class PanelReader(ArtistReader):
         is_boxed = False
         if box := text.get_bbox_patch():
             require(not is_live(angle) and not angle, "it is turned, and has a box")
+            require(not holds_live(shift), "it has a box, and an offset that follows a control")
             left, top = shift[0] - width * _SHARES[style["align"]], shift[1] - height * _SHARES[style["baseline"]]
             edges = np.round([left - 4, left + width + 4, top - 3, top + height + 3], 1).tolist()
             look = dict(zip(("xOffset", "x2Offset", "yOffset", "y2Offset"), edges, strict=True))
@@ -132,8 +132,9 @@ class PanelReader(ArtistReader):
         style |= {"fontWeight": "bold"} if weight_dict.get(weight, weight) > 500 else {}
         style |= {"fontStyle": "italic"} if text.get_fontstyle() != "normal" else {}
         moves = {"xOffset": shift[0], "yOffset": shift[1], "dy": -raised}
-        style |= {key: round(float(move), 1) for key, move in moves.items() if move}
+        style |= {key: round(float(move), 1) for key, move in moves.items() if not is_live(move) and move}
         columns = {"x": point[0], "y": point[1], "text": words, "size": size, "angle": -angle % 360}
+        columns |= {key: move for key, move in moves.items() if is_live(move)}
         yield Mark(
             "text", columns, self.color(text.get_color(), text.get_alpha()), CLEAR, style, spaces, is_boxed=is_boxed
         )

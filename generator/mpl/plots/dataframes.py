@@ -23,7 +23,7 @@ def plot_frame(pen: Pen, made: PlotCall) -> Any:
     if example.ndim == 1 and "hist" in (names[0], kind) and not rest:
         return _histogram(pen, made)
     is_kept = names[0] == "plot" and kind in ("line", "scatter", "bar", "barh") and not rest
-    require(is_kept and not made.kwargs.keys() & {"stacked", "subplots", "c", "s", "xerr", "yerr"}, "pandas draws it")
+    require(is_kept and not made.kwargs.keys() & {"stacked", "c", "s", "xerr", "yerr"}, "pandas draws it")
     pen.depend_on(current_branch())
     labels = call(np.asarray, frame.index)
     require(kind == "line" or not is_varying_in_length(labels), "its number of rows follows a control")
@@ -35,13 +35,18 @@ def plot_frame(pen: Pen, made: PlotCall) -> Any:
             stand_in[name] = array(frame[name])
     if kind == "line" and example.index.dtype.kind in "iuf":
         stand_in.index = array(labels)
+        stand_in.index.name = example.index.name
     else:
         pen.fixed(labels)
     made.args[0] = stand_in
-    before = {artist for figure in open_figures() for each in figure.axes for artist in each._children}
+    before = _artists()
     axes = pen.styled(made)
-    pen.sheet.scaled.update(set(axes._children) - before)
+    pen.sheet.scaled.update(_artists() - before)
     return axes
+
+
+def _artists() -> set[Any]:
+    return {artist for figure in open_figures() for axes in figure.axes for artist in axes._children}
 
 
 def _histogram(pen: Pen, made: PlotCall) -> Any:

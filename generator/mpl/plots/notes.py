@@ -49,7 +49,7 @@ def added(pen: Pen, made: PlotCall) -> Any:
 
 def constructed(pen: Pen, made: PlotCall) -> Any:
     """Any kind of patch may have live colours, and those that keep their measures may have live ones."""
-    stand_ins = pen.sheet.stand_ins
+    stand_ins, has_live = pen.sheet.stand_ins, made.has_live
     if made.function in _MEASURED:
         names = ("xy", "width", "height", "radius", "angle", "center", "r", "theta1", "theta2", "posA", "posB")
         made.change(stand_ins.numbers, *names, "orientation", "xdata", "ydata")
@@ -59,6 +59,7 @@ def constructed(pen: Pen, made: PlotCall) -> Any:
         made.set(segments=np.stack([stand_ins.numbers(ends[:, end]) for end in (0, 1)], axis=1))
     artist = _block_arrow(pen, made) if made.function is patches.FancyArrow else pen.styled(made)
     pen.sheet.branches[artist] = current_branch()
+    pen.sheet.scaled.update([artist] if has_live else [])  # so that no other call computes with its stand-ins
     return artist
 
 
