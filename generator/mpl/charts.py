@@ -1,11 +1,12 @@
 """From a scene to a Vega-Lite spec: the author's arrangement of panels, each with its axes, legends and colour bars."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from ..engine import call, in_branch, is_live, specimen
+from ..engine import call, chosen, in_branch, is_live, provided, specimen
 from ..figures.columns import stacked
 from ..figures.spec import (
     ARRANGED,
@@ -27,7 +28,7 @@ from .artists import PIXELS
 from .colors import css, is_pale
 from .ground import keeps_colors, paper_under_images
 from .layers import Plane, code, everywhere, param, part, shading
-from .scene import WHITE, Bitmap, Color, ColorBar, Key, Legend, PanelAxis, Scene, Subplot, is_clear
+from .scene import CLEAR, WHITE, Bitmap, Color, ColorBar, Key, Legend, PanelAxis, Scene, Subplot, is_clear
 from .stand_ins import example_of
 from .wording import worded
 
@@ -168,6 +169,7 @@ def _labelled(ticks: Any, labels: Sequence[Any]) -> str:
 def _legend(legend: Legend, width: int, is_painted: bool, scale: float) -> Spec:
     """The rows say which keys are shown, and expressions give each its looks."""
     looks: list[dict[str, Any]] = []
+    legend = replace(legend, keys=[*legend.keys, *_blank_key(legend.keys)])
     for key in legend.keys:
         with in_branch(key.branch):
             look = _key(key, not is_painted)
@@ -203,6 +205,14 @@ def _legend(legend: Legend, width: int, is_painted: bool, scale: float) -> Spec:
     fill = {"field": "key", "type": "nominal", "scale": None}
     encoding = {"size": size, "fill": fill, "x": {"value": 20}, "y": {"value": 20}}
     return {"data": stacked(parts, listed=[]).to_dict(), "mark": _UNSEEN | {"filled": True}, "encoding": encoding}
+
+
+def _blank_key(keys: Sequence[Key]) -> list[Key]:
+    """For the states at which no other is shown, since Vega gives an empty legend no finite size."""
+    is_empty: Any = True
+    for key in keys:
+        is_empty = chosen(key.branch, False, is_empty)
+    return [Key("", "circle", CLEAR, CLEAR, branch=provided(is_empty))] if is_live(is_empty) else []
 
 
 def _key(key: Key, is_themed: bool) -> dict[str, Any]:

@@ -72,6 +72,12 @@ BLOCKS = {
         plt.bar([0, 1, 3, 4], [a, 1, 2, 3], tick_label=list("pqpq"))
         plt.xticks([0.5, 3.5], ["\\nfirst", "\\nsecond"], minor=True)
     """,
+    "no keys": """
+        if a < 2:
+            plt.plot(x, x, label="only")
+        plt.plot(x, a * x)
+        plt.legend()
+    """,
     "constrained": """
         fig, axes = plt.subplots(layout="constrained")
         axes.bar([0], [1], hatch="/")
@@ -182,6 +188,13 @@ def test_names_turn_to_fit_a_phone_and_clipped_text_takes_no_room(seen):
 
 def test_minor_ticks_keep_their_labels(seen):
     assert {"first", "second"} <= set(seen("groups").texts())
+
+
+def test_a_legend_may_lose_all_its_keys(seen):
+    figure = seen("no keys")
+    move(figure.page, a=2.5)
+    assert "only" not in figure.texts()
+    assert 200 < each(figure, "svg", "Number(e.getAttribute('viewBox').split(' ')[3])")[0] < 600
 
 
 def test_a_picture_with_a_constrained_layout_is_whole(seen):
