@@ -10,7 +10,7 @@ from ..controls import Format
 from ..engine import call, show_each, start_value
 from ..errors import UsageError
 from ..figures.bridge import with_references
-from ..figures.columns import stacked
+from ..figures.columns import holds_dates, stacked
 from ..figures.spec import CLIPPED, IN_PIXELS
 from . import geometry
 from .axes import Axes, channels, finish, fitted, plane, plotted
@@ -76,11 +76,22 @@ def arrow(
     """An arrow from `x`, `y` to `x + dx`, `y + dy`, or one for each element if they are arrays."""
     require_fixed(thickness=thickness)
     label = series_name(label)
-    x, y, dx, dy = (real_numbers(*each) for each in {"x": x, "y": y, "dx": dx, "dy": dy}.items())
+    y, dy = real_numbers("y", y), real_numbers("dy", dy)
+    if is_dated := holds_dates(x):
+        if np.asarray(start_value(dx)).dtype.kind in "biuf":
+            raise UsageError("`x` is a date, and `dx` a bare number", 'give a length of time: `np.timedelta64(3, "D")`')
+        x, dx = call(np.asarray, x, "datetime64[ms]"), call(np.asarray, dx, "timedelta64[ms]")
+    else:
+        x, dx = real_numbers("x", x), real_numbers("dx", dx)
     require_broadcast(x=x, y=y, dx=dx, dy=dy)
     data = stacked([{**name_column(label), "x": x, "y": y, "x2": x + dx, "y2": y + dy}])
     head = arrowheads(7 + 3 * thickness, thickness)
-    return finish(arrows(data, _one_color(label, colors), thickness, head, axes), axes)
+    chart = arrows(data, _one_color(label, colors), thickness, head, axes)
+    if is_dated:
+        for layer in chart.layer:
+            layer.encoding.x = alt.X(**fitted(layer.encoding.x.to_dict(), x))
+        chart.layer[1] = chart.layer[1].transform_calculate(x="toDate(datum.x)")  # for the angle of the head
+    return finish(chart, axes)
 
 
 @plotted()

@@ -61,6 +61,7 @@ CHAPTERS = {
         "plot.graph(k * pd.DataFrame([[0, 1], [2, 0]], columns=['home', 'far from home']))",
         "plot.surface([np.eye(3), k + np.eye(3)], azim=270)",
         "plot.polygon([[(0, 0), (1, k), (2, 0)], [(3, 0), (3, 1), (4, 2), (5, 0)]], y_domain=np.array([0, 4]))",
+        "line + plot.arrow(frame.day[0], 1, pd.Timedelta(days=2), k)",
     ],
 }
 Z = np.arange(12.0).reshape(3, 4)
@@ -282,6 +283,16 @@ def test_marks_stand_on_the_dates_and_categories_of_an_altair_chart_which_keeps_
     left, _, width, _ = kinds.boxes()[1]
     assert kinds.places("text")[0][0] == pytest.approx(left + width / 2, abs=1)
     assert kinds.texts(".role-mark tspan")[:2] == ["two", "lines"]
+
+
+def test_an_arrow_runs_between_dates(site, open_page):
+    page = open_page(site / "layers.html")
+    seen = Seen(page, 7)
+    move(page, k=3)
+    first, _, last = seen.paths()[0]
+    np.testing.assert_allclose([seen.places("rule")[0], seen.places("symbol")[0]], [first, last], atol=0.5)
+    angle = float(re.search(r"rotate\((.*?)\)", seen.attributes(".mark-symbol.role-mark path", "transform")[0])[1])
+    assert angle == pytest.approx(np.degrees(np.arctan2(*(last - first)[::-1])), abs=0.5)
 
 
 def test_a_graph_has_a_node_for_each_point_and_takes_names_from_a_frame(site, open_page):
