@@ -4,11 +4,11 @@ Such a widget has its control from the end of its own cell, so the rest of the n
 """
 
 import ast
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from .groups import tree
-from .inputs import Input, Inputs, plan_entry, plan_input
+from .inputs import Inputs, plan_entry, plan_input
 from .session import Session
 from .widget import Widget
 
@@ -24,14 +24,16 @@ class Mentions:
     @classmethod
     def of(cls, statements: Sequence[ast.AST]) -> "Mentions":
         nodes = [node for statement in statements for node in ast.walk(statement)]
-        owners = {node.value for node in nodes if _reads_value(node)}  # type: ignore[attr-defined]
-        at_once = (node.value for each in statements for node in _outside_functions(each) if _reads_value(node))  # type: ignore[attr-defined]
+        owners = set(_owners(nodes))
+        at_once = _owners(node for each in statements for node in _outside_functions(each))
         others = (node.id for node in nodes if isinstance(node, ast.Name) and node not in owners)
         return cls(frozenset(map(ast.unparse, owners)), frozenset(map(ast.unparse, at_once)), frozenset(others))
 
 
-def _reads_value(node: ast.AST) -> bool:
-    return isinstance(node, ast.Attribute) and node.attr in ("value", "label", "index") and type(node.ctx) is ast.Load
+def _owners(nodes: Iterable[ast.AST]) -> Iterator[ast.expr]:
+    """The expressions whose `value` is read, or the `label` or `index` that goes with it."""
+    reads = (node for node in nodes if isinstance(node, ast.Attribute) and type(node.ctx) is ast.Load)
+    return (node.value for node in reads if node.attr in ("value", "label", "index"))
 
 
 def _outside_functions(node: ast.AST) -> Iterator[ast.AST]:
@@ -55,7 +57,7 @@ def offer_to_later_cells(session: Session, block: int, later: Sequence[ast.AST],
         if not may_be_any and names.isdisjoint(mentions.values):
             session.unread.add(widget)
         elif may_follow and (read := sorted(names & mentions.read_at_once)) and names.isdisjoint(mentions.others):
-            planned: Input | None = plan_entry(widget, ()) or plan_input(widget)
+            planned = plan_entry(widget, ()) or plan_input(widget)
             assert planned is not None
             session.early[widget] = made = Inputs().make(widget, planned, read[0])
             vars(widget).update(made.settings(*made.controls))

@@ -90,7 +90,7 @@ class Type:
             return self._joined_by_field(other, form)
         kinds, classes = self.kinds | other.kinds, self.classes | other.classes
         # None has no shape, and an empty list has none beyond its length.
-        sides = [side for side in (self, other) if side.kinds != {NONE}]
+        sides = [side for side in (self, other) if side.kinds != {NONE}] or [self, other]
         rank = max(len(side.shape) for side in sides)
         full = next(side.shape for side in sides if len(side.shape) == rank)
         shapes = [side.shape if side.kinds else side.shape + full[len(side.shape) :] for side in sides]
