@@ -6,7 +6,7 @@
 | Make each call with stand-ins for its live values | `dispatch`, `calls`, `plots`, `settings`, `transforms` |
 | Carry the live values through matplotlib | `stand_ins`, `sheet` |
 | Keep the calls, and replay them where one chart will not do | `session`, `steps`, `pictures` |
-| Read the artists into a scene | `panels`, `guides`, `legends`, `artists`, `limits`, `shapes`, `scene` |
+| Read the artists into a scene | `panels`, `guides`, `polar`, `legends`, `artists`, `limits`, `shapes`, `scene` |
 | Write the scene as Vega-Lite, or for the comparison | `charts`, `arrangement`, `layers`, `contents` |
 | Fit its colours and words to the page | `ground`, `colors`, `wording` |
 

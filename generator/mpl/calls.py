@@ -10,6 +10,7 @@ from typing import Any
 import matplotlib.pyplot as plt
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba_array
+from matplotlib.projections import PolarAxes
 
 from ..engine import (
     Branch,
@@ -27,6 +28,7 @@ from .scene import Unfollowable
 from .sheet import Sheet
 from .stand_ins import example_of, from_table
 
+FOLLOWED_AXES = (Axes, PolarAxes)
 TEXTS = ("label", "text", "title", "xlabel", "ylabel")
 COLORS = ("color", "c", "colors", "facecolor", "facecolors", "fc", "edgecolor", "edgecolors", "ec", "ecolor")
 COLORS += ("markerfacecolor", "mfc", "markeredgecolor", "mec")  # type: ignore[assignment]
@@ -156,7 +158,7 @@ class Pen:
         is_moved = bool(self.sheet.matrices) and "transform" in made.kwargs
         is_placed = made.has_live or is_moved if is_placed is None else is_placed
         axes = self.axes_of(made)
-        if type(axes) is not Axes:
+        if type(axes) not in FOLLOWED_AXES:
             raise Unfollowable(f"the page cannot draw {getattr(axes, 'name', 'such')} axes")
         count = len(axes._children)
         with ExitStack() as stack:

@@ -34,6 +34,7 @@ from .wording import worded
 
 # In pixels, on a wide page.
 _LOWEST, _NARROWEST, _PHONE = 130, 70, 290
+_KEY_HEIGHT = 18
 _LEAST_SCALE = 0.6  # of markers and lines, in a figure that is much wider than the page
 _UNSEEN = {"type": "point", "opacity": 0, "tooltip": False, "aria": False}
 _OWN_SCALES = {"resolve": {"scale": dict.fromkeys(("size", "fill", "stroke"), "independent")}}
@@ -95,7 +96,7 @@ def _panel(panel: Subplot, width: int, height: int, styles: list[str], scale: fl
 
     def layers(plot: Subplot, own_axes: str) -> Spec:
         plane = Plane(plot.x, plot.y, plot.aspect is not None, is_painted, scale)
-        legends = [_legend(legend, width, is_painted, scale) for legend in plot.legends if legend.keys]
+        legends = [_legend(legend, width, height, is_painted, scale) for legend in plot.legends if legend.keys]
         bars = [_color_bar(bar, width, height) for bar in plot.color_bars]
         frame = _frame(plot, own_axes, styles, is_painted)
         return {
@@ -166,7 +167,7 @@ def _labelled(ticks: Any, labels: Sequence[Any]) -> str:
     return f"[{', '.join(code(worded(label)) for label in labels)}][indexof({code(ticks)}, datum.value)]"
 
 
-def _legend(legend: Legend, width: int, is_painted: bool, scale: float) -> Spec:
+def _legend(legend: Legend, width: int, height: int, is_painted: bool, scale: float) -> Spec:
     """The rows say which keys are shown, and expressions give each its looks."""
     looks: list[dict[str, Any]] = []
     legend = replace(legend, keys=[*legend.keys, *_blank_key(legend.keys)])
@@ -189,7 +190,8 @@ def _legend(legend: Legend, width: int, is_painted: bool, scale: float) -> Spec:
     }
     guide["symbolStrokeWidth"] = 1.75  # Vega measures the keys with one width for all
     guide["title"] = param(worded(legend.title)) if is_live(legend.title) or legend.title else None
-    if legend.corner and longest < 0.9 * min(width, _PHONE):
+    is_too_tall = scale < 1 and _KEY_HEIGHT * len(looks) / legend.columns > 0.4 * height  # it did not shrink as much
+    if legend.corner and not is_too_tall and longest < 0.9 * min(width, _PHONE):
         guide |= {"orient": legend.corner, "offset": 6, "padding": 4, "columns": min(legend.columns, fitting)}
         guide |= {"fillColor": "paper", "strokeColor": LIGHT["rule"], "cornerRadius": 3} if legend.is_framed else {}
     else:

@@ -27,7 +27,7 @@ def contents(scene: Scene) -> Iterator[tuple[str, Any]]:
 
 def _of_panel(panel: Subplot) -> Iterator[tuple[str, Any]]:
     yield "the title", panel.title
-    for name, axis in (("x", panel.x), ("y", panel.y)):
+    for name, axis in (("x", panel.x), ("y", panel.radius or panel.y)):
         yield f"the {name} label", axis.title
         yield from [] if axis.is_estimated else [(f"the {name} limits", recorded(np.array, [axis.low, axis.high]))]
     for kind in ("line", "polygon", "area", "rule", "rect", "symbol", "text", "arrow", "image"):

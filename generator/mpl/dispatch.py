@@ -17,7 +17,7 @@ from matplotlib.transforms import Affine2D
 
 from ..engine import current_branch, holds_live, unusable
 from . import plots, settings
-from .calls import Handler, Pen, PlotCall
+from .calls import FOLLOWED_AXES, Handler, Pen, PlotCall
 from .limits import is_autoscaled, limits_of
 from .scene import require
 from .stand_ins import example_of
@@ -42,6 +42,10 @@ def apply(pen: Pen, made: PlotCall) -> Any:
 
 def _handler(pen: Pen, made: PlotCall) -> Handler:
     name, owner = made.name, made.owner
+    if made.is_pyplots and name == "polar":
+        return plots.polar
+    if name in ("set_rmax", "set_rmin", "set_rlim", "set_rticks", "set_rgrids", "rgrids"):
+        return settings.radial
     if type(owner) is Affine2D:
         return affine
     if name in ("axes", "add_axes", "subplot", "add_subplot") and (made.is_pyplots or isinstance(owner, Figure)):
@@ -57,7 +61,7 @@ def _handler(pen: Pen, made: PlotCall) -> Handler:
     if name in ("set", "setp", "setattr"):
         return _several
     if (made.is_pyplots or isinstance(owner, Axes)) and name in plots.PLOTS | settings.OF_AXES:
-        is_plain = (made.is_pyplots and not (plt.get_fignums() and plt.gcf().axes)) or type(made.axes) is Axes
+        is_plain = (made.is_pyplots and not (plt.get_fignums() and plt.gcf().axes)) or type(made.axes) in FOLLOWED_AXES
         if is_plain or name in ("colorbar", "suptitle", "figtext"):
             return (plots.PLOTS | settings.OF_AXES)[name]
     if name.startswith("get_") or name in _QUESTIONS:
@@ -119,7 +123,7 @@ def _other(pen: Pen, made: PlotCall) -> Any:
     require(pen.sheet.scaled.isdisjoint(_artists_in(given)), "it looks at an artist that follows a control")
     moving = [
         (axes, name)
-        for axes in {artist.axes for artist in pen.sheet.scaled if type(artist.axes) is Axes}
+        for axes in {artist.axes for artist in pen.sheet.scaled if type(artist.axes) in FOLLOWED_AXES}
         for name in "xy"
         if is_autoscaled(axes, name)
     ]

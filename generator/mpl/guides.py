@@ -24,7 +24,7 @@ _USUAL_FORMATTERS = (ticker.ScalarFormatter, ticker.LogFormatterSciNotation)
 _FORMAT = re.compile(r"([^%{}]*)(?:%|\{x:)(,?(?:\.\d+)?[defg%])\}?([^{}]*)")
 _SIDES = {"x": ("bottom", "top"), "y": ("left", "right")}
 _USUAL_GRID = "#b0b0b0"
-_MOST_TICKS = 12  # of a moving axis whose labels are the author's
+_MOST_STEPS = 8  # of a moving axis whose labels are the author's
 _TICK = 4  # pixels
 
 # As in matplotlib, digits are not grouped, so that a year reads as one, and long runs of zeros become a power of ten.
@@ -199,8 +199,8 @@ def _ticks(reader: PanelReader, axis: Any, found: PanelAxis) -> dict[str, Any]:
         return step | {"labelExpr": f"{parts[1]!r} + format(datum.value, '{parts[2]}') + {parts[3]!r}"}
     require(type(formatter) is ticker.FuncFormatter and not found.scale, "its moving axis has such a formatter")
     # Only the model can run the author's function, so it chooses the ticks too, and the axis follows at once.
-    found.ticks, found.is_automatic = _live_ticks(found, least, is_multiple), False
-    found.labels = [call(str, call(formatter.func, found.ticks[index], index)) for index in range(_MOST_TICKS)]
+    found.ticks, found.is_automatic = even_ticks(found, _MOST_STEPS, least, is_multiple), False
+    found.labels = [call(str, call(formatter.func, found.ticks[index], index)) for index in range(_MOST_STEPS + 1)]
     return {}
 
 
@@ -226,15 +226,16 @@ def _powers(axis: Any, found: PanelAxis) -> Any:
     return None
 
 
-def _live_ticks(found: PanelAxis, least: float, is_multiple: bool) -> Any:
-    """Those past the end of the axis are not drawn."""
+def even_ticks(found: PanelAxis, count: int, least: float = 0, is_multiple: bool = False) -> Any:
+    """Round places, at most `count` steps of which are on a moving axis. The rest lie past its end."""
     low, span = np.minimum(found.low, found.high), np.abs(found.high - found.low)
+    rough = span / (count + 0.01)
     if is_multiple:
-        step = least * np.ceil(span / least / (_MOST_TICKS - 1.01))
+        step = least * np.ceil(rough / least)
     else:
-        power = 10.0 ** np.floor(np.log10(rough := span / 8.01))
+        power = 10.0 ** np.floor(np.log10(rough))
         step = np.maximum(power * np.where(rough > 5 * power, 10, np.where(rough > 2 * power, 5, 2)), least)
-    return (np.ceil(low / step - 1e-6) + np.arange(_MOST_TICKS)) * step
+    return (np.ceil(low / step - 1e-6) + np.arange(count + 1)) * step
 
 
 def _minor_grid(reader: PanelReader, axis: Any, found: PanelAxis) -> list[Mark]:

@@ -29,8 +29,9 @@ def is_autoscaled(axes: Any, name: str) -> bool:
 
 def limits_of(sheet: Sheet, axes: Any, name: str) -> PanelAxis:
     """`name` is "x" or "y"."""
+    is_angle = axes.name == "polar" and name == "x"  # which always goes right round
     own = getattr(axes, f"get_{name}lim")()
-    found = _autoscaled(sheet, axes, name) if is_autoscaled(axes, name) and own != (0, 1) else None
+    found = _autoscaled(sheet, axes, name) if is_autoscaled(axes, name) and own != (0, 1) and not is_angle else None
     low, high = found or map(sheet.stand_ins.read, own)
     axis = leading_axis(axes, name)
     # Even fixed places may drop out of matplotlib's limits, where their other coordinate is NaN.
@@ -70,6 +71,8 @@ def _autoscaled(sheet: Sheet, axes: Any, name: str) -> tuple[Any, Any] | None:
             edge = chosen(mark.branch, edge, np.nan)
             first = np.where((edge < low + slack) & (edge > first), edge, first)
             last = np.where((edge > high - slack) & (edge < last), edge, last)
+    if axes.name == "polar":
+        first = np.minimum(first, 0.0) * (low < 0)
     if axis in sheet.spans:
         first, last = np.minimum(first, sheet.spans[axis][0]), np.maximum(last, sheet.spans[axis][1])
     first, last = call(float, first), call(float, last)

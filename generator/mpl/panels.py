@@ -3,16 +3,17 @@
 from typing import Any
 
 import numpy as np
-from matplotlib.axes import Axes
 from matplotlib.axes._secondary_axes import SecondaryAxis
 from matplotlib.legend import Legend as LegendArtist
 
 from ..engine import also, current_branch, in_branch, is_live, undecided
 from .artists import PanelReader, marks_of
+from .calls import FOLLOWED_AXES
 from .colors import guide_color, is_pale
 from .guides import is_at_edge, read_guide, scale_of, secondary_axis, spine_marks
 from .legends import add_color_bar, legend_of
 from .limits import limits_of
+from .polar import flatten
 from .scene import CLEAR, Scene, Subplot, Unfollowable, is_clear, require
 from .sheet import Sheet
 
@@ -58,7 +59,7 @@ def _nearest(candidates: list[Any], point: Any, bar: Any = None) -> Any:
 
 
 def _panel(sheet: Sheet, axes: Any, texts: list[Any], legends: list[Any], with_ticks: bool) -> Subplot:
-    require(type(axes) is Axes, f"the page cannot draw {axes.name} axes")
+    require(type(axes) in FOLLOWED_AXES, f"the page cannot draw {axes.name} axes")
     for child in axes.child_axes:
         require(hasattr(child, "_colorbar") or type(child) is SecondaryAxis, "the page cannot draw axes within axes")
     x, y = limits_of(sheet, axes, "x"), limits_of(sheet, axes, "y")
@@ -70,6 +71,21 @@ def _panel(sheet: Sheet, axes: Any, texts: list[Any], legends: list[Any], with_t
     (left, bottom), (right, top) = axes.get_position(original=True).get_points() * axes.figure.get_size_inches()
     panel = Subplot((left, -top, right, -bottom), x, y, marks, read_text("   ".join(titles)))
     panel.title_color = guide_color(axes.title.get_color())
+    own = [artist for artist in (*axes._children, axes.get_legend()) if type(artist) is LegendArtist]
+    for legend in dict.fromkeys([*own, *legends]):
+        if legend.get_visible() and undecided(sheet.branches.get(legend), current_branch()) is not None:
+            with in_branch(also(sheet.branches.get(legend))):
+                panel.legends.append(legend_of(reader, legend))
+    if axes.name == "polar":
+        flatten(panel, axes, with_ticks)
+    else:
+        _read_frame(panel, reader, with_ticks)
+    return panel
+
+
+def _read_frame(panel: Subplot, reader: PanelReader, with_ticks: bool) -> None:
+    """The background, the shape and the axes."""
+    axes, x, y, marks, read_text = reader.axes, panel.x, panel.y, panel.marks, reader.sheet.stand_ins.read_text
     is_framed = axes.axison and axes.get_frame_on()
     panel.is_boxed, panel.shape = is_framed and all(map(is_at_edge, axes.spines.values())), axes.get_box_aspect()
     panel.background = reader.color(axes.get_facecolor()) if is_framed and axes.patch.get_visible() else CLEAR
@@ -91,9 +107,3 @@ def _panel(sheet: Sheet, axes: Any, texts: list[Any], legends: list[Any], with_t
         other = secondary_axis(reader, child, with_ticks)
         twin = Subplot(panel.box, *((other, y) if child._orientation == "x" else (x, other)), [])
         panel.twins.append((child._orientation, twin))
-    own = [artist for artist in (*axes._children, axes.get_legend()) if type(artist) is LegendArtist]
-    for legend in dict.fromkeys([*own, *legends]):
-        if legend.get_visible() and undecided(sheet.branches.get(legend), current_branch()) is not None:
-            with in_branch(also(sheet.branches.get(legend))):
-                panel.legends.append(legend_of(reader, legend))
-    return panel

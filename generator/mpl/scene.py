@@ -120,6 +120,7 @@ class Subplot:
     aspect: float | None = None  # the length of a unit of y, in those of x
     keeps_box: bool = False  # for that aspect the limits give way, and not the shape of the panel
     shape: float | None = None  # its height over its width, if the author fixed that
+    radius: PanelAxis | None = None  # of a polar plot, whose `x` and `y` are those of its square
     legends: list[Legend] = field(default_factory=list)
     color_bars: list[ColorBar] = field(default_factory=list)
     twins: list[tuple[Literal["x", "y"], "Subplot"]] = field(default_factory=list)  # each with the axis that is its own

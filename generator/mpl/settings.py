@@ -20,7 +20,7 @@ from matplotlib.text import Text
 
 from ..engine import call, chosen, current_branch, holds_live, in_branch, is_live, undecided
 from ..plot.shading import finite_range
-from .calls import Handler, Pen, PlotCall
+from .calls import FOLLOWED_AXES, Handler, Pen, PlotCall
 from .limits import apart, is_autoscaled, leading_axis, limits_of
 from .scene import require
 from .stand_ins import channels, example_of, floats, rank
@@ -194,9 +194,19 @@ def limits(pen: Pen, made: PlotCall) -> Any:
     )
 
 
+def radial(pen: Pen, made: PlotCall) -> Any:
+    """The limits and ticks of a polar plot's radius, which is its y axis."""
+    axes, given = made.axes, [*made.args, *made.kwargs.values()]
+    if made.name.endswith(("ticks", "grids")):
+        require(made.kwargs.keys() <= {"labels"} and 0 < len(made.args) < 3, "it has such arguments")
+        return ticks(pen, PlotCall(axes.set_yticks, made.args, made.kwargs))
+    ends = {"set_rmax": (None, *given), "set_rmin": given}.get(made.name)
+    return limits(pen, PlotCall(axes.set_ylim, ends or made.args, {} if ends else made.kwargs))
+
+
 def set_limits(pen: Pen, axes: Any, name: str, low: Any, high: Any) -> None:
     sheet, axis = pen.sheet, leading_axis(axes, name)
-    require(type(axes) is Axes or not holds_live([low, high]), f"the page cannot draw {axes.name} axes")
+    require(type(axes) in FOLLOWED_AXES or not holds_live([low, high]), f"the page cannot draw {axes.name} axes")
     ends = [end if end is None or holds_live(end) else axis.convert_units(end) for end in (low, high)]
     ends = [
         None if axis.get_scale() == "log" and not holds_live(end) and end is not None and end <= 0 else end

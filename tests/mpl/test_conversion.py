@@ -101,7 +101,7 @@ def test_other_figures_are_drawn_by_matplotlib_once_or_for_each_state(drawn):
     png = b64decode(fixed.drawing.pictures[0].svg.partition("base64,")[2].partition('"')[0])
     assert Image.open(BytesIO(png)).convert("RGB").getpixel((1, 1)) == (255, 0, 0)
 
-    outcome = drawn("plt.polar(x, 1 + np.cos((1 + on) * x))")
+    outcome = drawn("plt.subplot(polar=True).bar(x[::8], x[::8] + on)")
     (framed,) = figures_in(outcome)
     assert is_picture(framed) and framed.controls == ("on",)
     assert [table.entries for table in outcome.tables] == [2]

@@ -78,6 +78,12 @@ BLOCKS = {
         plt.plot(x, a * x)
         plt.legend()
     """,
+    "compass": """
+        plt.polar([0, np.pi / 2], [4, a])
+        plt.gca().set_rmax(4)
+        plt.gca().set_theta_zero_location("N")
+        plt.gca().set_theta_direction(-1)
+    """,
     "constrained": """
         fig, axes = plt.subplots(layout="constrained")
         axes.bar([0], [1], hatch="/")
@@ -195,6 +201,14 @@ def test_a_legend_may_lose_all_its_keys(seen):
     move(figure.page, a=2.5)
     assert "only" not in figure.texts()
     assert 200 < each(figure, "svg", "Number(e.getAttribute('viewBox').split(' ')[3])")[0] < 600
+
+
+def test_a_polar_plot_has_its_own_zero_and_direction(seen):
+    figure = seen("compass")
+    move(figure.page, a=2)
+    north, east = next(path for path in figure.paths() if len(path) == 2)
+    radius = east[1] - north[1]
+    assert radius > 100 and east[0] - north[0] == pytest.approx(radius / 2, abs=0.5)
 
 
 def test_a_picture_with_a_constrained_layout_is_whole(seen):

@@ -25,7 +25,7 @@ BLOCKS = [
     plt.show()
     """,
     """
-    plt.polar(x, 1 + np.cos((1 + on) * x))
+    plt.subplot(polar=True).bar(x[::8], x[::8] + on)
     plt.show()
     """,
 ]

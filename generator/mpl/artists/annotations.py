@@ -181,6 +181,7 @@ class PanelReader(ArtistReader):
         # An annotation is left out when what it points at is.
         is_inside: Any = True
         if note.get_annotation_clip() or (note.get_annotation_clip() is None and note.xycoords == "data"):
+            require(self.axes.name != "polar", "it is an annotation on polar axes")
             for value, axis in zip(target, self.limits, strict=True):
                 slack = 1e-9 * (axis.high - axis.low) ** 2
                 is_inside = is_inside & ((value - axis.low) * (value - axis.high) <= slack)
@@ -211,6 +212,7 @@ class PanelReader(ArtistReader):
 
     def _arrow(self, patch: Any, tail: list[Any], tip: list[Any], scale: float, given: Any = None) -> Iterator[Mark]:
         """The ends are in points."""
+        require(self.axes.name != "polar", "it is an arrow on polar axes")
         head, gaps = patch.get_arrowstyle(), (patch.shrinkA, patch.shrinkB)
         is_old_style = given is not None and "arrowstyle" not in given
         if is_old_style or not hasattr(head, "arrow"):

@@ -22,6 +22,7 @@ def contour_marks(reader: ArtistReader, contours: Any) -> Iterator[Mark]:
 
 
 def live_contour_marks(reader: ArtistReader, contours: Any) -> Iterator[Mark]:
+    require(reader.axes.name != "polar", "its contours are on polar axes")
     grid = reader.sheet.grids[contours]
     x, y, z, levels = grid["x"], grid["y"], grid["z"], grid["levels"]
     path = call(isolines.contour_bands if contours.filled else isolines.contour_lines, x, y, z, levels)

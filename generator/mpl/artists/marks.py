@@ -51,7 +51,8 @@ def _is_upright(reader: ArtistReader, artist: Any) -> bool:
 def _marks(reader: ArtistReader, members: Sequence[Any]) -> Iterator[Mark]:
     artist, kind = members[0], type(members[0])
     require(not (artist.get_path_effects() or artist.get_sketch_params()), "it has path effects")
-    require(not artist.get_agg_filter() and not artist.get_clip_path(), "it has a filter, or is clipped to a shape")
+    is_cut = artist.get_clip_path() and getattr(artist.get_clip_path(), "_patch", None) is not reader.axes.patch
+    require(not artist.get_agg_filter() and not is_cut, "it has a filter, or is clipped to a shape")
     require(not getattr(artist, "get_hatch", bool)(), "it is hatched")
     if kind is Line2D:
         yield from line_marks(reader, artist)

@@ -8,11 +8,11 @@ from ..calls import Handler
 from .areas import fill_between, stackplot
 from .bars import bar, bar_label, hist
 from .dataframes import plot_frame
-from .lines import errorbar, lines_between, plot, stairs, stem
+from .lines import errorbar, lines_between, plot, polar, stairs, stem
 from .mapped import clabel, contour, hist2d, imshow, matshow, pcolormesh, quiver, scatter
 from .notes import added, annotate, arrow, constructed, keeping, span
 
-__all__ = ["PLOTS", "clabel", "constructed", "plot_frame"]
+__all__ = ["PLOTS", "clabel", "constructed", "plot_frame", "polar"]
 
 PLOTS: dict[str, Handler] = {
     **dict.fromkeys(("plot", "step", "fill", "semilogx", "semilogy", "loglog"), plot),

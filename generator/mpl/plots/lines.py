@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import matplotlib.pyplot as plt
 import numpy as np
 
 from ...engine import (
@@ -41,6 +42,12 @@ def plot(pen: Pen, made: PlotCall) -> Any:
             if rest and isinstance(example_of(rest[0]), str):
                 made.args.append(rest.pop(0))
         return pen.styled(made)
+
+
+def polar(pen: Pen, made: PlotCall) -> Any:
+    pen.depend_on(current_branch())
+    plt.polar()  # which makes the axes
+    return plot(pen, PlotCall(plt.plot, made.args, made.kwargs))
 
 
 def _plot_columns(pen: Pen, made: PlotCall) -> Any:
