@@ -30,6 +30,7 @@ from ..engine import (
     is_plain_run,
     provided,
 )
+from ..errors import UsageError
 from . import containers, kinds
 from .calling import Caller
 from .groups import Group, find_groups, tree
@@ -289,6 +290,8 @@ class _Follower:
             planned = within(planned, int(most // cases), may_leave_out=self.strategy is Strategy.STORED)
             if prod(each.states for each in planned.values()) < states:
                 cause = self.treatment.cause or Remark("every press of a button is stored", "use fewer controls")
+                if not self.session.shows_errors:  # in a scenario, whose sliders keep all their steps
+                    raise UsageError(cause.what, cause.fix)
                 what = f"these sliders have fewer steps than in the notebook, since {cause.what}"
                 self.remarks.append(replace(cause, what=what, word="widget_coarser", line=cause.line or self.line))
         self.followed.kept_states = max(self.followed.kept_states, prod(each.states for each in planned.values()))

@@ -1,7 +1,10 @@
 """Handlers that count, move other widgets or take too long; and boxes to type in."""
 
+from textwrap import dedent
+
 import pytest
 
+from support.models import chapter, outcome_of
 from support.notebooks import reader_of
 
 BUTTONS = """
@@ -281,3 +284,22 @@ def test_a_button_draws_again_though_a_slider_has_the_same_handler(generator):
         display(n, again, label)
     """)
     assert len({page.reads(again=seed, n=9)[0] for seed in range(5)}) == 5 and not page.warnings
+
+
+def test_a_scenarios_sliders_keep_their_steps_beside_a_button_that_counts():
+    outcome = outcome_of(
+        chapter(
+            dedent("""
+        from ipywidgets import Button, IntSlider, Label
+        total, a, add, label = [0], IntSlider(1, 0, 999), Button(), Label()
+        @add.on_click
+        def _(_):
+            total[0] += a.value
+            label.value = str(total[0])
+        display(add, label)
+        interact(lambda a: a, a=a)
+    """)
+        )
+    )
+    assert len(outcome.controls["a"].values) == 1000
+    assert any("keeps no history" in each.what for each in outcome.warnings)
