@@ -40,6 +40,7 @@ class Domains:
         self.lowering = Lowering(interpreter, self._entry_types)
         self._axes: dict[Node, Axis | None] = {}
         self._frontiers: dict[Node, set[Node]] = {}  # the nodes whose axes cover a node's inputs
+        self.entries_typed = 0  # so far
         self._effort_spent: dict[Node, float] = {}
         self._too_costly: dict[Node, float] = {}  # for this effort, and so are the nodes that follow it
         self._sees: dict[Node, _Sees] = {}
@@ -91,6 +92,7 @@ class Domains:
         grid = self.smallest_grid([node])
         if grid is None or grid.size > limits.table_calls or grid.size * weight(start) > 2 * limits.table_bytes:
             return unholdable
+        self.entries_typed += grid.size
         probe = self.graph.call(PureCall(_type_of_entry, [None]), [node], node.site)
         return join(
             kind for kind in dict.fromkeys(self.interpreter.values(grid, [probe])[0].flat) if type(kind) is Type

@@ -61,6 +61,14 @@ def by_cases(tracer: Recorder, live: Live, action: Callable[[Any], Any], *roots:
     return branch(tracer, cases.test, first, second, lambda: (live, *roots))
 
 
+def by_values(tracer: Recorder, live: Live, values: Sequence[Any], action: Callable[[Any], Any], *roots: Any) -> Any:
+    """`action(value)` for whichever of these values the live one has."""
+    if len(values) == 1:
+        return action(values[0])
+    others = partial(by_values, tracer, live, values[1:], action, *roots)
+    return branch(tracer, live == values[0], partial(action, values[0]), others, lambda: roots)
+
+
 def holds_display(value: Any) -> bool:
     """Whether it is something to show, or has one among its members or its cases."""
     if type(value) is Live:

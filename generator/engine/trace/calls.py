@@ -2,6 +2,7 @@
 
 import builtins
 import copy
+import dataclasses
 import functools
 import operator
 import sys
@@ -34,6 +35,7 @@ from .live import Live, LiveMethod, Sharing
 from .privacy import is_lambdified
 from .pure import Args, Keywords, are_data, are_numbers, record, takes_records
 from .recorder import Recorder
+from .recursion import traced_call
 from .source import is_routine
 from .tabling import precompute, title_of, with_equivalent
 
@@ -166,7 +168,7 @@ def _call_natively(tracer: Recorder, reach: Reach, function: Any, args: Args, kw
 
 def _traced_version(tracer: Recorder, function: Any) -> Callable[..., Any] | None:
     if definition := tracer.source.definition(function):
-        return lambda *args, **kwargs: tracer.interpret(function, definition, args, kwargs)
+        return lambda *args, **kwargs: traced_call(tracer, function, definition, args, kwargs)
     if isinstance(function, MethodType) and (inner := _traced_version(tracer, function.__func__)):
         return partial(inner, function.__self__)
     if is_traceable_class(tracer, function):
@@ -301,6 +303,9 @@ def _call_builtin(tracer: Recorder, function: Any, args: Args, kwargs: Keywords)
         return tracer.overloaded("item", {name: attribute(tracer, first, name) for name in names}, args[1])
     if function is map or function is functools.reduce:
         return _call_back(tracer, function, args)
+    if function is dataclasses.replace and len(args) == 1 and dataclasses.is_dataclass(made := tracer.example(first)):
+        kept = [field.name for field in dataclasses.fields(made) if field.init and field.name not in kwargs]
+        return call(tracer, type(made), (), {name: attribute(tracer, first, name) for name in kept} | kwargs)
     if function is np.ndim and type(first) in (list, tuple):
         return call(tracer, np.ndim, [call(tracer, np.asarray, [first], {})], {})
     if type(first) is not Live:

@@ -181,7 +181,11 @@ class IterationTracer(StatementTracer):
             return self._goes_on(inner, test, [node.test])
 
         def turns() -> Iterator[Callable[[], None]]:
-            while self.plain(self.call(bool, test()), "the test of a loop"):
+            before = self.domains.entries_typed
+            while self.plain(holds := self.call(bool, test()), "the test of a loop"):
+                # A live test that has held at every position so far will hardly go on so. Do not wait to find out.
+                if type(holds) is Live and self.domains.entries_typed - before > LIGHT:
+                    raise self.unsupported("a control decides when the loop ends")
                 yield partial(self.execute, node.body, inner)
 
         def pure_test() -> Any:

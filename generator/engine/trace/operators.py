@@ -2,9 +2,8 @@
 
 import operator
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from enum import Enum
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -15,7 +14,7 @@ from ..ir.types import NONE
 from ..python import BINARY
 from ..values import SCALARS, SEQUENCES, is_frame, is_series, portable
 from . import records
-from .branches import branch, by_cases, holds_display
+from .branches import by_cases, by_values, holds_display
 from .calls import call
 from .heap import ATOMS, Reach
 from .inspection import elements, is_traceable_class, known
@@ -186,20 +185,7 @@ def _for_key(
         )
     elif tracer.plain(is_there, "a dictionary key") is not True:
         raise tracer.unsupported("a control adds a key to a dictionary")
-    position = index if type(owner) is dict else index % len(keys)
-
-    def chain(remaining: Sequence[Any]) -> Any:
-        if len(remaining) == 1:
-            return action(remaining[0])
-        return branch(
-            tracer,
-            position == remaining[0],
-            partial(action, remaining[0]),
-            partial(chain, remaining[1:]),
-            lambda: (owner, *roots),
-        )
-
-    return chain(keys)
+    return by_values(tracer, index if type(owner) is dict else index % len(keys), keys, action, owner, *roots)
 
 
 def set_item(tracer: Recorder, owner: Any, index: Any, value: Any) -> None:

@@ -484,7 +484,9 @@ class Recorder(DataTracker, ABC):
         return value
 
     def is_mutable(self, value: Any) -> bool:
-        return not isinstance(self.example(value), (range, frozenset, *SCALARS))
+        example = self.example(value)
+        parts = example if type(example) is tuple and example else [example]
+        return not all(isinstance(part, (range, frozenset, *SCALARS)) for part in parts)
 
     def shares(self, live: Live, how: Sharing, *others: Any) -> Live:
         """Note that changing either of them in place may change the other."""

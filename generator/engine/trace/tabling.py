@@ -62,6 +62,8 @@ def precompute(
         raise reason or tracer.unsupported(f"`{name}` gives an iterator, which cannot be stored")
     # It may have an effect that no probe saw, so it is run everywhere even if nothing uses its result.
     is_for_effect = not call.kept and tracer.interpreter.value(node, {}) is None
+    if call.watched and is_for_effect and any(region.test is None for region in tracer.graph.region or ()):
+        raise reason or tracer.unsupported(f"`{name}` is in a loop, and {MISSING}")
     if call.watched and (is_for_effect or (not tracer.checks and tracer.domains.is_few(node.inputs))):
         tracer.required.append(tracer.where_reached(node, None))
     # Numbers with no type are too many for a table. Say so here, rather than wherever a solver next uses them.
