@@ -65,9 +65,15 @@ def _engine() -> Any:
     scripts = {name: (THEME_FOLDER / name).read_text("utf-8") for name in (*names, "js/verify.js")}
     with ThreadPoolExecutor(1) as thread:  # made there, it does not adopt an event loop that the caller is running
         engine = thread.submit(MiniRacer).result()
-    atexit.register(engine.close)  # later, its thread is gone, and closing would wait for it forever
+    atexit.register(_close_engine)
     engine.eval(_PRELUDE + bundle_script(Sources(scripts, {}), "js/verify.js"))
     return engine
+
+
+def _close_engine() -> None:
+    """Later its thread is gone, so closing would wait forever, and its finalizer would print an error."""
+    _engine().close()
+    _engine.cache_clear()
 
 
 class PageModel:
@@ -81,23 +87,22 @@ class PageModel:
         text = json.dumps(data | {"slots": list(range(len(data["steps"])))})
         self._name = f"pages[{next(_numbers)}]"
         with reads.unwatched():
-            self._engine = _engine()
             opened = f"document.currentScript.exports.open(JSON.parse({json.dumps(text)}))"
-            self._engine.eval(f"{opened}.then(page => void ({self._name} = page))").get()
+            _engine().eval(f"{opened}.then(page => void ({self._name} = page))").get()
         finalize(self, _closed.append, self._name)
         while _closed:
-            self._engine.eval(f"delete {_closed.pop()}")
+            _engine().eval(f"delete {_closed.pop()}")
 
     def _call(self, method: str, states: Sequence[Positions], *arguments: Any) -> Any:
         rows = [[state.get(name, start) for name, start in self._starts.items()] for state in states]
         return json.loads(
-            self._engine.eval(f"{self._name}.{method}(...JSON.parse({json.dumps(json.dumps([rows, *arguments]))}))")
+            _engine().eval(f"{self._name}.{method}(...JSON.parse({json.dumps(json.dumps([rows, *arguments]))}))")
         )
 
     def values(self, steps: Sequence[int], states: Sequence[Positions], noise: int = 0) -> list[list[PageValue]]:
         """For each state, the value of each step."""
         described = self._call("read", states, steps, noise)
-        numbers, at = np.frombuffer(bytes(self._engine.eval(f"{self._name}.numbers()")), float), 0
+        numbers, at = np.frombuffer(bytes(_engine().eval(f"{self._name}.numbers()")), float), 0
         values: list[PageValue] = []
         for kind, shape, content in described:
             if kind == "e":
