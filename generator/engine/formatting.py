@@ -10,7 +10,7 @@ from .values import is_series
 
 _SPEC = re.compile(
     r"(?:(?P<fill>.)?(?P<align>[<>=^]))?(?P<sign>[-+ ])?(?P<z>z)?(?P<alternate>#)?(?P<zero>0)?"
-    r"(?P<width>[1-9][0-9]{0,2})?(?P<group>[,_])?(?:\.(?P<precision>[0-9]{1,2}))?(?P<type>[deEfFgGs%])?",
+    r"(?P<width>[1-9][0-9]{0,2})?(?P<group>[,_])?(?:\.(?P<precision>[0-9]{1,2}))?(?P<type>[bdoxXeEfFgGs%])?",
     re.DOTALL,
 )
 _MOST_ITEMS = 1000
@@ -19,9 +19,9 @@ _HUGE = re.compile(r"[1-9]\d{3}")
 
 
 def browser_spec(spec: str) -> dict[str, Any] | None:
-    """A format spec taken apart for the browser, or None if it uses what only Python has (`x`, `b`, `n`)."""
+    """A format spec taken apart for the browser, or None if it uses what only Python has (`n`, `c`, `#x`)."""
     match = _SPEC.fullmatch(spec)
-    if match is None:
+    if match is None or ((match["alternate"] or match["group"]) and match["type"] in ("b", "o", "x", "X")):
         return None
     parts = {name: part for name, part in match.groupdict().items() if part is not None}
     return {name: int(part) if name in ("width", "precision") else part for name, part in parts.items()}

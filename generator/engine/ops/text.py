@@ -44,7 +44,7 @@ def format_(value: Any, spec: Any = "") -> Any:
 def repr_(value: Any) -> Any:
     """Of a number or a string, or of a list or tuple of numbers."""
     kind = type_of(value)
-    if has_kind(value, "s"):
+    if not is_a(value, list, tuple) and has_kind(value, "s"):
         require(kind.is_a(Builtin))
         return _text_method("__repr__", value)
     if not is_a(value, list, tuple):
@@ -130,12 +130,12 @@ def percent_format(template: str, values: Any) -> Any:
         require(count := type_of(values).shape[0])
         values = tuple(values[index] for index in range(count or 0))
     remaining = iter(values if type(values) is tuple else (values,))
-    pieces = re.split(r"%(-?[+ ]?0?\d*(?:\.\d+)?[dieEfgGs]|%)", template)
+    pieces = re.split(r"%(-?[+ ]?0?\d*(?:\.\d+)?[dioxXeEfgGs]|%)", template)
     require("%" not in "".join(pieces[::2]))
     for index, spec in list(enumerate(pieces))[1::2]:
         if spec != "%":
             value, kind = next(remaining), spec[-1].replace("i", "d")
-            value = format_(value) if kind == "s" else cast(value, "i" if kind == "d" else "f")
+            value = format_(value) if kind == "s" else cast(value, "i" if kind in "doxX" else "f")
             align = "<" if spec[0] == "-" else ">" if kind == "s" else ""
             pieces[index] = format_(value, align + (spec[1:-1].lstrip("0") if spec[0] == "-" else spec[:-1]) + kind)
     return join_text(*pieces)

@@ -306,6 +306,9 @@ def _call_builtin(tracer: Recorder, function: Any, args: Args, kwargs: Keywords)
     if function is dataclasses.replace and len(args) == 1 and dataclasses.is_dataclass(made := tracer.example(first)):
         kept = [field.name for field in dataclasses.fields(made) if field.init and field.name not in kwargs]
         return call(tracer, type(made), (), {name: attribute(tracer, first, name) for name in kept} | kwargs)
+    if function is sorted and isinstance(first, ItemsView) and kwargs.keys() <= {"reverse"} and not tracer.heap.data:
+        order = call(tracer, sorted, [list(pairs := dict(first))], kwargs)  # no two keys are equal
+        return [(key, pairs[key]) for key in order] if type(order) is list else NotImplemented
     if function is np.ndim and type(first) in (list, tuple):
         return call(tracer, np.ndim, [call(tracer, np.asarray, [first], {})], {})
     if type(first) is not Live:

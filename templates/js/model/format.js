@@ -79,7 +79,8 @@ export function format(style, spec, kind, item) {
   if (style === "show" && !Number.isFinite(item)) return Number.isNaN(item) ? "undefined" : item > 0 ? "∞" : "-∞";
   const given = spec.type ?? (kind !== "f" ? "d" : style === "show" && isBare ? "g" : "");
   const type = given.toLowerCase();
-  let text = type === "d" ? String(Math.abs(item)) : unsigned(Math.abs(item) * (type === "%" ? 100 : 1), type, spec);
+  const radix = { b: 2, o: 8, d: 10, x: 16 }[type];
+  let text = radix ? Math.abs(item).toString(radix) : unsigned(Math.abs(item) * (type === "%" ? 100 : 1), type, spec);
   const isNegative = (item < 0 || Object.is(item, -0)) && !(spec.z && Number(text) === 0);
   const sign = isNegative ? "-" : (spec.sign ?? "").replace("-", "");
   if (spec.alternate && type !== "d") text = text.replace(/^\d+(?![\d.])/, "$&.");
