@@ -10,7 +10,7 @@ from .syntax import is_string, tokens, unquoted
 # Settings that change neither which ticks an axis has, nor where along it they stand.
 _HARMLESS = re.compile(
     "title.*|grid.*|domain.*|scale|orient|labels|ticks|tick(Color|Size|Width|Count)|zindex|aria|(min|max)Extent"
-    "|label(Color|Font|FontSize|FontWeight|Padding|Overlap|Separation|Flush)|format"
+    "|label(Color|Font|FontSize|FontWeight|Padding|Overlap|Separation|Flush)|format|encode"
 )
 _FIXED_POINT = re.compile(r"|.*[df%]")  # formats whose digits follow only the step between ticks
 
@@ -31,7 +31,7 @@ def name_sliding_axes(vega: Spec, scales: Mapping[str, Spec], held: Collection[s
         is_linear = scale.get("type", "linear") == "linear" and not scale.get("round") and name not in in_expressions
         if f"domain {name}" in held and is_linear and own and all(_is_plain(look) for _, _, look in own):
             for number, axis, look in own:
-                axis["encode"] = {"axis": {"name": f"axis_{number}"}}
+                axis["encode"] = axis.get("encode", {}) | {"axis": {"name": f"axis_{number}"}}
                 found.setdefault(f"domain {name}", []).append(
                     {
                         "name": f"axis_{number}",
@@ -52,8 +52,12 @@ def _settings(axis: Spec, config: Spec) -> Spec:
 
 def _is_plain(look: Spec) -> bool:
     numbers = (look.get("tickCount"), look.get("labelSeparation", 0))
+    encoded = {
+        (part, channel) for part, sets in look.get("encode", {}).items() for rules in sets.values() for channel in rules
+    }
     return (
-        all(map(_HARMLESS.fullmatch, look))
+        encoded <= {("labels", "text")}
+        and all(map(_HARMLESS.fullmatch, look))
         and all(isinstance(number, int | float) for number in numbers)
         and isinstance(look["orient"], str)
         and isinstance(look.get("labelFlush", False), bool)

@@ -74,6 +74,7 @@ CHAPTERS = {
         "plot.lines(x, x, x_domain=(x[-1], x[0]), y_domain=(0, 0.43 + b / 200), y_format='.0%')",
         "plot.lines(x, (1 + b) * np.exp(x)) + plot.marker(y=3)",
         "plot.circle((0, 0), 1.1 + b / 100, x_domain=(x[0], x[-1]))",
+        "import matplotlib.pyplot as plt\nplt.plot(x, 1000 * x)\nplt.show()",
     ],
     "early": [
         """
@@ -151,7 +152,7 @@ def test_an_axis_that_keeps_its_ticks_slides_them_to_where_vega_would_draw_them(
         return {byVega, faults};
     }"""
     reports = [chart.evaluate(sweep) for chart in page.locator(".chart").all()]
-    assert [report["faults"] for report in reports] == [[]] * 4
+    assert [report["faults"] for report in reports] == [[]] * 5
     assert max(report["byVega"] for report in reports) < 30
 
 

@@ -47,7 +47,8 @@ export function slideOf({ name, scale, across, count, separation }, { element, s
   const margin = (/** @type {number} */ place) => Math.min(...range.map((end) => Math.abs(place - end)));
   const labels = rows.find(([first]) => first.localName === "text") ?? [];
   const areClear = labels.every((label, at) => {
-    const letters = across ? LETTER * String(label.textContent).length : 1;
+    const text = String(label.textContent);
+    const letters = across ? (/^[-−\d.,%e]*$/.test(text) ? LETTER : 1) * text.length : label.children.length || 1;
     const size = letters * parseFloat(label.getAttribute("font-size") ?? "");
     const [was, is] = [margin(before[at]), margin(after[at])];
     const isCrowded = !(Math.abs(after[1] - after[0]) > (was <= 1 && across ? 1.5 : 1) * size + separation);
