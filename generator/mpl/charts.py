@@ -190,7 +190,8 @@ def _legend(legend: Legend, width: int, height: int, is_painted: bool, scale: fl
     }
     guide["symbolStrokeWidth"] = 1.75  # Vega measures the keys with one width for all
     guide["title"] = param(worded(legend.title)) if is_live(legend.title) or legend.title else None
-    is_too_tall = scale < 1 and _KEY_HEIGHT * len(looks) / legend.columns > 0.4 * height  # it did not shrink as much
+    has_grown = legend.font_size * PIXELS * scale < 11  # and so may cover what the author kept it clear of
+    is_too_tall = has_grown and _KEY_HEIGHT * len(looks) / legend.columns > height / 4
     if legend.corner and not is_too_tall and longest < 0.9 * min(width, _PHONE):
         guide |= {"orient": legend.corner, "offset": 6, "padding": 4, "columns": min(legend.columns, fitting)}
         guide |= {"fillColor": "paper", "strokeColor": LIGHT["rule"], "cornerRadius": 3} if legend.is_framed else {}

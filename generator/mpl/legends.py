@@ -48,7 +48,10 @@ def legend_of(reader: PanelReader, legend: Any) -> Legend:
     found = Legend(keys, title, _CORNERS.get(legend._loc) if is_inside else None, legend._ncols, legend.get_frame_on())
     ink = next((to_rgba(text.get_color()) for text in legend.get_texts()), BLACK)
     return replace(
-        found, ink=BLACK if reader.sheet.stand_ins.are_in(ink) else ink, paper=legend.get_frame().get_facecolor()
+        found,
+        ink=BLACK if reader.sheet.stand_ins.are_in(ink) else ink,
+        paper=legend.get_frame().get_facecolor(),
+        font_size=legend._fontsize,
     )
 
 

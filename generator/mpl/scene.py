@@ -94,6 +94,7 @@ class Legend:
     corner: str | None = None  # as Vega names it; None for above the panel
     columns: int = 1
     is_framed: bool = True
+    font_size: float = 10  # points
     ink: Color = BLACK
     paper: Color = WHITE
 

@@ -84,6 +84,11 @@ BLOCKS = {
         plt.gca().set_theta_zero_location("N")
         plt.gca().set_theta_direction(-1)
     """,
+    "small legend": """
+        plt.figure(figsize=(9, 2))
+        plt.plot(x, np.outer(x, [1, 2, a]), label=["p", "q", "r"])
+        plt.legend(loc="upper right", fontsize=7)
+    """,
     "constrained": """
         fig, axes = plt.subplots(layout="constrained")
         axes.bar([0], [1], hatch="/")
@@ -209,6 +214,12 @@ def test_a_polar_plot_has_its_own_zero_and_direction(seen):
     north, east = next(path for path in figure.paths() if len(path) == 2)
     radius = east[1] - north[1]
     assert radius > 100 and east[0] - north[0] == pytest.approx(radius / 2, abs=0.5)
+
+
+def test_a_legend_that_would_outgrow_its_corner_goes_above(seen):
+    figure = seen("small legend")
+    (top,) = each(figure, ".role-frame > g > .background", "e.getBoundingClientRect().top")
+    assert max(each(figure, ".role-legend text", "e.getBoundingClientRect().bottom")) < top
 
 
 def test_a_picture_with_a_constrained_layout_is_whole(seen):
