@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
+from types import CodeType, ModuleType
 from typing import Any, TypeVar
 
 from .inputs import answering
@@ -116,11 +117,15 @@ def _is_text(value: Any) -> bool:
 
 
 def _may_read_from_c(function: Any) -> bool:
-    code = getattr(function, "__code__", None)
-    if code and not code.co_filename.startswith(("<", *INSTALLED)) and code.co_filename.endswith((".py", ".md")):
+    file = code.co_filename if type(code := getattr(function, "__code__", None)) is CodeType else ""
+    if not file.startswith(("<", *INSTALLED)) and file.endswith((".py", ".md")):
         return False  # the author's own, whose calls are followed in turn
     owner = getattr(function, "__self__", function)
-    module = getattr(function, "__module__", None) or getattr(owner, "__name__", None) or type(owner).__module__
+    # Asking just any object for a name may run its `__getattr__`, which may come back here.
+    home = (
+        owner.__name__ if type(owner) is ModuleType else (owner if isinstance(owner, type) else type(owner)).__module__
+    )
+    module = getattr(function, "__module__", None) or home
     package = str(module).partition(".")[0]
     if package in ("scipy", "pandas"):
         return bool(_READERS_OF_SCIPY_AND_PANDAS.search(getattr(function, "__name__", "")))

@@ -7,7 +7,7 @@ import sqlite3
 import sys
 import threading
 from contextlib import closing
-from textwrap import indent
+from textwrap import dedent, indent
 from urllib.request import urlopen
 
 import pytest
@@ -171,6 +171,22 @@ def test_a_package_outside_the_project_is_followed(own_workers, tmp_path, monkey
     assert own_workers.build(page="b.html") == "2"
     write({"mine/n.txt": "3"})
     assert own_workers.build(page="b.html") == "6"
+
+
+def test_following_paths_leaves_odd_callables_alone(project):
+    helper = """
+        import types
+        class Bunch(dict):
+            def __getattr__(self, name):
+                try:
+                    return super().__getitem__(name)
+                except KeyError:
+                    raise AttributeError(name) from None
+        def renamed(function):
+            return types.FunctionType(function.__code__, function.__globals__, "copy")
+        """
+    code = "import ctypes, odd\nv = odd.renamed(lambda: odd.Bunch(count=3).count)()"
+    assert project.build({"odd.py": dedent(helper), "a.md": chapter(code)}) == "3"
 
 
 def test_a_commit_that_is_still_in_the_journal_is_noticed(project):
