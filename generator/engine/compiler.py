@@ -24,7 +24,7 @@ from .values import Form, identity, kind_of, portable
 from .verify.search import Ending, broken_claims, require_values
 from .verify.verifier import Finding, Verifier
 
-_POSITIONS_FOR_COLUMNS = 60
+_FEW_POSITIONS = 60
 
 
 @dataclass(frozen=True)
@@ -124,12 +124,10 @@ class Compiler:
             if any(map(is_opaque, upstream([node], shown.__contains__))) or not _counts_rows(node)
         ]
         require_values(self.domains, thorough, self.domains.graph.limits.claim_positions, self.ending)
-        require_values(
-            self.domains,
-            [node for node in nodes if node not in thorough],
-            int(self.effort * _POSITIONS_FOR_COLUMNS),
-            self.ending,
-        )
+        # The page's own search finds the errors in caught code only where they reach something that is shown.
+        unseen = [node for node in dict.fromkeys(self.demands.unfailing) if node.controls and node not in shown]
+        others = [*(node for node in nodes if node not in thorough), *unseen]
+        require_values(self.domains, others, int(self.effort * _FEW_POSITIONS), self.ending)
 
 
 def _counts_rows(node: Node) -> bool:
@@ -146,6 +144,7 @@ def compile_graph(
     blank: Need = domains.graph.constant(""), "exact"
     demands = replace(demands, slots=[blank if slot in labels else need for slot, need in enumerate(demands.slots)])
     tops = [*demands.roots, *demands.required, *demands.variables.values(), *(claim.holds for claim in demands.claims)]
+    tops += demands.unfailing
     order = upstream(tops)
     key = digest("plan", store.salt, _description(domains, demands, tops, order), repr(effort))
     with reads.unwatched():

@@ -42,7 +42,8 @@ y = {shown}
 
 
 @pytest.mark.parametrize("name", BODIES)
-def test_the_error_is_pythons_at_every_position(evaluator, name):
+def test_the_error_is_pythons_at_every_position(evaluator, name, monkeypatch):
+    monkeypatch.setattr("explorable.scenario.stages._LEAST_SECONDS", 0)  # as on a machine too slow for many plain runs
     evaluator.agrees(program(FEW, BODIES[name], "error"))
 
 
