@@ -13,8 +13,6 @@ _OTHER_FORM = re.compile(r"^(?:import|export)\b", re.MULTILINE)
 _CSS_IMPORT = re.compile(r'^@import "([^":]+)";', re.MULTILINE)
 # Chromium then compiles the functions while the script loads, on another thread, and not at the reader's first move.
 _COMPILE_AHEAD = "//# allFunctionsCalledOnLoad\n"
-# The first response waits for these, and a page calls few of their functions.
-_COMPILED_WHEN_CALLED = ("js/shell.js", "js/main.js")
 
 
 def bundle_script(sources: Sources, entry: str) -> str:
@@ -39,8 +37,7 @@ def bundle_script(sources: Sources, entry: str) -> str:
 
     last = include(entry, ())
     body = "".join(f"const ${number}$={module};\n" for number, module in enumerate(modules.values()))
-    hint = "" if entry in _COMPILED_WHEN_CALLED else _COMPILE_AHEAD
-    return hint + str(jsmin(f'(()=>{{"use strict";{body}document.currentScript.exports={last}}})();'))
+    return _COMPILE_AHEAD + str(jsmin(f'(()=>{{"use strict";{body}document.currentScript.exports={last}}})();'))
 
 
 def bundle_styles(sources: Sources, entry: str) -> str:
