@@ -2,6 +2,7 @@
 
 import threading
 import time
+from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -30,20 +31,23 @@ class Watcher:
         self._libraries = libraries_digest()
         self._built_at: float | None = None  # None while a build runs
         self._always_reruns = False
-        self._outputs: set[Path] = set()
+        self._inputs: set[Path | None] = set()
+        self._changes_in_builds: Counter[Path] = Counter()  # since the last one that was not in a build
         self._stopping = threading.Event()
         self._thread = threading.Thread(target=self._watch, daemon=True)
         self._thread.start()
 
     def follow(self, run: BuildRun, site: Site) -> None:
-        """Call it after a build. An input that is new here counts as changed, since it may have been meanwhile."""
+        """After a build. A new input counts as changed if it is no longer as the build found it."""
         inputs = dict(run.inputs)
         for article in site.articles:
             inputs |= {reads.key_of(article.file, "source"): "", **article.page.outcome.inputs}  # it may be a link
         for key in inputs.keys() - self._offered:
             self._offered.add(key)
-            if (path := reads.path_of(self._project, key)) and not self._gives_notice(path):
-                self._polled[key] = None
+            self._inputs.add(path := reads.path_of(self._project, key))
+            if path and not self._gives_notice(path):
+                now = reads.signature(self._project, key)
+                self._polled[key] = now if reads.inputs_unchanged(self._project, {key: inputs[key]}) else None
         self._always_reruns, self._built_at = reads.always_changes(inputs), time.time()
 
     def close(self) -> None:
@@ -96,14 +100,15 @@ class Watcher:
     def _without_outputs(self, changed: set[Path]) -> set[Path]:
         """A chapter that runs at every build and writes a file would otherwise start the next build, without end.
 
-        So a file that changes during a build starts one more, and after that is taken for the chapter's output.
+        So a file that keeps changing during builds is taken for the chapter's output: after one more build, or after a
+        few if a chapter reads it.
         """
         during = {path for path in changed if path.suffix not in _WRITTEN_BY_HAND and self._changed_during_build(path)}
         if changed - during or not self._always_reruns:
-            self._outputs = set()
+            self._changes_in_builds.clear()
             return changed
-        new, self._outputs = during - self._outputs, self._outputs | during
-        return new
+        self._changes_in_builds.update(during)
+        return {path for path in during if self._changes_in_builds[path] <= (3 if path in self._inputs else 1)}
 
     def _changed_during_build(self, path: Path) -> bool:
         built_at = self._built_at
