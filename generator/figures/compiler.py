@@ -20,8 +20,8 @@ from .interaction import (
 )
 from .legends import fold_legends
 from .repeatable import in_universal_time, seed_randomness
-from .scene import add_readings, frames_of, with_probes
-from .spec import Spec, rewritten
+from .scene import CONTINUOUS, add_readings, frames_of, with_probes
+from .spec import Spec, rewritten, scopes
 from .style import keep_labels_inside, round_shades, themed
 
 
@@ -78,13 +78,25 @@ def _as_signal(node: Any, path: tuple[str, ...]) -> Any:
 
 
 def render(vega: Spec, start: Start, readings: list[str]) -> str:
-    svg: str = convert("vega_to_svg", with_probes(start.filled(vega), readings), allowed_base_urls=[])
+    drawn = with_probes(start.filled(vega), readings)
+    _spare_measuring(drawn)
+    svg: str = convert("vega_to_svg", drawn, allowed_base_urls=[])
     # An error as Vega runs is only logged, and leaves the picture without so much as an empty mark.
     if "role-mark" not in svg and "role-scope" not in svg:
         raise UsageError("Vega failed as it drew this chart", "check the chart's expressions and transforms")
     if "[object Object]" in svg:
         raise cannot_follow("one of this chart's texts")
     return svg
+
+
+def _spare_measuring(vega: Spec) -> None:
+    """vl-convert is slow to measure text, and a number on an axis is never so long that it must be cut short."""
+    numeric = {each["name"] for scope in scopes(vega) for each in scope.get("scales", ()) if each["type"] in CONTINUOUS}
+    for scope in (scope for scope in scopes(vega) if "axes" in scope):
+        scope["axes"] = [
+            {"labelLimit": 0} | axis if axis["scale"] in numeric and "encode" not in axis else axis
+            for axis in scope["axes"]
+        ]
 
 
 def with_signals(spec: Spec) -> Spec:

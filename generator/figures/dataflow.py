@@ -340,6 +340,8 @@ class _Translator:
     def _piece(self, ahead: list[str], before: str) -> tuple[str, int]:
         """JavaScript for the next tokens, and how many of them it stands for."""
         flow = self.flow
+        if _OPERATORS.fullmatch(ahead[0]) or ahead[0].removeprefix(".")[:1].isdecimal():
+            return ahead[0], 1
         match ahead:
             case [name, *rest] if before == "." and rest[:1] != ["("]:
                 return name, 1
@@ -365,10 +367,6 @@ class _Translator:
                 return f"{_NAMES[name]}(", 2
             case [token, *_] if is_string(token):
                 return json.dumps(unquoted(token)), 1
-            case [token, *_] if token.removeprefix(".")[:1].isdecimal():
-                return token, 1
-            case [token, *_] if _OPERATORS.fullmatch(token):
-                return token, 1
             case [name, *rest] if rest[:1] != ["("]:
                 if name in _CONSTANTS:
                     return _CONSTANTS[name], 1
