@@ -110,7 +110,7 @@ def _cells_of(frame: Any, name: object) -> Any:
 
 
 def _column(frame: Any, name: object) -> Any:
-    column = np.asarray(_wall_clock(frame[name]))
+    column = np.asarray(wall_clock(frame[name]))
     return np.array(column.tolist()) if column.dtype == object else column
 
 
@@ -122,7 +122,7 @@ def _categories(holder: Any, name: object = None) -> Any:
     return np.array((holder if name is None else holder[name]).dtype.categories.tolist())
 
 
-def _wall_clock(column: Any) -> Any:
+def wall_clock(column: Any) -> Any:
     """Times in a zone, as a clock there shows them."""
     has_zone = getattr(getattr(column, "dtype", None), "tz", None) is not None
     return getattr(column, "dt", column).tz_localize(None) if has_zone else column
@@ -143,7 +143,7 @@ def holds_dates(column: Any) -> bool:
 
 def _iso(dates: Any) -> Any:
     """Without a zone, so that every reader sees the dates as written."""
-    return np.datetime_as_string(np.asarray(_wall_clock(dates), dtype="datetime64[ms]"))
+    return np.datetime_as_string(np.asarray(wall_clock(dates), dtype="datetime64[ms]"))
 
 
 def spelt(number: float) -> str:

@@ -10,7 +10,7 @@ from ..controls import Format
 from ..engine import call, show_each, start_value
 from ..errors import UsageError
 from ..figures.bridge import with_references
-from ..figures.columns import holds_dates, stacked
+from ..figures.columns import holds_dates, stacked, wall_clock
 from ..figures.spec import CLIPPED, IN_PIXELS
 from . import geometry
 from .axes import Axes, channels, finish, fitted, plane, plotted
@@ -111,10 +111,15 @@ def polygon(
     """
     if y is None:
         x, y = coordinates("a polygon's corners", _padded(x))
-    x, y = real_numbers("x", x), real_numbers("y", y)
+    listed = {"x": x if holds_dates(x) else real_numbers("x", x), "y": (y := real_numbers("y", y))}
+    x = call(_milliseconds, x) if holds_dates(x) else listed["x"]
     if not require_broadcast(x=x, y=y):
         raise UsageError("a polygon has only one corner", "give an n by 2 array of them, or arrays `x` and `y`")
-    return _outlined(x, y, {"x": x, "y": y}, label, colors, opacity, thickness, axes)
+    return _outlined(x, y, listed, label, colors, opacity, thickness, axes)
+
+
+def _milliseconds(dates: Any) -> Any:
+    return np.asarray(wall_clock(dates), "datetime64[ms]").astype(float)
 
 
 def _padded(polygons: Any) -> Any:
@@ -154,7 +159,9 @@ def _outlined(
 ) -> Any:
     path, label = call(geometry.outlines, x, y), series_name(label)
     data = stacked([{**name_column(label), "x": path[0], "y": path[1]}], listed=[name_column(label) | listed])
-    base = alt.Chart(data).encode(**channels(**plane(axes), **_one_color(label, colors)))
+    places = plane(axes)
+    places["x"] = fitted(places["x"], listed["x"])
+    base = alt.Chart(data).encode(**channels(**places, **_one_color(label, colors)))
     look: dict[str, Any] = {"order": False, "tooltip": False}
     inside = base.mark_line(filled=True, fillOpacity=with_references(opacity), strokeWidth=0, **look)
     return finish(inside + base.mark_line(strokeWidth=with_references(thickness), strokeCap="round", **look), axes)

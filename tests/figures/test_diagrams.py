@@ -62,6 +62,7 @@ CHAPTERS = {
         "plot.surface([np.eye(3), k + np.eye(3)], azim=270)",
         "plot.polygon([[(0, 0), (1, k), (2, 0)], [(3, 0), (3, 1), (4, 2), (5, 0)]], y_domain=np.array([0, 4]))",
         "line + plot.arrow(frame.day[0], 1, pd.Timedelta(days=2), k)",
+        "line + plot.polygon(frame.day[[0, 2, 2]], [1, 1 + k, 1])",
     ],
 }
 Z = np.arange(12.0).reshape(3, 4)
@@ -293,6 +294,14 @@ def test_an_arrow_runs_between_dates(site, open_page):
     np.testing.assert_allclose([seen.places("rule")[0], seen.places("symbol")[0]], [first, last], atol=0.5)
     angle = float(re.search(r"rotate\((.*?)\)", seen.attributes(".mark-symbol.role-mark path", "transform")[0])[1])
     assert angle == pytest.approx(np.degrees(np.arctan2(*(last - first)[::-1])), abs=0.5)
+
+
+def test_a_polygon_has_its_corners_at_dates(site, open_page):
+    page = open_page(site / "layers.html")
+    seen = Seen(page, 8)
+    move(page, k=3)
+    line, *_, outline = seen.paths()
+    np.testing.assert_allclose(outline[:2], line[[0, 2]], atol=0.5)
 
 
 def test_a_graph_has_a_node_for_each_point_and_takes_names_from_a_frame(site, open_page):
