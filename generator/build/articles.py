@@ -120,7 +120,8 @@ def _prepare_all(
     def progress(what: str, done: int, _: int) -> None:
         run.progress(what, min(done * _BATCH, len(chapters)), len(chapters))
 
-    if run.workers.count == 1 or sum(len(source.data) for source in chapters) < _WORTH_WORKERS_BYTES:
+    is_small = len(chapters) == 1 or sum(len(source.data) for source in chapters) < _WORTH_WORKERS_BYTES
+    if run.workers.count == 1 or is_small:
         for done, batch in enumerate(batches, 1):
             yield from _prepare_batch(run.progress, context, batch)
             progress("Typesetting", done, len(batches))

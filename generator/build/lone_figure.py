@@ -72,7 +72,7 @@ def _with_model_for(
     whole, script = chapter.article.page.outcome, _showing_only(chapter.article.script, block)
     alone = cached_outcome(script, chapter.context.run_options)
     if alone is None:
-        outcomes = run_scenarios(run, chapter.context, [script])
+        outcomes = dict(run_scenarios(run, chapter.context, [script]))
         run.stop_on_problems()
         alone = outcomes[script.file]
     figure = alone.shown[block][position]

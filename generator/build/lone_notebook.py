@@ -39,7 +39,7 @@ def notebook_file(run: BuildRun, name: str) -> str:
     context, chapter = open_notebook(run, name)
     run.warnings.extend(chapter.warnings)
     outcome = cached_outcome(chapter.script, context.run_options)
-    outcome = outcome or run_scenarios(run, context, [chapter.script]).get(name)
+    outcome = outcome or dict(run_scenarios(run, context, [chapter.script])).get(name)
     run.stop_on_problems()
     assert outcome is not None
     address = cache(partial(_address, run.project / name))

@@ -37,9 +37,9 @@ def make_site(run: BuildRun) -> Site:
 
 def run_and_typeset(run: BuildRun, context: BuildContext, chapters: list[ChapterFile]) -> list[Article]:
     articles, waiting = make_articles(run, context, chapters)
-    outcomes = run_scenarios(run, context, waiting)
-    ran = [replace(each, outcome=outcomes[each.file]) for each in chapters if each.file in outcomes]
-    articles |= make_articles(run, context, ran)[0]
+    by_file = {each.file: each for each in chapters}
+    for file, outcome in run_scenarios(run, context, waiting):  # each is typeset while the others still run
+        articles |= make_articles(run, context, [replace(by_file[file], outcome=outcome)])[0]
     return [articles[source.file] for source in chapters if source.file in articles]
 
 

@@ -27,20 +27,20 @@ Result = TypeVar("Result")
 _DRAWS = re.compile(r"\b(?:plot\.|alt\.|bayes\.|figure\(|matplotlib|pylab)")
 
 
-def run_scenarios(run: BuildRun, context: BuildContext, scripts: Sequence[Script]) -> dict[str, Outcome]:
-    """Outcomes by file, for the scripts that had no problem."""
+def run_scenarios(run: BuildRun, context: BuildContext, scripts: Sequence[Script]) -> Iterator[tuple[str, Outcome]]:
+    """The file and the outcome of each script that has no problem, as it ends."""
     scripts = [script for script in scripts if script.file not in run.postponed]
     with _bundling_vega(run, context.cache, scripts):
-        return _in_workers(run, context, run_script, scripts, "Running chapters")
+        yield from _in_workers(run, context, run_script, scripts, "Running chapters")
 
 
 def check_scenarios(run: BuildRun, context: BuildContext, scripts: Sequence[Script]) -> dict[str, int]:
     """By file, the number of positions at which the page agrees with plain Python."""
-    return _in_workers(run, context, check_script, scripts, "Checking chapters")
+    return dict(_in_workers(run, context, check_script, scripts, "Checking chapters"))
 
 
 def explain_scenario(run: BuildRun, context: BuildContext, script: Script) -> Explanation | None:
-    return _in_workers(run, context, explain_script, [script], "Running the chapter").get(script.file)
+    return dict(_in_workers(run, context, explain_script, [script], "Running the chapter")).get(script.file)
 
 
 def warm_up(_: Progress) -> None:
@@ -81,15 +81,14 @@ def _in_workers(
     task: Callable[[Script, RunOptions], Result],
     scripts: Sequence[Script],
     what: str,
-) -> dict[str, Result]:
+) -> Iterator[tuple[str, Result]]:
     # Cores go to chapters first. Those left over go to the chapters' tables.
     jobs = max(1, run.workers.count // max(1, len(scripts)))
     options = replace(context.run_options, jobs=jobs, scheduler=run.scheduler)
     # The longest go first, so that no core is left waiting for one at the end.
-    scripts = sorted(scripts, key=lambda script: -len(script.blocks))
+    scripts = sorted(scripts, key=lambda script: (-len(script.blocks), -len(script.code)))
     calls = [(task, script, options) for script in scripts]
     run.ran.update((script.file, False) for script in scripts)
-    results = {}
     ending = run.workers.map(_timed, calls, run.progress, what)
     if scripts and task is run_script:
         context.prepare()
@@ -106,9 +105,8 @@ def _in_workers(
             if isinstance(value, BuildError):
                 run.problems.extend(value.problems)
             else:
-                results[script.file] = value
                 run.spent(script.file, seconds)
-    return results
+                yield script.file, value
 
 
 def _timed(
