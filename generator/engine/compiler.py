@@ -180,7 +180,7 @@ def _description(domains: Domains, demands: Demands, tops: Sequence[Node], order
 
 def _what(node: Node) -> Any:
     if isinstance(node, Constant):
-        return identity(node.value)
+        return identity(node.value), sorted(sorted(map(repr, columns)) for columns in node.origins)
     if isinstance(node, Input):
         return "control", node.control.number
     if not isinstance(node, Call):

@@ -220,6 +220,17 @@ def is_frame(value: object) -> bool:
     return type(value).__name__ in ("DataFrame", "Series") and type(value).__module__.startswith("pandas")
 
 
+def column_identity(value: Any) -> Hashable:
+    """Equal for arrays, lists and plainly numbered Series of the same numbers. None for anything else."""
+    if is_frame(value) and not np.array_equal(value.index, np.arange(len(value))):
+        return None
+    is_column = isinstance(value, np.ndarray) or is_frame(value)
+    is_column |= type(value) in (list, tuple) and all(isinstance(item, int | float | np.number) for item in value)
+    if not is_column or (numbers := np.asarray(value)).ndim != 1 or numbers.dtype.kind not in "iuf":
+        return None
+    return identity(numbers.astype(float))
+
+
 def is_series(value: object) -> bool:
     return (
         type(value).__module__.startswith("pandas")

@@ -113,3 +113,16 @@ def test_a_helper_that_reads_data_leaves_other_arrays_free():
 def test_a_summary_of_the_rows_can_feed_any_number_of_sliders(summary):
     code = f"{SETTING}{FINE_SLIDERS}typical = {summary}"
     assert outcome_of(chapter(code, "{{ typical * a * b * c }}"), staff(1)).tables == ()
+
+
+def test_a_value_from_a_column_that_is_shown_can_feed_any_number_of_sliders():
+    code = f"{SETTING}{FINE_SLIDERS}last = pay.max()\nfloor = pay.min() / 1000\n"
+    shown = "plot.scatter(age, pay) + plot.lines(age, {'fit': a * floor + b * last + c * age - age.min()})"
+    assert outcome_of(chapter(code + shown), staff(1)).tables == ()
+    assert "`public`" in refusal_of(chapter(code + shown.replace("age, pay", "age, age")), staff(1))
+
+
+def test_a_column_of_a_frame_that_is_shown_can_be_computed_with():
+    code = f"{FINE_SLIDERS}import pandas as pd\nstaff = pd.read_csv('staff.csv')\nplot.scatter(staff.age, staff.pay)"
+    misses = "{{ ((staff.pay - (a * staff.age) ** 2 - b * staff.age - c * staff.pay.iloc[0]) ** 2).sum() }}"
+    assert outcome_of(chapter(code, misses), staff(1)).tables == ()

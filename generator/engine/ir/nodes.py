@@ -92,6 +92,8 @@ class Node:
 @dataclass(eq=False, repr=False, kw_only=True)
 class Constant(Node):
     value: Any
+    # If it is private for coming from single values of the data: for each, the identities of the columns that have it.
+    origins: frozenset[frozenset[Hashable]] = frozenset()
 
 
 @dataclass(eq=False, repr=False, kw_only=True)

@@ -13,7 +13,7 @@ from ..ir.interpreter import Axis, Grid
 from ..ir.nodes import Call, Claim, Constant, Node, target_of, title, upstream
 from ..ir.types import Type
 from ..tables.domains import Domains
-from ..values import NOTHING, Array, portable, stored
+from ..values import NOTHING, Array, column_identity, portable, stored
 from .cut import Cut, Cutter, Need
 from .sizing import blame, check_bytes, grid_or_refusal, megabytes, table_bytes
 
@@ -78,9 +78,18 @@ def secret_nodes(roots: Sequence[Node], others: Iterable[Node]) -> set[Node]:
     shown = set(roots)
     # A number that a sentence shows in rounded form is as good as shown.
     shown |= {root.inputs[0] for root in roots if target_of(root) is formatting.show}
+    fixed = [root for root in shown if isinstance(root, Constant)] if any(root.private for root in roots) else []
+    columns = {column_identity(root.value) for root in fixed} - {None}
+
+    def is_shown(node: Constant) -> bool:
+        """Itself, or as a copy, or as a value in a column."""
+        if node.origins:
+            return node in shown or all(each & columns for each in node.origins)
+        return node in shown or (bool(columns) and column_identity(node.value) in columns)
+
     private: set[Node] = set()
     for node in upstream([*roots, *others], inputs=_with_equivalents):
-        is_data = isinstance(node, Constant) and node.private and node not in shown
+        is_data = isinstance(node, Constant) and node.private and not is_shown(node)
         if is_data or (isinstance(node, Call) and node.function.reads_data) or not private.isdisjoint(node.inputs):
             private.add(node)
     return private - shown

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from enum import Enum
 from functools import _lru_cache_wrapper, cache, partial
 from types import BuiltinMethodType, CellType, CodeType, FunctionType, MethodType, ModuleType, SimpleNamespace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -28,6 +28,13 @@ _STATELESS |= {"dataclasses", "_operator"}
 _DISTRIBUTIONS = ("scipy.stats._continuous", "scipy.stats._discrete", "scipy.stats._distn")
 
 
+class Cell(NamedTuple):
+    """A number or a text that was taken from the rows of data, or computed from some that were."""
+
+    value: Any
+    origins: frozenset[frozenset[Hashable]]  # for each of those, the columns that have it
+
+
 class Heap:
     """What the tracer knows of Python's own objects."""
 
@@ -35,7 +42,7 @@ class Heap:
         self.source, self.canvas = source, Canvas()
         self.promoted: dict[int, tuple[Any, Live]] = {}  # by id: plain objects whose contents have become live
         self.data: dict[int, Any] = {}  # by id: objects that come from files which are not public
-        self.cells: dict[int, Any] = {}  # by id: single numbers and texts that were taken from their rows
+        self.cells: dict[int, Cell] = {}  # by id
         # Forms of records, and their array fields, that the loop being traced changes in place; and any ever moved.
         self.uses: dict[str, set[Hashable]] = {"changed": set(), "moved": set()}
         self.formulas: dict[Hashable, Any] = {}  # nodes, by the identity of the large fixed array that each gives
@@ -79,7 +86,7 @@ class Reach:
         self.caches: list[Any] = []  # the author's memoised functions
         self.has_code = False  # anything that could run the author's code
         self.has_data = False
-        self.has_cell = False
+        self.origins: set[frozenset[Hashable]] = set()  # of the cells within reach
         self.shows = False
         self.draws = False  # with the canvas, which is one way to show
         self.draws_live = False  # ... on a figure that follows the controls
@@ -103,8 +110,9 @@ class Reach:
         heap, pending = self.heap, list(reversed(roots))
         while pending:
             item = pending.pop()
-            self.has_cell |= id(item) in heap.cells
-            self.has_data |= id(item) in heap.data or self.has_cell
+            if cell := heap.cells.get(id(item)):
+                self.origins |= cell.origins
+            self.has_data |= id(item) in heap.data or bool(cell)
             if type(item) not in ATOMS and id(item) not in self.seen:
                 self.seen[id(item)] = item
                 handle = heap.handle(item)

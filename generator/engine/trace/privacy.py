@@ -1,7 +1,7 @@
 """Which objects come from files that are not public. The planner keeps whatever depends on them out of the page."""
 
 import ast
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from types import FunctionType, ModuleType
@@ -12,28 +12,16 @@ import numpy as np
 from ... import reads
 from ..run import Run
 from ..tables.effects import Place, parts_of
-from ..values import GENERATORS, is_frame
-from .heap import Heap, Reach
+from ..values import GENERATORS, column_identity, is_frame
+from .heap import Cell, Heap, Reach
 from .live import Live
 from .source import Source, names_in
 
 MOST_PARAMETERS = 8  # as in `model(x, *fitted)`; data with more items than this has rows
 _LONGEST_LABEL = 40  # characters; longer text from a file may hold rows
 # What these give is a result, even where it happens to equal a cell.
-_SUMMARIES = {
-    "len",
-    "size",
-    "shape",
-    "ndim",
-    "sum",
-    "mean",
-    "median",
-    "std",
-    "var",
-    "count",
-    "nunique",
-    "count_nonzero",
-}
+_SUMMARIES = {"len", "size", "shape", "ndim", "count", "nunique", "count_nonzero"}
+_SUMMARIES |= {"sum", "mean", "median", "std", "var"}
 
 
 def _is_code(value: Any) -> bool:
@@ -52,16 +40,30 @@ def can_be_a_cell(value: Any) -> bool:
     return isinstance(value, int | float | str | np.generic) and not isinstance(value, bool)
 
 
-def _holds(item: Any, value: Any) -> bool:
-    """Whether the value is a cell of this array, frame or container, at any depth."""
-    if is_frame(item):
-        return bool(item.isin([value]).any(axis=None))
-    if isinstance(item, np.ndarray):
-        if item.dtype.names:
-            return any(_holds(item[name], value) for name in item.dtype.names)
-        return item.dtype.kind in ("OU" if isinstance(value, str) else "Oiuf") and bool(np.any(item == value))
-    if isinstance(item, list | tuple | set | dict):
-        return any(_holds(part, value) for part in (item.values() if isinstance(item, dict) else item))
+def _columns_with(value: Any, tables: Iterable[Any]) -> Iterator[Hashable]:
+    """The identity of each column that has the value, in these arrays, frames and containers of any depth."""
+    pending, seen = list(tables), dict[int, Any]()
+    while pending:
+        if id(item := pending.pop()) in seen:
+            continue
+        seen[id(item)] = item
+        if is_frame(item):
+            columns = [item] if item.ndim == 1 else [item.iloc[:, at] for at in range(item.shape[1])]
+            pending += [np.asarray(each) for each in columns if isinstance(value, str) or each.dtype != "str"]
+        elif isinstance(item, list | tuple | set | dict):
+            parts = item.values() if isinstance(item, dict) else item
+            pending += [part for part in parts if not can_be_a_cell(part)]
+            yield from [column_identity(item)] if any(_is_cell(value, part) for part in parts) else ()
+        elif isinstance(item, np.ndarray) and item.dtype.names:
+            pending += [item[name] for name in item.dtype.names]
+        elif isinstance(item, np.ndarray) and item.dtype == object:
+            pending.append(item.tolist())
+        elif isinstance(item, np.ndarray) and item.dtype.kind in ("U" if isinstance(value, str) else "iuf"):
+            found = np.asarray(item == value)
+            yield from map(column_identity, item.T[found.any(0)] if item.ndim == 2 else [item] * bool(found.any()))
+
+
+def _is_cell(value: Any, item: Any) -> bool:
     return can_be_a_cell(item) and bool(item == value)
 
 
@@ -92,37 +94,39 @@ class DataTracker(Run):
         self.source, self.is_public, self.heap = source, is_public, Heap(source)
         self.unrolled = 1  # how many times the code being traced is being written out
         self.is_at_a_row = False  # that code has taken a number from data, so any number in it may come from a row
-        self._shared_cells: dict[str, Any] = {}  # by the variable that holds each
+        self._shared_cells: dict[str, Cell] = {}  # by the variable that holds each
 
-    def _note_taken_from_data(self, value: Any, words: Iterable[str], is_from_a_cell: bool) -> None:
+    def _note_taken_from_data(self, value: Any, words: Iterable[str], origins: Iterable[Any]) -> None:
         """A number that equals a cell of the data, or is computed from one, is private. Any other is a result.
 
-        `words` are the names in the code that made it. One number for each turn of a loop may be the rows themselves.
+        `words` are the names in the code that made it, and `origins` are those of the cells that it was given.
+        One number for each turn of a loop may be the rows themselves.
         """
         if not can_be_a_cell(value):
             return
         self.is_at_a_row |= self.unrolled > 1
-        if not self.is_at_a_row and _SUMMARIES.isdisjoint(words):
-            tables = filter(_has_rows, reversed(self.heap.data.values()))
-            if is_from_a_cell or any(_holds(table, value) for table in tables):
-                self.heap.cells[id(value)] = value
+        if not self.is_at_a_row and _SUMMARIES.isdisjoint(words) and type(value) is not np.bool_:
+            tables = filter(_has_rows, self.heap.data.values())
+            columns = frozenset(_columns_with(value, tables))
+            if found := frozenset(filter(None, [*origins, columns])):
+                self.heap.cells[id(value)] = Cell(value, found)
 
     def reach_of_statement(self, code: FunctionType) -> Reach:
         """Takes up the shared cells that the statement names, and lets go of the others."""
         reach, cells = Reach(self.heap, code), self.heap.cells
-        if not any(map(_is_shared, (*cells.values(), *self._shared_cells.values()))):
+        if not self._shared_cells and not any(_is_shared(cell.value) for cell in cells.values()):
             return reach
         functions = [item for item in (code, *reach.mutables) if type(item) is FunctionType]
         read = {name for function in functions for name in names_in(function.__code__).read}
-        self.heap.cells = {key: cell for key, cell in cells.items() if not _is_shared(cell)}
-        self.heap.cells |= {id(cell): cell for name, cell in self._shared_cells.items() if name in read}
+        self.heap.cells = {key: cell for key, cell in cells.items() if not _is_shared(cell.value)}
+        self.heap.cells |= {id(cell.value): cell for name, cell in self._shared_cells.items() if name in read}
         return Reach(self.heap, code)
 
     def note_assigned(self, variables: dict[str, Any]) -> None:
         for name, value in variables.items():
             self._shared_cells.pop(name, None)
             if id(value) in self.heap.cells and _is_shared(value):
-                self._shared_cells[name] = value
+                self._shared_cells[name] = self.heap.cells[id(value)]
 
     @contextmanager
     def written_out(self, copies: int, is_over_data: bool = False) -> Iterator[None]:

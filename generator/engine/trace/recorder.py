@@ -160,7 +160,7 @@ class Recorder(DataTracker, ABC):
         is_size = function is len or function is np.shape or (function is getattr and name == "shape")
         if (before or not all(map(self.is_public, files))) and not is_size:
             self.mark_as_data(result, *self.retained[retained:], *(before.changes().targets if before else args))
-            self._note_taken_from_data(result, [name], bool(reach and reach.has_cell))
+            self._note_taken_from_data(result, [name], reach.origins if reach else ())
         return self.see(result)
 
     def raise_if_stopped(self) -> None:
@@ -239,8 +239,10 @@ class Recorder(DataTracker, ABC):
         )
 
     def _constant(self, value: Any) -> Node:
-        if id(value) in self.heap.cells or (self.is_at_a_row and can_be_a_cell(value)):
+        if self.is_at_a_row and can_be_a_cell(value):
             return self.graph.add(Constant(value=value, site=self.site(), private=True))
+        if cell := self.heap.cells.get(id(value)):
+            return self.graph.add(Constant(value=value, site=self.site(), private=True, origins=cell.origins))
         if type(value) in ATOMS and id(value) not in self.heap.data:
             return self.graph.constant(value)
         reach = Reach(self.heap, value)
@@ -358,8 +360,8 @@ class Recorder(DataTracker, ABC):
             value = fresh(value)
             if node.private:
                 self.mark_as_data(value)
-                taken = [source.value for source in node.inputs if isinstance(source, Constant) and source.private]
-                self._note_taken_from_data(value, [title(node).strip("`")], any(map(can_be_a_cell, taken)))
+                origins = [each for source in node.inputs if isinstance(source, Constant) for each in source.origins]
+                self._note_taken_from_data(value, [title(node).strip("`")], origins)
             return value
         return self.live(node)
 

@@ -170,7 +170,7 @@ class Tracer(IterationTracer):
             self.mark_as_data(value, *values, *(before.changes().targets if before else ()))
             names = names_in(unit.code)
             for made in (value, *values):
-                self._note_taken_from_data(made, [*names.read, *names.attributes], reach.has_cell)
+                self._note_taken_from_data(made, [*names.read, *names.attributes], reach.origins)
         else:
             self.data_names.difference_update(assigned)
             is_large = any(formulas.is_large(namespace[name]) for name in assigned)
