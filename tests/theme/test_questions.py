@@ -1,3 +1,5 @@
+from urllib.parse import urlsplit
+
 import pytest
 from playwright.sync_api import expect
 
@@ -97,7 +99,11 @@ def test_a_choice_starts_empty_and_follows_its_controls(site, open_page):
 
 def test_progress_outlives_the_visit_until_it_is_cleared(site, open_page):
     page = open_page(site / "index.html")
-    reply(page, 2, "9.1")
+    # From a server, since Chromium does not always tell a new tab what a file's page has only just stored.
+    page.context.route("**/*", lambda route: route.fulfill(path=site / urlsplit(route.request.url).path[1:]))
+    page.goto("http://localhost/index.html")
+    page.evaluate("explorable.ready")
+    assert reply(page, 2, "9.1") == "right"
     later = page.context.new_page()
     later.goto(page.url)
     question = later.locator(".question").nth(1)
