@@ -126,3 +126,8 @@ def test_a_column_of_a_frame_that_is_shown_can_be_computed_with():
     code = f"{FINE_SLIDERS}import pandas as pd\nstaff = pd.read_csv('staff.csv')\nplot.scatter(staff.age, staff.pay)"
     misses = "{{ ((staff.pay - (a * staff.age) ** 2 - b * staff.age - c * staff.pay.iloc[0]) ** 2).sum() }}"
     assert outcome_of(chapter(code, misses), staff(1)).tables == ()
+
+
+def test_objects_that_python_shares_do_not_become_data():
+    code = f"{SETTING}{FINE_SLIDERS}about = [pay.dtype, (), pay]\nx = (a * np.arange(5, dtype=np.dtype(float)))[()]"
+    assert outcome_of(chapter(code, "{{ (x * b + c).sum() }}"), staff(1)).tables == ()

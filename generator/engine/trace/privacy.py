@@ -157,7 +157,10 @@ class DataTracker(Run):
         return []
 
     def _can_be_data(self, item: Any) -> bool:
-        return self.source.is_helper(item) if isinstance(item, ModuleType) else not isinstance(item, GENERATORS)
+        if isinstance(item, ModuleType):
+            return self.source.is_helper(item)
+        # There is only one empty tuple, and one object for each dtype, which other code uses too.
+        return not (isinstance(item, (np.dtype, *GENERATORS)) or (type(item) is tuple and not item))
 
     @contextmanager
     def importing(self, helper: ModuleType) -> Iterator[None]:
