@@ -41,7 +41,7 @@ def everywhere(value: Any, branch: Branch) -> Any:
     """A value from a branch, with a blank in its place where that is not taken."""
     if not is_live(value) or not undecided(branch, current_branch()):
         return value
-    example = np.asarray(specimen(value))
+    example = np.asarray(0.0 if (found := specimen(value)) is None else found)  # it may fail at every state tried
     return chosen(
         branch, value, np.zeros((1,) * example.ndim, example.dtype) if example.ndim else example.dtype.type().item()
     )
