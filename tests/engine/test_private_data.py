@@ -26,6 +26,8 @@ HELPERS = {
         remembered = cache(read)
         PAY = read()
         HALVED = PAY / 2
+        TOP = PAY.max() / 1000
+        FEW = np.sort(PAY)[-3:]
         class Book:
             pay = PAY + 0
         def above(level):
@@ -108,11 +110,23 @@ def test_a_helper_that_reads_data_leaves_other_arrays_free():
         "int((np.resize(pay, 42) > 0).sum())",
         "float(np.corrcoef(age, pay)[0, 1])",
         "int(age.max())\ntypical = np.sum([46, 47, 48, 49])",
+        "np.loadtxt('staff.csv', delimiter=',', skiprows=1)[:, 1].mean()",
+        "sum(amount / 1000 for amount in pay) / len(pay)",
+        "0\ndef spread(values):\n    middle = values.mean()\n    return (values - middle).std()\ntypical = spread(pay)",
+        "0\ntop, typical = pay.max(), len(pay)",
+        "{'top': pay.max(), 'mean': pay.mean()}['mean']",
+        "0\nfrom scipy import stats\ntypical = stats.linregress(age, pay).slope",
+        "0\nfrom scipy.optimize import curve_fit\n(typical,), _ = curve_fit(lambda x, k: k * x, age, pay, [pay[0]])",
+        "0\nfrom scipy.optimize import minimize\ntypical = minimize(lambda m: ((pay - m) ** 2).mean(), [1.0]).x[0]",
+        "0\nimport pandas as pd\ntypical = pd.read_csv('staff.csv').groupby(age > 40).pay.mean().iloc[0]",
+        "0\nclass Fit:\n    def __init__(self, y):\n        self.top, self.m = y[0], y.mean()\ntypical = Fit(pay).m",
+        "0\nimport json\nwith open('settings.json') as file:\n    typical = json.load(file)['rate']",
     ],
 )
 def test_a_summary_of_the_rows_can_feed_any_number_of_sliders(summary):
     code = f"{SETTING}{FINE_SLIDERS}typical = {summary}"
-    assert outcome_of(chapter(code, "{{ typical * a * b * c }}"), staff(1)).tables == ()
+    files = staff(1) | {"content/settings.json": '{"rate": 0.25}'}
+    assert outcome_of(chapter(code, "{{ typical * a * b * c }}"), files).tables == ()
 
 
 def test_a_value_from_a_column_that_is_shown_can_feed_any_number_of_sliders():

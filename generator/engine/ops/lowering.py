@@ -165,10 +165,10 @@ class Lowering:
         lowered = self._of(source)
         if isinstance(lowered, list | Record):
             return _terms(builder, [lowered])[0]
-        if lowered and isinstance(lowered[0], Constant) and lowered[1].is_a(Builtin, np.ndarray):
-            return _terms(builder, [lowered])[0]
         kind = self.type_of(source)
         require(kind.is_portable, f"the page cannot hold a {kind}")
+        if lowered and isinstance(lowered[0], Constant) and lowered[1].is_a(Builtin, np.ndarray):
+            return _terms(builder, [lowered])[0]
         # Nothing in a loop can be a table, so there a complex number's parts can be taken from where they were made.
         return Term(builder, self.stand_in(source) if source.region and "c" in kind.kinds else source, kind)
 

@@ -83,8 +83,8 @@ def secret_nodes(roots: Sequence[Node], others: Iterable[Node]) -> set[Node]:
 
     def is_shown(node: Constant) -> bool:
         """Itself, or as a copy, or as a value in a column."""
-        if node.origins:
-            return node in shown or all(each & columns for each in node.origins)
+        if node.origins and all(each & columns for each in node.origins):
+            return True
         return node in shown or (bool(columns) and column_identity(node.value) in columns)
 
     private: set[Node] = set()

@@ -4,6 +4,7 @@ import builtins
 import copy
 import dataclasses
 import functools
+import inspect
 import operator
 import sys
 from collections import deque
@@ -94,6 +95,8 @@ def call(tracer: Recorder, function: Any, args: Args, kwargs: Keywords) -> Any:
         if not (reach.lives or reach.has_code):  # such as `zip`, given some axes
             return tracer.native(function, *args, **kwargs)
     is_plain = not (reach.lives or reach.makes_controls or reach.draws_live or (reach.shows and tracer.graph.region))
+    if is_plain and tracer.is_followed(reach) and _is_straight(tracer, function):
+        is_plain = False
     if is_plain and (result := _call_natively(tracer, reach, function, args, kwargs)) is not NotImplemented:
         if formulas.is_large(result) and not (reach.has_data or reach.has_code or tracer.is_at_a_row):
             formulas.note(tracer, function, args, kwargs, result)
@@ -104,6 +107,17 @@ def call(tracer: Recorder, function: Any, args: Args, kwargs: Keywords) -> Any:
             return traced(*args, **kwargs)
         return or_precomputed(tracer, reach, partial(traced, *args, **kwargs), Invocation(function, args, kwargs))
     return _call_foreign(tracer, reach, function, owner, args, kwargs)
+
+
+def _is_straight(tracer: Recorder, function: Any) -> bool:
+    """Whether it is the author's function or class, and neither a generator nor a recursion."""
+    if is_traceable_class(tracer, function):
+        return tracer.source.owns(function)
+    function = getattr(function, "__func__", function)
+    if not (definition := tracer.source.definition(function)) or inspect.isgeneratorfunction(function):
+        return False
+    is_recursive = any(frame.definition is definition for frame in tracer.frames)
+    return function.__code__.co_filename in tracer.source.files and not is_recursive
 
 
 def or_precomputed(tracer: Recorder, reach: Reach, trace: Callable[[], Any], real: Invocation, name: str = "") -> Any:

@@ -4,7 +4,7 @@ import ast
 import builtins
 import operator
 from abc import abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from types import CellType, FunctionType
 from typing import Any
@@ -19,10 +19,10 @@ from ..values import UNBOUND
 from . import operators, records
 from .branches import branch, by_cases, holds_display
 from .calls import or_precomputed
+from .cells import MOST_PARAMETERS
 from .heap import Reach
 from .inspection import attribute, elements
 from .live import Live
-from .privacy import MOST_PARAMETERS
 from .recorder import Frame, Raised, Recorder
 from .source import Snippet, bound_names, reads_frame, snippet
 
@@ -74,8 +74,13 @@ class ExpressionTracer(Recorder):
     def snippet(self, node: ast.stmt | ast.expr, frame: Frame) -> Snippet:
         kept: dict[Any, Snippet] = vars(node).setdefault("snippets", {})
         if (key := tuple(frame.cells)) not in kept:
-            kept[key] = snippet(node, frame.file, frame.cells, [*frame.cells, *frame.namespace])
+            kept[key] = snippet(node, frame.file, frame.cells, self._variables(frame), self.source.marked)
         return kept[key]
+
+    def _variables(self, frame: Frame) -> Iterator[str]:
+        """The names in scope, less the functions that make figures and controls."""
+        yield from frame.cells
+        yield from (name for name, value in frame.namespace.items() if not Reach(self.heap, value).shows)
 
     def as_function(self, node: ast.stmt | ast.expr, frame: Frame) -> FunctionType:
         return self.snippet(node, frame).function(frame.namespace, frame.cells)

@@ -4,12 +4,12 @@ import gc
 import re
 import sys
 from collections import deque
-from collections.abc import Callable, Hashable, Iterable, Iterator, MappingView, Sequence
+from collections.abc import Callable, Container, Hashable, Iterable, Iterator, MappingView, Sequence
 from dataclasses import dataclass
 from enum import Enum
 from functools import _lru_cache_wrapper, cache, partial
 from types import BuiltinMethodType, CellType, CodeType, FunctionType, MethodType, ModuleType, SimpleNamespace
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -17,6 +17,7 @@ from ..canvas import Canvas
 from ..run import DIRECT
 from ..tables.effects import Foreign, Namespace, Place, Saved, parts_of
 from ..values import GENERATORS, GLOBAL_GENERATORS, SCALARS, Display, is_frame
+from .cells import Cell
 from .live import Live, LiveMethod
 from .source import HOOKS, Source, is_library, names_in
 
@@ -26,13 +27,7 @@ CONTAINERS = (list, dict, set, deque)
 _STATELESS = {"altair", "numpy", "builtins", "decimal", "fractions", "datetime", "pathlib", "re", "typing", "_abc"}
 _STATELESS |= {"dataclasses", "_operator"}
 _DISTRIBUTIONS = ("scipy.stats._continuous", "scipy.stats._discrete", "scipy.stats._distn")
-
-
-class Cell(NamedTuple):
-    """A number or a text that was taken from the rows of data, or computed from some that were."""
-
-    value: Any
-    origins: frozenset[frozenset[Hashable]]  # for each of those, the columns that have it
+_READERS = re.compile(r"open|(safe_)?load.*|read.*|genfromtxt|fromfile")
 
 
 class Heap:
@@ -86,7 +81,9 @@ class Reach:
         self.caches: list[Any] = []  # the author's memoised functions
         self.has_code = False  # anything that could run the author's code
         self.has_data = False
-        self.origins: set[frozenset[Hashable]] = set()  # of the cells within reach
+        self.may_read = False  # its code names what looks like a reader of files
+        self.looks_up_names = False  # as `exec` does
+        self.cells: list[Cell] = []
         self.shows = False
         self.draws = False  # with the canvas, which is one way to show
         self.draws_live = False  # ... on a figure that follows the controls
@@ -111,7 +108,7 @@ class Reach:
         while pending:
             item = pending.pop()
             if cell := heap.cells.get(id(item)):
-                self.origins |= cell.origins
+                self.cells.append(cell)
             self.has_data |= id(item) in heap.data or bool(cell)
             if type(item) not in ATOMS and id(item) not in self.seen:
                 self.seen[id(item)] = item
@@ -195,6 +192,8 @@ class Reach:
             self.has_code = True
             names = names_in(function.__code__)
             self.prints |= "print" in names.read
+            self.looks_up_names |= bool(names.words)
+            self.may_read |= _may_read(function.__code__)
             self._mentioned.update(names.attributes, ["getattr"] * ("getattr" in names.read))
             self.mutables.append(function)
             if assigned := names_in(function.__code__).assigned:
@@ -243,6 +242,12 @@ class Reach:
         elif not (is_stateless or isinstance(item, Enum)):
             self.mutables.append(Foreign(item))
         return [type(item)]
+
+
+@cache
+def _may_read(code: CodeType) -> bool:
+    names = names_in(code)
+    return any(map(_READERS.fullmatch, [*names.read, *names.attributes]))
 
 
 def _is_globals(item: Any) -> bool:
@@ -313,10 +318,10 @@ class Changes:
 class Snapshot:
     """The state of all that some code can reach, so that it can be traced, undone and traced again."""
 
-    def __init__(self, reach: Reach) -> None:
+    def __init__(self, reach: Reach, leaving: Container[int] = ()) -> None:
         self.heap = heap = reach.heap
         shared = [heap.printed, *GLOBAL_GENERATORS, *map(heap.handle, GLOBAL_GENERATORS)]
-        items = {id(item): item for item in (*reach.mutables, *reach.lives, *shared)}
+        items = {id(item): item for item in (*reach.mutables, *reach.lives, *shared) if id(item) not in leaving}
         self.saved = list(map(Saved, items.values()))
         self.existing = reach.seen | items
         self.promoted = {key: pair for key, pair in heap.promoted.items() if key in self.existing}

@@ -1,34 +1,44 @@
-"""Which objects come from files that are not public. The planner keeps whatever depends on them out of the page."""
+"""Which objects come from files that are not public. The planner keeps whatever depends on them out of the page.
 
-import ast
-from collections.abc import Callable, Hashable, Iterable, Iterator
+Arrays and other objects that are made from data are data. A single number is a result, which the page may hold, only
+if a library was seen to compute it from many rows. So code that uses data is followed call by call, and whatever
+comes out of the author's code unseen, as from a loop, is taken for a cell.
+"""
+
+import weakref
+from collections import deque
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from enum import Enum
 from pathlib import Path
-from types import FunctionType, ModuleType
+from types import FunctionType, ModuleType, SimpleNamespace
 from typing import Any
 
 import numpy as np
 
 from ... import reads
 from ..run import Run
-from ..tables.effects import Place, parts_of
-from ..values import GENERATORS, column_identity, is_frame
-from .heap import Cell, Heap, Reach
+from ..tables.effects import Foreign, Place, parts_of
+from ..values import GENERATORS
+from . import cells
+from .cells import Cell, Origins, has_rows, is_shared, is_table
+from .heap import Heap, Reach, Snapshot, globals_read, root_of
 from .live import Live
-from .source import Source, names_in
+from .source import Source, names_in, nested
 
-MOST_PARAMETERS = 8  # as in `model(x, *fitted)`; data with more items than this has rows
 _LONGEST_LABEL = 40  # characters; longer text from a file may hold rows
-# What these give is a result, even where it happens to equal a cell.
-_SUMMARIES = {"len", "size", "shape", "ndim", "count", "nunique", "count_nonzero"}
-_SUMMARIES |= {"sum", "mean", "median", "std", "var"}
+_SIZES = {"len", "size", "shape", "ndim"}
+# What these make of several values is a result, even where it happens to equal a cell.
+_SUMMARIES = {"sum", "fsum", "mean", "fmean", "average", "median", "std", "var", "stdev", "variance"}
+_SUMMARIES |= {"count", "nunique", "count_nonzero", "bincount", "value_counts"}
+_SUMMARIES |= {f"nan{name}" for name in _SUMMARIES}
+_PARSERS = {"load", "loads", "safe_load"}  # a few named numbers that these give are settings
 
 
 def _is_code(value: Any) -> bool:
-    """An interpolator, a density estimate or a polynomial can be called too, but holds what it was made from."""
-    holders = ("scipy.interpolate", "scipy.stats._kde", "numpy.polynomial")
-    is_holder = str(type(value).__module__).startswith(holders) or isinstance(value, np.poly1d)
-    return callable(value) and not (is_holder or is_lambdified(value))
+    """An interpolator or a frame's `iloc` can be called too, but holds what it was made from."""
+    is_named = callable(value) and (hasattr(value, "__name__") or type(value).__name__.endswith("_gen"))  # scipy.stats
+    return is_named and not is_lambdified(value)
 
 
 def is_lambdified(value: Any) -> bool:
@@ -36,56 +46,14 @@ def is_lambdified(value: Any) -> bool:
     return type(value) is FunctionType and value.__name__ == "_lambdifygenerated"
 
 
-def can_be_a_cell(value: Any) -> bool:
-    return isinstance(value, int | float | str | np.generic) and not isinstance(value, bool)
+def _owner(function: Any) -> Any:
+    owner = getattr(function, "__self__", None)
+    return None if isinstance(owner, ModuleType) else owner
 
 
-def _columns_with(value: Any, tables: Iterable[Any]) -> Iterator[Hashable]:
-    """The identity of each column that has the value, in these arrays, frames and containers of any depth."""
-    pending, seen = list(tables), dict[int, Any]()
-    while pending:
-        if id(item := pending.pop()) in seen:
-            continue
-        seen[id(item)] = item
-        if is_frame(item):
-            columns = [item] if item.ndim == 1 else [item.iloc[:, at] for at in range(item.shape[1])]
-            pending += [np.asarray(each) for each in columns if isinstance(value, str) or each.dtype != "str"]
-        elif isinstance(item, list | tuple | set | dict):
-            parts = item.values() if isinstance(item, dict) else item
-            pending += [part for part in parts if not can_be_a_cell(part)]
-            yield from [column_identity(item)] if any(_is_cell(value, part) for part in parts) else ()
-        elif isinstance(item, np.ndarray) and item.dtype.names:
-            pending += [item[name] for name in item.dtype.names]
-        elif isinstance(item, np.ndarray) and item.dtype == object:
-            pending.append(item.tolist())
-        elif isinstance(item, np.ndarray) and item.dtype.kind in ("U" if isinstance(value, str) else "iuf"):
-            found = np.asarray(item == value)
-            yield from map(column_identity, item.T[found.any(0)] if item.ndim == 2 else [item] * bool(found.any()))
-
-
-def _is_cell(value: Any, item: Any) -> bool:
-    return can_be_a_cell(item) and bool(item == value)
-
-
-def _has_rows(item: Any) -> bool:
-    is_sized = isinstance(item, list | tuple | set | dict)
-    size = len(item) if is_sized else item.size if isinstance(item, np.ndarray) or is_frame(item) else 0
-    return size > MOST_PARAMETERS
-
-
-def _is_shared(value: Any) -> bool:
-    """Python keeps one object for each small integer and single letter, so its identity does not tell its origin."""
-    return (type(value) is int and -5 <= value <= 256) or (type(value) is str and len(value) < 2)
-
-
-def may_convert_a_cell(statement: ast.AST) -> bool:
-    """Whether it assigns something like `pay.max() / 1000`, whose cell is only seen if it is taken call by call."""
-    value = statement.value if isinstance(statement, ast.Assign) else None
-    if isinstance(value, ast.Call):
-        return any(isinstance(argument, ast.BinOp | ast.Call | ast.Subscript) for argument in value.args) and (
-            ast.unparse(value.func) in ("float", "int", "round", "abs", "np.round", "np.log", "np.log10", "np.sqrt")
-        )
-    return isinstance(value, ast.BinOp | ast.UnaryOp)
+def _globals_named(reach: Reach) -> set[str]:
+    functions = [item for item in reach.mutables if type(item) is FunctionType]
+    return {name for function in functions for name in names_in(function.__code__).read}
 
 
 class DataTracker(Run):
@@ -94,39 +62,134 @@ class DataTracker(Run):
         self.source, self.is_public, self.heap = source, is_public, Heap(source)
         self.unrolled = 1  # how many times the code being traced is being written out
         self.is_at_a_row = False  # that code has taken a number from data, so any number in it may come from a row
-        self._shared_cells: dict[str, Cell] = {}  # by the variable that holds each
+        self._shared_cells: dict[str, list[Cell]] = {}  # by the variable that holds them
 
-    def _note_taken_from_data(self, value: Any, words: Iterable[str], origins: Iterable[Any]) -> None:
-        """A number that equals a cell of the data, or is computed from one, is private. Any other is a result.
+    def is_followed(self, reach: Reach) -> bool:
+        """Whether plain code should be traced all the same, to see what it takes from data."""
+        is_written_out = self.is_at_a_row or self.unrolled > 1
+        return (reach.has_data or reach.may_read) and not (reach.shows or reach.looks_up_names or is_written_out)
 
-        `words` are the names in the code that made it, and `origins` are those of the cells that it was given.
+    @contextmanager
+    def using_data(
+        self, function: Any, args: Sequence[Any], reach: Reach | None = None, is_watched: bool = False
+    ) -> Iterator[list[Any]]:
+        """Around a native call, whose results go in the list. What it makes out of data, or changes, is data.
+
+        If a call that is not watched turns out to read a file, all that it could have changed counts as changed.
+        """
+        reach = reach or (Reach(self.heap, function, *args) if self.heap.data else None)
+        uses_data = reach is not None and (reach.has_data or self.is_at_a_row)
+        before = self._snapshot(reach) if reach and (uses_data or is_watched) else None
+        given, made, retained = self._given(function, args) if before else [], list[Any](), len(self.retained)
+        with reads.data_files() as files:
+            yield made
+        if (has_read := not all(map(self.is_public, files))) or uses_data:
+            reach = reach or Reach(self.heap, function, *args)
+            changed = before.changes().targets if before else [*args, *reach.places, *reach.mutables]
+            made += [*self.retained[retained:], *(item.get() if type(item) is Place else item for item in changed)]
+            inherited = cells.UNKNOWN if has_read else self._inherited(function, reach)
+            self._note_made(function, args, made, inherited, set(map(id, given)) - set(map(id, changed)))
+
+    def _note_made(
+        self, function: Any, args: Sequence[Any], made: list[Any], inherited: Origins, kept: set[int]
+    ) -> None:
+        """`made` starts with the call's result, and `kept` are the ids of what was there before."""
+        name = args[1] if function is getattr else getattr(function, "__name__", "")
+        name = "" if self._is_authors(function) else name
+        if name in _SIZES and type(made[0]) in (int, tuple):
+            return
+        self.mark_as_data(*made)
+        subject = next((item for item in (_owner(function), *args) if item is not None), None)
+        is_summary = name in _SUMMARIES and not cells.can_be_a_cell(subject) and cells.size_of(subject) not in (0, 1)
+        if name in _PARSERS and type(made[0]) is dict:
+            kept |= {id(value) for value in self._pieces(made) if isinstance(value, int | float)}
+        self.note_cells(made, None if is_summary else inherited, kept)
+
+    def _snapshot(self, reach: Reach) -> Snapshot:
+        """Data stays data however it is changed, so the large objects of a library need no copy."""
+        held = [(item, item.item if type(item) is Foreign else item) for item in reach.mutables]
+        bulk = {id(item) for item, own in held if (own is not item or has_rows(own)) and id(own) in self.heap.data}
+        return Snapshot(reach, leaving=bulk)
+
+    def _given(self, function: Any, args: Sequence[Any]) -> list[Any]:
+        """The values that a call is handed, names or spells out. They stay what they were."""
+        own: list[Any] = []
+        if type(function) is FunctionType and self._is_authors(function):
+            own += [value for code in nested(function.__code__) for value in code.co_consts]
+            own += globals_read(function).values()
+        return self._pieces([_owner(function), *args, *own])
+
+    def _pieces(self, values: Iterable[Any]) -> list[Any]:
+        return cells.pieces(values, self._members)
+
+    def _members(self, item: Any) -> Iterable[Any] | None:
+        if isinstance(item, list | tuple | set | frozenset | deque | dict):
+            return item.values() if isinstance(item, dict) else item
+        if _is_code(item):
+            return self._held_by_code(item)
+        is_record = type(item) is SimpleNamespace or (self.source.owns(type(item)) and not isinstance(item, Enum))
+        return parts_of(item).values() if is_record else None
+
+    def _is_authors(self, function: Any) -> bool:
+        function = getattr(function, "__func__", function)
+        if type(function) is FunctionType:
+            return function.__code__.co_filename in self.source.files
+        return self.source.owns(function if isinstance(function, type) else type(function))
+
+    def _inherited(self, function: Any, reach: Reach) -> Origins:
+        """The origins that all that a call makes has, whatever its value."""
+        origins = frozenset(each for cell in reach.cells for each in cell.origins)
+        held = {key: item for key, item in reach.seen.items() if key in self.heap.data and key not in self.heap.cells}
+        is_solver = str(getattr(function, "__module__", "")).startswith("scipy")  # what it finds is its own result
+        only_holds = function is getattr or function is setattr or isinstance(_owner(function), list | dict)
+        if (reach.has_code or reach.iterators) and not (is_solver or only_holds):  # values pass unseen
+            sources = [item for item in held.values() if cells.size_of(item) is None or has_rows(item)]
+            return origins | (cells.origins_of_all(sources) if sources else frozenset())
+        viewed = {id(root_of(cell.value)) for cell in reach.cells}  # a small view reaches its whole array
+        return frozenset() if any(has_rows(item) and key not in viewed for key, item in held.items()) else origins
+
+    def note_cells(self, values: Sequence[Any], inherited: Origins | None, kept: Container[int] = ()) -> None:
+        """Take as cells what inherits an origin or equals a cell. With None, the values are known to be results.
+
         One number for each turn of a loop may be the rows themselves.
         """
-        if not can_be_a_cell(value):
+        self.is_at_a_row |= self.unrolled > 1 and any(map(cells.can_be_a_cell, values))
+        if inherited is None or self.is_at_a_row:
             return
-        self.is_at_a_row |= self.unrolled > 1
-        if not self.is_at_a_row and _SUMMARIES.isdisjoint(words) and type(value) is not np.bool_:
-            tables = filter(_has_rows, self.heap.data.values())
-            columns = frozenset(_columns_with(value, tables))
-            if found := frozenset(filter(None, [*origins, columns])):
-                self.heap.cells[id(value)] = Cell(value, found)
+        for piece in self._pieces(values):
+            if id(piece) in kept:
+                continue
+            if cells.can_be_a_cell(piece) or is_table(piece):
+                tables = filter(has_rows, self.heap.data.values())
+                origins = inherited or cells.origins_by_value(piece, tables, self._members)
+            else:  # a library's object, such as a distribution
+                origins = inherited if id(piece) in self.heap.data else frozenset()
+            if origins:
+                known = self.heap.cells.get(id(piece))
+                self.heap.cells[id(piece)] = Cell(piece, origins | known.origins if known else origins)
 
     def reach_of_statement(self, code: FunctionType) -> Reach:
         """Takes up the shared cells that the statement names, and lets go of the others."""
-        reach, cells = Reach(self.heap, code), self.heap.cells
-        if not self._shared_cells and not any(_is_shared(cell.value) for cell in cells.values()):
+        reach, known = Reach(self.heap, code), self.heap.cells
+        if not self._shared_cells and not any(is_shared(cell.value) for cell in known.values()):
             return reach
-        functions = [item for item in (code, *reach.mutables) if type(item) is FunctionType]
-        read = {name for function in functions for name in names_in(function.__code__).read}
-        self.heap.cells = {key: cell for key, cell in cells.items() if not _is_shared(cell.value)}
-        self.heap.cells |= {id(cell.value): cell for name, cell in self._shared_cells.items() if name in read}
+        named = [cell for name in _globals_named(reach) for cell in self._shared_cells.get(name, ())]
+        self.heap.cells = {key: cell for key, cell in known.items() if not is_shared(cell.value)}
+        self.heap.cells |= {id(cell.value): cell for cell in named}
         return Reach(self.heap, code)
 
-    def note_assigned(self, variables: dict[str, Any]) -> None:
-        for name, value in variables.items():
-            self._shared_cells.pop(name, None)
-            if id(value) in self.heap.cells and _is_shared(value):
-                self._shared_cells[name] = self.heap.cells[id(value)]
+    def end_statement(self, reach: Reach, assigned: Sequence[str], namespace: dict[str, Any]) -> None:
+        """Note which variables now hold shared cells, and forget the arrays that were only steps on the way."""
+        has_shared = any(is_shared(cell.value) for cell in self.heap.cells.values())
+        assigned = [*assigned, *(str(place.key) for place in reach.places)]
+        holders = [name for name in _globals_named(reach) if not cells.can_be_a_cell(namespace.get(name))]
+        for name in [*assigned, *holders] if has_shared else assigned:
+            held = filter(is_shared, self._pieces([namespace.get(name)]))
+            self._shared_cells[name] = [self.heap.cells[id(value)] for value in held if id(value) in self.heap.cells]
+        self._shared_cells = {name: held for name, held in self._shared_cells.items() if held}
+        data = self.heap.data
+        weak = {key: weakref.ref(data.pop(key)) for key in [key for key, item in data.items() if is_table(item)]}
+        data |= {key: item for key, reference in weak.items() if (item := reference()) is not None}
 
     @contextmanager
     def written_out(self, copies: int, is_over_data: bool = False) -> Iterator[None]:
@@ -140,21 +203,20 @@ class DataTracker(Run):
             self.unrolled, self.is_at_a_row = unrolled, was_at_a_row or (self.is_at_a_row and unrolled > 1)
 
     def mark_as_data(self, *values: Any) -> None:
-        pending = [value.get() if type(value) is Place else value for value in values]
-        pending += [held for value in pending for held in self._held_by_code(value)]
+        pending = [*values, *(held for value in values for held in self._held_by_code(value))]
         reach = Reach(self.heap, *(value for value in pending if not _is_code(value) and type(value) is not Live))
         keys = [key for key, item in reach.seen.items() if not _is_code(item) and type(item) is not Live]
         self.heap.data |= {key: reach.seen[key] for key in keys if self._can_be_data(reach.seen[key])}
         self.heap.data |= {id(text): text for text in pending if type(text) is str and len(text) > _LONGEST_LABEL}
 
     def _held_by_code(self, value: Any) -> list[Any]:
-        """What an author's class or function holds itself, as opposed to the globals that it names."""
+        """What an author's class or function, or a method, holds itself, as opposed to the globals that it names."""
         if isinstance(value, type) and self.source.owns(value):
             return [item for name, item in vars(value).items() if not name.startswith("__")]
         if type(value) is FunctionType and value.__code__.co_filename in self.source.files:
-            cells = [item for cell in value.__closure__ or () for item in parts_of(cell).values()]
-            return [*cells, *(value.__defaults__ or ()), *(value.__kwdefaults__ or {}).values()]
-        return []
+            closed = [item for cell in value.__closure__ or () for item in parts_of(cell).values()]
+            return [*closed, *(value.__defaults__ or ()), *(value.__kwdefaults__ or {}).values()]
+        return [_owner(value)] if _is_code(value) else []
 
     def _can_be_data(self, item: Any) -> bool:
         if isinstance(item, ModuleType):

@@ -12,7 +12,6 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from ... import reads
 from .. import python
 from ..control import Control, names_of
 from ..errors import Failure, Site, Stop, Unsupported
@@ -36,9 +35,10 @@ from ..values import (
     is_frame,
     is_series,
 )
+from .cells import can_be_a_cell
 from .heap import ATOMS, Reach, Snapshot, root_of
 from .live import Alias, Live, Sharing, View, is_unbound
-from .privacy import DataTracker, can_be_a_cell
+from .privacy import DataTracker
 from .source import Definition, Source
 
 _N = TypeVar("_N", bound=Node)
@@ -146,22 +146,14 @@ class Recorder(DataTracker, ABC):
 
     def native(self, function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
         """Make a call as Python would. What it makes out of data is data."""
-        reach = Reach(self.heap, function, *args, *kwargs.values()) if self.heap.data else None
-        before = Snapshot(reach) if reach and (reach.has_data or self.is_at_a_row) else None
-        retained = len(self.retained)
-        with reads.data_files() as files:
+        with self.using_data(function, [*args, *kwargs.values()]) as made:
             try:
-                result = function(*args, **kwargs)
+                made.append(function(*args, **kwargs))
             except (Exception, SystemExit) as error:
                 self.raise_if_stopped()
                 raise Raised(error, self.site()) from None
-        self.raise_if_stopped()
-        name = args[1] if function is getattr else getattr(function, "__name__", "")
-        is_size = function is len or function is np.shape or (function is getattr and name == "shape")
-        if (before or not all(map(self.is_public, files))) and not is_size:
-            self.mark_as_data(result, *self.retained[retained:], *(before.changes().targets if before else args))
-            self._note_taken_from_data(result, [name], reach.origins if reach else ())
-        return self.see(result)
+            self.raise_if_stopped()
+        return self.see(made[0])
 
     def raise_if_stopped(self) -> None:
         if stopped := self.stopped:
@@ -241,7 +233,7 @@ class Recorder(DataTracker, ABC):
     def _constant(self, value: Any) -> Node:
         if self.is_at_a_row and can_be_a_cell(value):
             return self.graph.add(Constant(value=value, site=self.site(), private=True))
-        if cell := self.heap.cells.get(id(value)):
+        if (cell := self.heap.cells.get(id(value))) and isinstance(value, SCALARS):
             return self.graph.add(Constant(value=value, site=self.site(), private=True, origins=cell.origins))
         if type(value) in ATOMS and id(value) not in self.heap.data:
             return self.graph.constant(value)
@@ -253,7 +245,8 @@ class Recorder(DataTracker, ABC):
         if reach.lives or reach.iterators or (reach.has_code and not isinstance(value, type) and not reach.classes):
             return self.frozen_value(value)
         node = self.graph.constant(value, self.site())
-        node.private |= reach.has_data and np.size(value) > 1 if isinstance(value, np.ndarray) else reach.has_data
+        node.private |= reach.has_data and not (isinstance(value, np.ndarray) and value.size < 2 and not cell)
+        node.origins = cell.origins if cell else node.origins
         return node
 
     def _as_records(self, value: Any) -> Node | None:
@@ -361,7 +354,7 @@ class Recorder(DataTracker, ABC):
             if node.private:
                 self.mark_as_data(value)
                 origins = [each for source in node.inputs if isinstance(source, Constant) for each in source.origins]
-                self._note_taken_from_data(value, [title(node).strip("`")], origins)
+                self.note_cells([value], frozenset(origins))
             return value
         return self.live(node)
 

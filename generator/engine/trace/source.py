@@ -7,9 +7,10 @@ compiled from the same syntax as plain Python.
 import ast
 import dis
 import inspect
+import re
 import sys
 from collections import Counter
-from collections.abc import Callable, Container, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import count
@@ -53,12 +54,15 @@ class Source:
         self.files: set[str] = set()  # the author's
         self.modules: dict[str, str] = {}  # the author's helper modules, with their text
         self.assignments: Counter[str] = Counter()  # how often each global is assigned
+        self.marked: set[str] = set()  # the names that some text marks for pandas to look up, as in "pay > @line"
         self._definitions: dict[tuple[str, int], Definition] = {}
 
     def compile(self, tree: ast.stmt | ast.expr, file: str) -> CodeUnit:
         self.files.add(file)
         tree = _normalised(self.translate(tree), file, self._definitions)
         self.assignments.update(bound_names([tree]))
+        texts = [node.value for node in ast.walk(tree) if isinstance(node, ast.Constant) and type(node.value) is str]
+        self.marked.update(name for text in texts for name in re.findall(r"@(\w+)", text))
         whole = ast.Expression(tree) if isinstance(tree, ast.expr) else ast.Module([tree], [])
         return CodeUnit(tree, _compiled(copied(whole), file), file)
 
@@ -323,12 +327,14 @@ class Snippet:
         return FunctionType(self.code, namespace, closure=tuple(cells[name] for name in self.code.co_freevars))
 
 
-def snippet(node: ast.stmt | ast.expr, file: str, cells: Container[str], visible: Sequence[str]) -> Snippet:
-    """`visible` is every name in scope, for code that looks names up as it runs."""
+def snippet(
+    node: ast.stmt | ast.expr, file: str, cells: Container[str], visible: Iterable[str], marked: Container[str]
+) -> Snippet:
+    """For code that looks names up as it runs: `visible` are the variables in scope, and `marked` those for pandas."""
     parts, bound = list(ast.walk(node)), set(bound_names([node]))
     mentioned = {part.id for part in parts if isinstance(part, ast.Name)} | bound
     mentioned |= {name for part in parts if isinstance(part, ast.Nonlocal) for name in part.names}
-    looked_up = sorted(_looked_up(node, visible))
+    looked_up = sorted(_looked_up(node, visible, marked))
     detached = _Detached()
     body: list[ast.stmt] = [ast.Expr(ast.Name(name, ast.Load())) for name in looked_up]
     body.append(
@@ -346,16 +352,15 @@ def snippet(node: ast.stmt | ast.expr, file: str, cells: Container[str], visible
     return Snippet(code, detached.is_whole)
 
 
-def _looked_up(node: ast.AST, visible: Sequence[str]) -> set[str]:
+def _looked_up(node: ast.AST, visible: Iterable[str], marked: Container[str]) -> set[str]:
+    def is_named(name: str, call: ast.Call) -> bool:
+        if call.args and isinstance(call.args[0], ast.Constant):
+            return name in str(call.args[0].value)
+        return name in marked or not isinstance(call.func, ast.Attribute)
+
     calls = [part for part in ast.walk(node) if isinstance(part, ast.Call) and reads_frame(part)]
-    if not calls:
-        return set()
-    texts = [call.args[0].value if call.args and isinstance(call.args[0], ast.Constant) else None for call in calls]
-    return {
-        name
-        for name in visible
-        if not name.startswith("_") and any(text is None or name in str(text) for text in texts)
-    }
+    names = [name for name in visible if not name.startswith("_")] if calls else []
+    return {name for call in calls for name in names if is_named(name, call)}
 
 
 class _Detached(ast.NodeTransformer):

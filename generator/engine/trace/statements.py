@@ -7,6 +7,7 @@ the block is then traced as a branch on it.
 import ast
 import inspect
 import operator
+import re
 import warnings
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -246,12 +247,14 @@ class StatementTracer(ExpressionTracer):
     def _unpack(self, targets: Sequence[ast.expr], value: Any, frame: Frame) -> None:
         star = next((index for index, target in enumerate(targets) if isinstance(target, ast.Starred)), None)
         values = operators.unpacked(self, value, len(targets)) if star is None else elements(self, value)
+        keys: list[Any] = list(range(len(values)))
         if star is not None and len(values) >= len(targets) - 1:
             end = len(values) - (len(targets) - star - 1)
-            values[star:end] = [values[star:end]]
-        if len(values) != len(targets):
+            keys[star:end] = [slice(star, end)]
+        if len(keys) != len(targets):
             raise Raised(ValueError(f"expected {len(targets)} values to unpack, got {len(values)}"), self.site())
-        for target, member in zip(targets, values, strict=True):
+        for target, key in zip(targets, keys, strict=True):
+            member = self.native(operator.getitem, values, key) if id(values) in self.heap.data else values[key]
             self.assign(target.value if isinstance(target, ast.Starred) else target, member, frame)
 
     def _accessors(self, target: Any, frame: Frame) -> tuple[Callable[[], Any], Callable[[Any], None]]:
@@ -397,7 +400,10 @@ class StatementTracer(ExpressionTracer):
                         self.assign(item.optional_vars, entered, frame)
                 self.execute(node.body, frame)
 
-        self._natively_or(node, frame, trace)
+        opens = all(re.match(r"([^(]*\)?\.)?open\(", ast.unparse(item.context_expr)) for item in node.items)
+        if opens and self.is_followed(Reach(self.heap, self.as_function(node, frame))):
+            return trace()
+        return self._natively_or(node, frame, trace)
 
     def _Try(self, node: ast.Try, frame: Frame) -> None:
         """With too many positions for a table, the body is traced on the claim that nothing in it raises."""

@@ -26,10 +26,9 @@ from ..tables.precomputed import PlainRun, Rerun
 from ..tables.store import Store
 from ..values import GLOBAL_GENERATORS, SCALARS, identity
 from . import calls, formulas, inspection, operators
-from .heap import Reach, Snapshot
+from .heap import Reach
 from .iteration import IterationTracer
 from .live import Live
-from .privacy import may_convert_a_cell
 from .recorder import Frame, Raised
 from .source import CodeUnit, Source, bound_names, names_in
 from .tabling import precompute
@@ -38,6 +37,7 @@ Intercept = Callable[[Any, Sequence[Any], Mapping[str, Any]], Any]
 
 SHARED_GENERATORS = ("_numpy_generator_", "_python_generator_")  # among what a plain run leaves
 _MOST_RERUNS = 5000
+_FOLLOWED = (ast.Assign, ast.AugAssign, ast.Expr, ast.If, ast.With)
 
 _OPERATIONS: dict[str, Callable[..., Any]] = {
     "attribute": inspection.attribute,
@@ -124,15 +124,11 @@ class Tracer(IterationTracer):
         reach = Reach(self.heap) if is_import else self.reach_of_statement(self.as_function(unit.tree, frame))
         is_definition = isinstance(unit.tree, ast.FunctionDef) and not unit.tree.decorator_list
         is_plain = not (reach.lives or reach.makes_controls or reach.draws_live or self.heap.shares_a_live_generator)
-        is_plain &= not (reach.has_data and may_convert_a_cell(unit.tree))
         can_rerun = step is not None and not reach.shows
         try:
             if can_rerun and (missed := self.host.reruns.get(self.step)):
                 raise Unsupported(missed.what, missed.fix, site=missed.site)
-            with self.entered(frame):
-                if is_import or is_definition or is_plain:
-                    return self._run_natively(unit, namespace, reach)
-            return self._trace(unit, frame, reach)
+            return (self._run_plain if is_import or is_definition or is_plain else self._trace)(unit, frame, reach)
         except Raised as raised:
             raise self.reported(raised) from None
         except Unsupported as error:
@@ -141,8 +137,8 @@ class Tracer(IterationTracer):
                 raise
             return self._rerun(unit, namespace, reach, error)
         finally:
-            if self.heap.data:
-                self.note_assigned({name: namespace.get(name) for name in bound_names([unit.tree])})
+            if self.heap.data or self.heap.cells:
+                self.end_statement(reach, bound_names([unit.tree]), namespace)
 
     def _trace(self, unit: CodeUnit, frame: Frame, reach: Reach) -> Any:
         if isinstance(unit.tree, ast.stmt):
@@ -151,32 +147,42 @@ class Tracer(IterationTracer):
             trace = partial(self.evaluate, unit.tree, frame)
             return trace() if reach.shows else self.or_precomputed(unit.tree, frame, trace, "this value")
 
-    def _run_natively(self, unit: CodeUnit, namespace: dict[str, Any], reach: Reach) -> Any:
-        """Whatever a statement assigns or changes is data, if it reads a file or uses a name that holds data."""
-        uses_data = reach.has_data or not self.data_names.isdisjoint(names_in(unit.code).read)
-        before = Snapshot(reach) if uses_data or (reach.mutables and _may_read(unit)) else None
-        retained = len(self.retained)
+    def _run_plain(self, unit: CodeUnit, frame: Frame, reach: Reach) -> Any:
+        """Whatever a statement assigns is data, if it reads a file or uses a name that holds data."""
+        namespace, names = frame.namespace, bound_names([unit.tree])
         with reads.data_files() as files:
-            try:
-                value = eval(unit.code, namespace)
-            except (Exception, SystemExit) as error:
-                self.raise_if_stopped()
-                raise Raised(error, self.site()[:-1]) from None
-        self.raise_if_stopped()
-        assigned = [name for name in bound_names([unit.tree]) if name in namespace]
+            if isinstance(unit.tree, _FOLLOWED) and self.is_followed(reach):
+                value = self._trace(unit, frame, reach)
+            else:
+                with self.entered(frame):
+                    value = self._run_natively(unit, frame, reach)
+        assigned = [name for name in names if name in namespace]
+        uses_data = reach.has_data or not self.data_names.isdisjoint(names_in(unit.code).read)
         if uses_data or not all(map(self.is_public, files)):
             self.data_names.update(assigned)
-            values = [*(namespace[name] for name in assigned), *self.retained[retained:]]
-            self.mark_as_data(value, *values, *(before.changes().targets if before else ()))
-            names = names_in(unit.code)
-            for made in (value, *values):
-                self._note_taken_from_data(made, [*names.read, *names.attributes], reach.origins)
+            self.mark_as_data(value, *(namespace[name] for name in assigned))
         else:
             self.data_names.difference_update(assigned)
             is_large = any(formulas.is_large(namespace[name]) for name in assigned)
             if is_large and formulas.is_formula(unit.tree, namespace):
-                self.evaluate(unit.tree.value, self.frames[-1])  # call by call, so that each is noted
+                with self.entered(frame):
+                    self.evaluate(unit.tree.value, frame)  # call by call, so that each is noted
         return value
+
+    def _run_natively(self, unit: CodeUnit, frame: Frame, reach: Reach) -> Any:
+        namespace, before = frame.namespace, dict(frame.namespace)
+        may_read = type(unit.tree) is not ast.FunctionDef and any(
+            type(node) is ast.Call for node in ast.walk(unit.tree)
+        )
+        with self.using_data(FunctionType(unit.code, namespace), [], reach, may_read and bool(reach.mutables)) as made:
+            try:
+                made.append(eval(unit.code, namespace))
+            except (Exception, SystemExit) as error:
+                self.raise_if_stopped()
+                raise Raised(error, self.site()[:-1]) from None
+            self.raise_if_stopped()
+            made += [value for name, value in namespace.items() if value is not before.get(name) and name[:2] != "__"]
+        return made[0]
 
     def _rerun(self, unit: CodeUnit, namespace: dict[str, Any], reach: Reach, cause: Unsupported) -> Any:
         """Take all that the statement may change from plain runs of the chapter, one for each state of its controls."""
@@ -226,10 +232,6 @@ class Tracer(IterationTracer):
                     names.append(name)
                     lives += own.lives
         return list(dict.fromkeys(names)), lives
-
-
-def _may_read(unit: CodeUnit) -> bool:
-    return not isinstance(unit.tree, ast.FunctionDef) and any(type(node) is ast.Call for node in ast.walk(unit.tree))
 
 
 def since_the_tracer() -> list[Any]:
