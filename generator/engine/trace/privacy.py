@@ -103,6 +103,9 @@ class DataTracker(Run):
         is_summary = name in _SUMMARIES and not cells.can_be_a_cell(subject) and cells.size_of(subject) not in (0, 1)
         if name in _PARSERS and type(made[0]) is dict:
             kept |= {id(value) for value in self._pieces(made) if isinstance(value, int | float)}
+        seeded = _owner(function) if name == "seed" else made[0]
+        if inherited and isinstance(seeded, GENERATORS) and (name == "seed" or id(seeded) not in kept):
+            self.heap.data[id(seeded)] = seeded  # its state gives its seed away
         self.note_cells(made, None if is_summary else inherited, kept)
 
     def _snapshot(self, reach: Reach) -> Snapshot:
