@@ -16,6 +16,7 @@ from ..tables.effects import Place, parts_of
 from ..values import GENERATORS, SCALARS, SEQUENCES, UNBOUND, UNSET, is_display, is_frame
 from .heap import ATOMS, Changes, Reach, Snapshot, Target, without_parts_of_wholes
 from .live import Cases, Live, Sharing, is_unbound
+from .mutation import become, outdate, shares
 from .recorder import Raised, Recorder
 
 Arm = Callable[[], Any]
@@ -167,12 +168,12 @@ class _Join:
     def _merge_whole(self, target: Any, first: Any, second: Any) -> None:
         tracer = self.tracer
         if first is None or second is None:
-            return tracer.outdate(target)
-        live = tracer.become(target, tracer.cond(self.test, first[0], second[0]), is_shallow=True)
+            return outdate(tracer, target)
+        live = become(tracer, target, tracer.cond(self.test, first[0], second[0]), is_shallow=True)
         # What one arm has changed through the list can no longer be changed in any other way.
         live._aliases = tuple(alias for alias in live._aliases if id(alias.other) not in self.outdated)
         known = {id(alias.other) for alias in live._aliases} | self.outdated
-        tracer.shares(live, Sharing.HOLDS, *(item for item in (*first[1], *second[1]) if id(item) not in known))
+        shares(tracer, live, Sharing.HOLDS, *(item for item in (*first[1], *second[1]) if id(item) not in known))
         live._version = live._version[0], live._version[1] + 1
         return None
 
@@ -252,7 +253,7 @@ class _Join:
             if not all(is_value):
                 raise
             return self._cases(first, second)  # such as 0 or a rate in an array of one, which a solver then flattens
-        return tracer.shares(result, Sharing.SAME, *(side for side in sides if side is not UNBOUND))
+        return shares(tracer, result, Sharing.SAME, *(side for side in sides if side is not UNBOUND))
 
     def _cases(self, first: Any, second: Any) -> Live:
         for side, arm in zip((first, second), self.arms, strict=True):

@@ -33,6 +33,7 @@ from .branches import branch, by_cases, holds_display
 from .heap import Reach, Snapshot
 from .inspection import ask_type, attribute, elements, is_traceable_class, known, shape_of
 from .live import Live, LiveMethod, Sharing
+from .mutation import become, promote, shares
 from .privacy import is_lambdified
 from .pure import Args, Keywords, are_data, are_numbers, record, takes_records
 from .recorder import Recorder
@@ -71,7 +72,7 @@ def call(tracer: Recorder, function: Any, args: Args, kwargs: Keywords) -> Any:
         kwargs = {name: value for name, value in kwargs.items() if not (name in ("dtype", "out") and value is None)}
     if operation and operation.page_only:
         node = tracer.record(function, *args, **kwargs)
-        return tracer.become(args[0], node) if operation.updates else tracer.result(node)
+        return become(tracer, args[0], node) if operation.updates else tracer.result(node)
     if operation and operation.recipe and not kwargs and are_numbers(tracer, args):
         return record(tracer, operation, function, args, kwargs)  # most calls are these
     if function is super and any(type(tracer.see(arg)) is Live for arg in args):
@@ -294,7 +295,7 @@ def _run_routine(tracer: Recorder, operation: Operation | None, real: Invocation
             assert definition is not None
             check_arguments(routine, args, real.kwargs)
             for generator in (item for item in (*args, *real.kwargs.values()) if isinstance(item, GENERATORS)):
-                tracer.promote(generator)
+                promote(tracer, generator)
             given = [arg._traced.value if type(arg) is Live and arg._traced else arg for arg in args]
             return tracer.interpret(routine, definition, given, real.kwargs)
 
@@ -377,7 +378,7 @@ def _call_method(tracer: Recorder, owner: Any, name: str, args: Args, kwargs: Ke
         return call(tracer, *unfrozen)
     if isinstance(example, GENERATORS):
         if name == "seed" and not tracer.holds_live([*args, *kwargs.values()]):  # its earlier state no longer matters
-            tracer.become(owner, tracer.node(tracer.native(type(example), *args, **kwargs)))
+            become(tracer, owner, tracer.node(tracer.native(type(example), *args, **kwargs)))
             return None
         if (drawn := shortcuts.shifted_draw(tracer, owner, name, args, kwargs)) is not None:
             return drawn
@@ -417,7 +418,7 @@ def _call_method(tracer: Recorder, owner: Any, name: str, args: Args, kwargs: Ke
 
 def _holding_the_same(tracer: Recorder, result: Any, owner: Any) -> Any:
     has_mutable_items = len(tracer.lowering.type_of(tracer.node(owner)).shape) != 1
-    return tracer.shares(result, Sharing.SAME, owner) if has_mutable_items and type(result) is Live else result
+    return shares(tracer, result, Sharing.SAME, owner) if has_mutable_items and type(result) is Live else result
 
 
 def _change_in_place(tracer: Recorder, owner: Any, name: str, args: Args, kwargs: Keywords) -> Any:
@@ -425,13 +426,14 @@ def _change_in_place(tracer: Recorder, owner: Any, name: str, args: Args, kwargs
     records.note_moved(tracer, *args, *([] if name == "append" else [owner]))
     if name in ("pop", "popleft"):
         taken = tracer.result(tracer.record(operator.getitem, owner, args[0] if args else -1 if name == "pop" else 0))
-    live = tracer.become(
+    live = become(
+        tracer,
         owner,
         tracer.record(python.after_method, owner, name, *args, **kwargs),
         is_shallow=not isinstance(tracer.example(owner), np.ndarray),
     )
     if name in ("append", "appendleft", "insert"):
-        tracer.shares(live, Sharing.HOLDS, args[-1])
+        shares(tracer, live, Sharing.HOLDS, args[-1])
     return taken
 
 

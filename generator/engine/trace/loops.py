@@ -29,6 +29,7 @@ from ..values import GENERATORS, SCALARS, UNBOUND, UNSET
 from .branches import branch
 from .heap import Reach, Snapshot, Target, key_of, without_parts_of_wholes
 from .live import Live, Sharing
+from .mutation import outdate, promote, shares
 from .recorder import Raised, Recorder
 
 _MOST_PASSES = 12
@@ -204,9 +205,9 @@ class _LoopTracer:
             if type(target) is Place:
                 target.set(variable.value(of_leaf))
             elif variable.lost:
-                tracer.outdate(target)
+                outdate(tracer, target)
             elif variable.type is not None:
-                variable.entered = handle = tracer.promote(target)
+                variable.entered = handle = promote(tracer, target)
                 handle._node, handle._version = nodes[variable], (handle._version[0] + 1, handle._version[1] + 1)
                 # Whatever it may have been the same as is outdated by the change, and has no more hold on it.
                 # So are the rows that a list had, if a turn writes into its rows.
@@ -215,7 +216,7 @@ class _LoopTracer:
                 handle._aliases = tuple(alias for alias in kept if alias.how is not Sharing.SAME)
         for leaf in self._leaves():
             if leaf.is_written and not leaf.is_object and leaf.initial is not UNBOUND:
-                tracer.outdate(tracer.root(leaf.initial))
+                outdate(tracer, tracer.root(leaf.initial))
 
     def _add_variables(self, changed: Sequence[Target]) -> None:
         tracer, snapshot = self.tracer, self.snapshot
@@ -387,13 +388,13 @@ class _LoopTracer:
                 other.entered for other in carried[:index] if not other.is_object and roots & set(map(id, other.roots))
             ]
             if not leaf.is_object:
-                tracer.shares(leaf.entered, Sharing.SAME, *old, *twins, *([leaf.initial] if may_be_initial else []))
+                shares(tracer, leaf.entered, Sharing.SAME, *old, *twins, *([leaf.initial] if may_be_initial else []))
             # An item that every turn appends is in the list several times.
             repeated = [item for item in leaf.held if id(item) in existing] * 2
             holders = [
                 other.entered for other in carried if any(item is root for item in leaf.held for root in other.roots)
             ]
-            tracer.shares(leaf.entered, Sharing.HOLDS, *repeated, *holders)
+            shares(tracer, leaf.entered, Sharing.HOLDS, *repeated, *holders)
 
 
 def _is_outdated(tracer: Recorder, value: Any) -> bool:

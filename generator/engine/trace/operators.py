@@ -19,6 +19,7 @@ from .calls import call
 from .heap import ATOMS, Reach
 from .inspection import elements, is_traceable_class, known
 from .live import Live, Sharing
+from .mutation import become, promote, shares, write_through
 from .recorder import Recorder
 
 _COMPARISONS = {"Lt": "lt", "LtE": "le", "Gt": "gt", "GtE": "ge", "Eq": "eq", "NotEq": "ne"}
@@ -197,7 +198,7 @@ def set_item(tracer: Recorder, owner: Any, index: Any, value: Any) -> None:
     elif is_traceable_class(tracer, type(owner)) and not isinstance(owner, list | dict):
         call(tracer, tracer.native(getattr, owner, "__setitem__"), [index, value], {})
     elif type(owner) is np.flatiter and tracer.holds_live((owner.base, index, value)):
-        tracer.write_through(tracer.view(np.ravel, owner.base, ()), index, value)
+        write_through(tracer, tracer.view(np.ravel, owner.base, ()), index, value)
     elif not records.viewed_form(value) and not tracer.holds_live(
         (owner if type(owner) is Live else None, index, None if isinstance(owner, list | dict) else value)
     ):
@@ -211,22 +212,23 @@ def set_item(tracer: Recorder, owner: Any, index: Any, value: Any) -> None:
     ):
         _for_key(tracer, owner, index, lambda key: owner.__setitem__(key, value), False, value)
     elif isinstance(example := tracer.example(owner), np.ndarray):
-        live = tracer.promote(owner)
+        live = promote(tracer, owner)
         if live._view:
-            tracer.write_through(live, index, value)
+            write_through(tracer, live, index, value)
         else:
-            tracer.become(live, tracer.record(python.with_item, live, index, value))
+            become(tracer, live, tracer.record(python.with_item, live, index, value))
     elif isinstance(example, list) and (
         not Reach(tracer.heap, owner, value).has_code or records.are_values(tracer, [owner, value])
     ):
         records.note_moved(tracer, owner)
-        tracer.shares(
-            tracer.become(owner, tracer.record(python.with_item, owner, index, value), is_shallow=True),
+        shares(
+            tracer,
+            become(tracer, owner, tracer.record(python.with_item, owner, index, value), is_shallow=True),
             Sharing.HOLDS,
             value,
         )
     elif is_frame(example):
-        tracer.become(owner, tracer.record(python.with_item, owner, index, value))
+        become(tracer, owner, tracer.record(python.with_item, owner, index, value))
     else:
         call(tracer, operator.setitem, [owner, index, value], {})
 
@@ -238,19 +240,19 @@ def set_inner_item(tracer: Recorder, outer: Any, key: Any, index: Any, value: An
     is_nested_list = is_nested_list and not records.listed_form(tracer, outer)
     if not is_nested_list or (type(outer) is Live and outer._cases) or Reach(tracer.heap, outer).has_code:
         return set_item(tracer, item(tracer, outer, key), index, value)
-    live = tracer.promote(outer)
+    live = promote(tracer, outer)
     held = Counter(id(alias.other) for alias in live._aliases if alias.how is Sharing.HOLDS)
     if max(held.values(), default=0) > 1:
         raise tracer.unsupported("the list holds one row several times")
     row = tracer.record(python.with_item, tracer.record(operator.getitem, live, key), index, value)
-    tracer.become(live, tracer.record(python.with_item, live, key, row))
+    become(tracer, live, tracer.record(python.with_item, live, key, row))
     return None
 
 
 def set_labelled_item(tracer: Recorder, frame: Any, indexer: str, index: Any, value: Any) -> None:
     """`frame.loc[index] = value`, and its kin."""
     if tracer.holds_live((frame, index, value)):
-        tracer.become(frame, tracer.record(python.with_labelled_item, frame, indexer, index, value))
+        become(tracer, frame, tracer.record(python.with_labelled_item, frame, indexer, index, value))
     else:
         tracer.native(operator.setitem, getattr(frame, indexer), index, value)
 
@@ -272,7 +274,7 @@ def augmented(tracer: Recorder, name: str, target: Any, operand: Any) -> Any:
     if type(target) is not Live and not tracer.holds_live(operand):
         return tracer.native(in_place, target, operand)
     if isinstance(example, np.ndarray) or is_frame(example):
-        tracer.become(target, tracer.record(python.updated, name, target, operand))
+        become(tracer, target, tracer.record(python.updated, name, target, operand))
         return target
     return call(tracer, in_place, [target, operand], {})
 

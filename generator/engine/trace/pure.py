@@ -12,6 +12,7 @@ from ..values import SCALARS, SEQUENCES, is_frame
 from . import formulas, records
 from .heap import ATOMS, Reach
 from .live import Live, Sharing
+from .mutation import item_of, shares
 from .recorder import Recorder
 
 Args = Sequence[Any]
@@ -66,12 +67,12 @@ def record(tracer: Recorder, operation: Operation, function: Any, args: Args, kw
         is_item = function is operator.getitem and type(args[1]) is not slice and not is_frame(example)
         is_attribute = function is getattr and not is_frame(example)
         if type(live := tracer.see(base)) is Live:
-            return tracer.item_of(result, live) if is_item or is_attribute else result
+            return item_of(tracer, result, live) if is_item or is_attribute else result
         members = base.values() if isinstance(base, dict) else base if isinstance(base, SEQUENCES) else ()
-        return tracer.shares(result, Sharing.SAME, *members) if is_item else result
+        return shares(tracer, result, Sharing.SAME, *members) if is_item else result
     if not isinstance(tracer.example(result), np.ndarray) or not _is_view(tracer, operation, function, args, kwargs):
         return tracer.result(node)
-    return tracer.shares(result, Sharing.SAME, base) if kwargs else tracer.view(function, base, tuple(args[1:]))
+    return shares(tracer, result, Sharing.SAME, base) if kwargs else tracer.view(function, base, tuple(args[1:]))
 
 
 def _recorded(tracer: Recorder, operation: Operation, function: Any, args: Args, kwargs: Keywords) -> Node:

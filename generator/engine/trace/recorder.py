@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from types import CellType
 from typing import Any, TypeVar
@@ -20,19 +20,14 @@ from ..ops.registry import Layout, PureCall, operation_of
 from ..outputs import Printed
 from ..run import Output
 from ..tables.domains import THOROUGH, Domains
-from ..tables.effects import Saved, generator_state, set_generator_state
-from ..tables.global_state import UNTOUCHED
 from ..tables.store import Store
 from ..values import (
-    GENERATORS,
-    GLOBAL_GENERATORS,
     SCALARS,
     Form,
     fields_of,
     form_of,
     fresh,
     identity,
-    is_frame,
     is_series,
 )
 from .cells import can_be_a_cell
@@ -43,7 +38,7 @@ from .source import Definition, Source
 
 _N = TypeVar("_N", bound=Node)
 
-_SHARED_MEMORY = "a change in place also changes another value, which shares its memory and is used later"
+SHARED_MEMORY = "a change in place also changes another value, which shares its memory and is used later"
 _FIXES = {"a dictionary key": "use a fixed name, and put the value in a title or caption"}
 
 
@@ -204,7 +199,7 @@ class Recorder(DataTracker, ABC):
             fix = "change a `.copy()` instead" if value._node else "work it out from your own data instead"
             raise Unsupported(value._outdated[0], fix, site=value._outdated[1])
         if any(map(self._is_broken, value._aliases)):
-            raise self.unsupported(_SHARED_MEMORY, "change a `.copy()` instead")
+            raise self.unsupported(SHARED_MEMORY, "change a `.copy()` instead")
         if cases := value._cases:
             arms = []
             for case, region in zip(cases.values, cases.regions, strict=True):
@@ -399,6 +394,41 @@ class Recorder(DataTracker, ABC):
         known = next((region.outcome for region in self.graph.region or () if region.test is node), self.result(node))
         return node if type(known) is Live else bool(known)
 
+    # Views, and what shares memory. mutation.py changes them in place.
+
+    def view(
+        self,
+        function: Callable[..., Any],
+        base: Any,
+        args: tuple[Any, ...],
+        original: Any = None,
+        follows: Hashable = None,
+    ) -> Live:
+        base_node = self.node(base)
+        result = self.live(self.record(function, base_node, *args))
+        result._view = View(base, base_node, function, args, original, follows)
+        return result
+
+    def root(self, value: Any) -> Any:
+        """What owns the value's memory."""
+        while type(value := self.heap.handle(root_of(value))) is Live and value._view:
+            value = value._view.base
+        return value
+
+    def is_mutable(self, value: Any) -> bool:
+        example = self.example(value)
+        parts = example if type(example) is tuple and example else [example]
+        return not all(isinstance(part, (range, frozenset, *SCALARS)) for part in parts)
+
+    def _is_broken(self, alias: Alias) -> bool:
+        other = self.heap.handle(alias.other)
+        if type(other) is not Live:
+            return alias.how is not Sharing.ITEM and bool(alias.version.changed())
+        before = alias.version if type(alias.other) is Live else (0, 0)
+        return bool(other._outdated) or (
+            other._version[1] != before[1] if alias.how is Sharing.ITEM else other._version != before
+        )
+
     # Claims
 
     def where_reached(self, node: Node, otherwise: Any, outer: Region | None = None) -> Node:
@@ -442,155 +472,3 @@ class Recorder(DataTracker, ABC):
             for items, length in zip(lists, lengths, strict=True):
                 del items[length:]
             raise
-
-    # Changes in place
-
-    def view(
-        self,
-        function: Callable[..., Any],
-        base: Any,
-        args: tuple[Any, ...],
-        original: Any = None,
-        follows: Hashable = None,
-    ) -> Live:
-        base_node = self.node(base)
-        result = self.live(self.record(function, base_node, *args))
-        result._view = View(base, base_node, function, args, original, follows)
-        return result
-
-    def note_use(self, part: Hashable, use: str) -> None:
-        """See records.py."""
-        self.heap.uses[use].add(part)
-        if all(part in parts for parts in self.heap.uses.values()):
-            raise self.unsupported(
-                "the page cannot follow objects that are both changed in place and moved between places"
-            )
-
-    def write_field(self, record: Live, name: str, value: Any) -> None:
-        view = record._view
-        assert view is not None
-        self.note_use(view.follows, "changed")
-        self.become(view.base, self.record(python.with_field, view.base, *view.args, name, value))
-
-    def root(self, value: Any) -> Any:
-        """What owns the value's memory."""
-        while type(value := self.heap.handle(root_of(value))) is Live and value._view:
-            value = value._view.base
-        return value
-
-    def is_mutable(self, value: Any) -> bool:
-        example = self.example(value)
-        parts = example if type(example) is tuple and example else [example]
-        return not all(isinstance(part, (range, frozenset, *SCALARS)) for part in parts)
-
-    def shares(self, live: Live, how: Sharing, *others: Any) -> Live:
-        """Note that changing either of them in place may change the other."""
-        for other in others:
-            if isinstance(other, tuple):
-                self.shares(live, how, *other)
-            elif (root := self.root(other)) is not live and self.is_mutable(other):
-                version = root._version if type(root) is Live else Saved(root)
-                inherited = [alias for alias in root._aliases if alias.other is not live] if type(root) is Live else []
-                kept = [alias for alias in inherited if how is Sharing.SAME or alias.how is not Sharing.ITEM]
-                kept = [alias for alias in kept if how is not Sharing.ITEM or alias.how is Sharing.SAME]
-                kept = kept if how is Sharing.SAME else [replace(alias, how=how) for alias in kept]
-                live._aliases += (Alias(how, root, version), *kept)
-        return live
-
-    def item_of(self, item: Live, holder: Live) -> Live:
-        """A change to the item is a change to its holder, and to whatever holds that."""
-        outer = [alias.other for alias in holder._aliases if alias.how is Sharing.ITEM]
-        return self.shares(item, Sharing.ITEM, holder, *outer)
-
-    def _is_broken(self, alias: Alias) -> bool:
-        other = self.heap.handle(alias.other)
-        if type(other) is not Live:
-            return alias.how is not Sharing.ITEM and bool(alias.version.changed())
-        before = alias.version if type(alias.other) is Live else (0, 0)
-        return bool(other._outdated) or (
-            other._version[1] != before[1] if alias.how is Sharing.ITEM else other._version != before
-        )
-
-    def promote(self, item: Any) -> Live:
-        """Give a plain object a handle, which stands for it from now on."""
-        root = root_of(item)
-        if type(self.heap.handle(root)) is not Live:
-            handle = self.live(self.node(root))
-            if isinstance(root, list | deque):
-                self.shares(handle, Sharing.HOLDS, *(part for part in root if type(part) not in ATOMS))
-            self.heap.promoted[id(root)] = root, handle
-            for index, generator in enumerate(GLOBAL_GENERATORS):
-                if root is generator:  # so that native code which draws from it, or seeds it, is noticed
-                    set_generator_state(root, UNTOUCHED[index])
-        live: Live = self.see(item)
-        return live
-
-    def become(self, target: Any, node: Node, is_shallow: bool = False) -> Any:
-        """From now on, every name for `target` means this value. A shallow change leaves a list's items alone."""
-        live = self._handle_for_writing(target, node)
-        if live._view:
-            if not isinstance(self.example(live), np.ndarray):
-                raise self.unsupported("the page cannot follow this change to part of a list")
-            return self.write_through(live, ..., node)
-        for alias in live._aliases:
-            if not (is_shallow and alias.how is Sharing.HOLDS):
-                self.outdate(alias.other)
-        live._aliases = tuple(alias for alias in live._aliases if is_shallow and alias.how is Sharing.HOLDS)
-        live._node, live._outdated, live._traced = node, None, None
-        live._version = live._version[0] + 1, live._version[1] + (not is_shallow)
-        for generator in GLOBAL_GENERATORS:
-            if (
-                self.heap.handle(generator) is live
-                and not self.checks
-                and type(seeded := self.result(node)) is not Live
-            ):
-                del self.heap.promoted[id(generator)]
-                set_generator_state(generator, generator_state(seeded))
-        return live
-
-    def _handle_for_writing(self, target: Any, node: Node) -> Live:
-        live = self.see(target)
-        if type(live) is Live:
-            if live._is_rerun or live._cases:
-                raise self.unsupported(_SHARED_MEMORY, "change a `.copy()` instead")
-            return live
-        if isinstance(live, (list, deque, np.ndarray, *GENERATORS)):
-            return self.promote(live)
-        self.heap.promoted[id(live)] = live, (handle := self.live(node))
-        return handle
-
-    def write_through(self, view: Live, key: Any, value: Any) -> Live:
-        """`view[key] = value`, as a change to the array that owns the memory."""
-
-        def positions(array: Any) -> Node:
-            step = array._view if type(array := self.see(array)) is Live else None
-            return (
-                self.record(step.function, positions(step.base), *step.args)
-                if step and not step.follows
-                else self.record(python.flat_positions, array)
-            )
-
-        whole: Any = view
-        while type(whole) is Live and whole._view and not whole._view.follows:
-            whole = self.see(whole._view.base)
-        if field := whole._view if type(whole) is Live else None:  # an array in one of a list's records
-            self.note_use(field.follows, "changed")
-            self.note_use(field.base._view.follows, "changed")
-        else:
-            whole = self.promote(self.root(view))
-        changed = self.record(python.with_flat_items, whole, self.record(operator.getitem, positions(view), key), value)
-        self.write_field(field.base, field.args[0], changed) if field else self.become(whole, changed)
-        return view
-
-    def outdate(self, item: Any, why: str = _SHARED_MEMORY) -> None:
-        """Any later use of the item gives up the tracing."""
-        live = self.heap.handle(item)
-        if type(live) is not Live:
-            if is_frame(item) or callable(item):
-                return
-            self.heap.promoted[id(item)] = item, (live := Live(self, None))
-        if not live._outdated:
-            live._outdated = why, self.site()
-            for alias in live._aliases:
-                if alias.how is Sharing.HOLDS:
-                    self.outdate(alias.other)

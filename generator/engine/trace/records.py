@@ -16,6 +16,7 @@ import numpy as np
 from .. import python
 from ..values import SCALARS, Form
 from .live import Live, Sharing
+from .mutation import item_of, note_use, shares, write_field
 from .recorder import Recorder
 
 FEW = 12  # a loop over no more objects than this is written out, and so can do anything with them
@@ -53,7 +54,7 @@ def item(tracer: Recorder, items: Any, index: Any, form: Form) -> Any:
         found = tracer.live(tracer.record(operator.getitem, items, index))
         if type(index) is slice:
             note_moved(tracer, found)
-        return tracer.shares(found, Sharing.ITEM, items) if form.is_mutable else found
+        return shares(tracer, found, Sharing.ITEM, items) if form.is_mutable else found
     if type(items) is Live and (view := items._view):
         items, index = view.base, tracer.call(operator.getitem, view.args[0], index)
     elif type(index) is slice:
@@ -77,7 +78,7 @@ def field(tracer: Recorder, record: Live, name: Any, form: Form) -> Any:
         return tracer.result(node)
     if viewed_form(record) and isinstance(tracer.example(found), np.ndarray):
         return tracer.view(get, record, (name,), follows=(form, name))
-    return tracer.item_of(found, record)
+    return item_of(tracer, found, record)
 
 
 def method(tracer: Recorder, record: Live, name: str) -> Any:
@@ -98,8 +99,8 @@ def set_field(tracer: Recorder, record: Any, name: Any, value: Any, is_key: bool
     if is_key != (form.owner is dict) or not (is_key or form.owner.__setattr__ is object.__setattr__):
         return False
     if tracer.is_mutable(value):
-        tracer.note_use((form, name), "moved")
-    tracer.write_field(record, name, value)
+        note_use(tracer, (form, name), "moved")
+    write_field(tracer, record, name, value)
     return True
 
 
@@ -108,7 +109,7 @@ def note_moved(tracer: Recorder, *values: Any) -> None:
     for value in values:
         form = form_in(tracer, value) or tracer.form_of_items(value)
         if form and form.is_mutable:
-            tracer.note_use(form.single, "moved")
+            note_use(tracer, form.single, "moved")
 
 
 def are_one(tracer: Recorder, first: Any, second: Any) -> Any:
@@ -117,5 +118,5 @@ def are_one(tracer: Recorder, first: Any, second: Any) -> Any:
         viewed_form(first) and viewed_form(second) and tracer.see(first._view.base) is tracer.see(second._view.base)
     ):
         raise tracer.unsupported("the page cannot tell whether these are one object")
-    tracer.note_use(viewed_form(first), "changed")  # so that it has only one place
+    note_use(tracer, viewed_form(first), "changed")  # so that it has only one place
     return first._view.args[0] == second._view.args[0]

@@ -12,6 +12,7 @@ from ..ir.nodes import Call, Constant
 from ..ops.distribution_methods import split_parameters
 from ..ops.registry import PureCall
 from .live import Live
+from .mutation import promote
 from .recorder import Recorder
 
 _POINT_METHODS = {*ELEMENTWISE_METHODS, "interval", "moment"}
@@ -93,5 +94,5 @@ def shifted_draw(tracer: Recorder, generator: Any, name: str, args: Sequence[Any
     if name != "uniform" and tracer.holds_live(scale):
         tracer.claim(tracer.record(operator.not_, tracer.record(np.any, np.less(scale, 0))), ValueError("scale < 0"))
     if size is not None and not tracer.holds_live(size) and np.prod(size) > _WORTH_DRAWING:
-        generator = tracer.promote(generator)
+        generator = promote(tracer, generator)
     return shift + scale * tracer.call(tracer.overloaded("attribute", generator, name), size=size)

@@ -26,6 +26,7 @@ from ..tables.precomputed import Precomputed
 from ..values import GENERATORS, GLOBAL_GENERATORS, UNPICKLABLE, Unbound, fresh, identity, portable, weight
 from .heap import ATOMS, CONTAINERS, Reach, Snapshot, Target, globals_read, key_of, root_of, without_parts_of_wholes
 from .live import Live, Sharing
+from .mutation import become, shares
 from .recorder import Recorder
 from .source import ROUTINES, is_routine
 
@@ -81,12 +82,12 @@ def precompute(
         elif target is Stream.STDOUT:
             tracer.log(Printed(value := tracer.result(output)))
         else:
-            value = tracer.become(target, output)
+            value = become(tracer, target, output)
         values.append(value)
     others = [*(item.item if type(item) is Foreign else item for item in call.watched), *values]
     for index, other in {pair for each in effects for pair in each.aliased}:
         if type(values[index]) is Live and not isinstance(others[other], type | FunctionType):
-            tracer.shares(values[index], Sharing.SAME, others[other])
+            shares(tracer, values[index], Sharing.SAME, others[other])
     return values[0]
 
 
@@ -184,7 +185,7 @@ class _Pairing:
     def _live(self, live: Live, real: Callable[[], Node]) -> Any:
         tracer = self.tracer
         if live._outdated:  # the loop could not carry it
-            return tracer.shares(tracer.live(self._unpaired(real(), live._outdated[0])), Sharing.SAME, *self.changed)
+            return shares(tracer, tracer.live(self._unpaired(real(), live._outdated[0])), Sharing.SAME, *self.changed)
         traced = tracer.node(live)
         if traced.number < self.first:
             return live

@@ -29,6 +29,7 @@ from . import calls, formulas, inspection, operators
 from .heap import Reach
 from .iteration import IterationTracer
 from .live import Live
+from .mutation import become
 from .recorder import Frame, Raised
 from .source import CodeUnit, Source, bound_names, names_in
 from .tabling import precompute
@@ -212,7 +213,7 @@ class Tracer(IterationTracer):
                 ends = self.interpreter.sampled(self.node(taken[name]))
                 is_moved = {identity(generator_state(end)) for end in ends} != {identity(generator_state(generator))}
                 if is_moved or id(generator) in self.heap.promoted:
-                    self.become(generator, self.node(taken[name]))
+                    become(self, generator, self.node(taken[name]))
         return taken[""] if isinstance(unit.tree, ast.expr) else None
 
     def _within_reach(self, unit: CodeUnit, namespace: dict[str, Any], reach: Reach) -> tuple[list[str], list[Live]]:
