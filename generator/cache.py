@@ -6,9 +6,10 @@ import pickle
 import re
 import time
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+
+from msgspec import Struct
 
 CACHE_FOLDER = ".explorable-cache"
 
@@ -22,22 +23,33 @@ def digest(*parts: str | bytes) -> str:
     return hashlib.sha256(b"".join([repr(list(map(len, pieces))).encode(), *pieces])).hexdigest()[:40]
 
 
-@dataclass(frozen=True)
-class Cache:
+def bytes_of(path: str) -> bytes:
+    """For files that are read by the hundred, where a `Path` and a buffer would double the time."""
+    with open(path, "rb", buffering=0) as file:  # noqa: PTH123
+        return file.read()
+
+
+def _checksum(key: str, body: bytes | memoryview) -> bytes:
+    checksum = hashlib.sha256(key.encode())
+    checksum.update(body)
+    return checksum.digest()
+
+
+class Cache(Struct, frozen=True):
     """Keys are digests, or `group/digest` for entries that are listed together."""
 
     folder: Path
 
     def get(self, key: str) -> Any:
         """The stored value, or None if it is missing or damaged."""
-        path = self.folder / key
+        path = f"{self.folder}{os.sep}{key}"
         try:
-            data = path.read_bytes()
+            data = memoryview(bytes_of(path))
             os.utime(path)
         except OSError:
             return None
         checksum, body = data[:_CHECKSUM_BYTES], data[_CHECKSUM_BYTES:]
-        return pickle.loads(body) if hashlib.sha256(key.encode() + body).digest() == checksum else None
+        return pickle.loads(body) if _checksum(key, body) == checksum else None
 
     def put(self, key: str, value: object) -> None:
         """Store a value whole or not at all. A cache that cannot be written only costs time."""
@@ -46,7 +58,7 @@ class Cache:
         partial = self.folder / f"{os.urandom(20).hex()}.partial"
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
-            partial.write_bytes(hashlib.sha256(key.encode() + body).digest() + body)
+            partial.write_bytes(_checksum(key, body) + body)
             partial.replace(path)
         except OSError:
             with suppress(OSError):

@@ -1,8 +1,9 @@
 """What is wrong with an author's input, and where."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from difflib import get_close_matches
+
+from msgspec import Struct
 
 LINES_IN_A_CELL = 10_000
 
@@ -22,8 +23,7 @@ def line_name(file: str, line: int) -> str:
     return f"cell {cell}:{max(within, 1)}" if cell and is_notebook(file) else str(line)
 
 
-@dataclass(frozen=True, order=True)
-class Problem:
+class Problem(Struct, frozen=True, order=True):
     file: str  # relative to the project, with forward slashes
     line: int
     what: str
@@ -44,6 +44,10 @@ class BuildError(Exception):
 
     def __str__(self) -> str:
         return "\n".join(map(str, self.problems))
+
+
+class OutputError(Exception):
+    """Writing here would harm something that the build does not own."""
 
 
 class UsageError(ValueError):

@@ -1,10 +1,9 @@
 """The sizes past which a build refuses. Each can be raised under [limits] in site.toml."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 
-@dataclass(frozen=True)
-class Limits:
+class Limits(Struct, frozen=True):
     table_calls: int = 500_000
     table_bytes: int = 20_000_000
     array_size: int = 5_000_000

@@ -1,10 +1,12 @@
 """The plain data that goes into and comes out of running a chapter's Python."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, replace
 from itertools import groupby
 from pathlib import Path
 from typing import Literal, NamedTuple
+
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from .cache import Cache
 from .errors import is_notebook
@@ -13,8 +15,7 @@ from .limits import Limits
 Option = bool | int | float | str
 
 
-@dataclass(frozen=True)
-class Block:
+class Block(Struct, frozen=True):
     line: int  # of the first line of code
     code: str
     # Its last value if that is a figure or the like; or all its output, as Jupyter does; or nothing at all.
@@ -24,16 +25,14 @@ class Block:
     may_raise: bool = False  # its error is then its output
 
 
-@dataclass(frozen=True)
-class Expression:
+class Expression(Struct, frozen=True):
     line: int
     source: str  # all that stands between the braces, format spec included
     blocks_above: int
     place: Literal["text", "maths", "look"] = "text"  # a look is an attribute such as `fill` or `style`
 
 
-@dataclass(frozen=True)
-class Script:
+class Script(Struct, frozen=True):
     project: Path  # absolute
     file: str  # relative to the project: "content/a/02-coin.md"
     blocks: tuple[Block, ...]
@@ -56,19 +55,18 @@ class Script:
         return repr(([replace(block, line=0) for block in self.blocks], expressions))
 
 
-@dataclass(frozen=True)
-class RunOptions:
+class RunOptions(Struct, frozen=True):
     cache: Cache
     limits: Limits = field(default_factory=Limits)
     jobs: int = 1
     scheduler: str | None = None
     public: tuple[str, ...] = ()  # globs, from content/, of the data files that a page may hold; "**" for all
-    words: Mapping[str, str] = field(default_factory=dict)  # of the ready-made scenarios, where not the English
+    words: Mapping[str, str] = {}  # of the ready-made scenarios, where not the English
     progress: Callable[[str, int, int], None] | None = None  # (what, calls done, calls in all)
+    provisional: bool = False  # leave out the comparison with plain Python, for a result that is never reused
 
 
-@dataclass(frozen=True)
-class Value:
+class Value(Struct, frozen=True):
     """A value in the text."""
 
     text: str  # at the starting state
@@ -80,16 +78,14 @@ class Value:
     )
 
 
-@dataclass(frozen=True)
-class Prose:
+class Prose(Struct, frozen=True):
     """Markdown from a scenario, with the values of its expressions in order."""
 
     markdown: str
     values: tuple[Value, ...] = ()
 
 
-@dataclass(frozen=True)
-class ControlView:
+class ControlView(Struct, frozen=True):
     name: str
     kind: str  # names its macro in templates/partials/controls.html
     label: str  # text, with optional $maths$
@@ -104,13 +100,11 @@ class ControlView:
     ranges: tuple[tuple[float, float, float], ...] = ()  # lowest, highest and step (or 0); the items take them in turn
 
 
-@dataclass(frozen=True)
-class Panel:
+class Panel(Struct, frozen=True):
     controls: tuple[str, ...]
 
 
-@dataclass(frozen=True)
-class Picture:
+class Picture(Struct, frozen=True):
     """The starting state in one layout."""
 
     layout: str  # "wide" or "narrow"
@@ -120,8 +114,7 @@ class Picture:
     share: float  # of the layout's full width
 
 
-@dataclass(frozen=True)
-class Summary:
+class Summary(Struct, frozen=True):
     """What a text alternative can say without the author's help."""
 
     title: str = ""
@@ -130,8 +123,7 @@ class Summary:
     series: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True)
-class Drawing:
+class Drawing(Struct, frozen=True):
     """A finished chart."""
 
     pictures: tuple[Picture, ...]
@@ -145,8 +137,7 @@ class Drawing:
     has_rows: bool  # for a data table; Vega may make all of a chart's rows, or draw a map
 
 
-@dataclass(frozen=True)
-class Figure:
+class Figure(Struct, frozen=True):
     drawing: Drawing
     controls: tuple[str, ...]
     caption: Prose | None = None
@@ -156,8 +147,7 @@ class Figure:
     handles: tuple[str, ...] = ()  # the points that are dragged on it
 
 
-@dataclass(frozen=True)
-class Column:
+class Column(Struct, frozen=True):
     heading: str  # text, with optional $maths$
     cells: tuple[str, ...] = ()  # at the starting state
     slot: int | None = None  # where the model holds its cells, as strings; None if the table never changes
@@ -166,8 +156,7 @@ class Column:
     labels_rows: bool = False  # whether its cells are the headings of the rows
 
 
-@dataclass(frozen=True)
-class Table:
+class Table(Struct, frozen=True):
     columns: tuple[Column, ...]
     controls: tuple[str, ...]
     caption: Prose | None = None
@@ -184,8 +173,7 @@ class Table:
         ]
 
 
-@dataclass(frozen=True)
-class Guess:
+class Guess(Struct, frozen=True):
     control: str  # a slider or a choice, whose label is the question
     guess: Value
     answer: Value
@@ -199,8 +187,7 @@ class MarkingKey(NamedTuple):
     slot: int | None = None  # where the page's model holds it; None if it never changes
 
 
-@dataclass(frozen=True)
-class Question:
+class Question(Struct, frozen=True):
     prompt: Prose
     answer: Prose | None  # None for a choice
     keys: tuple[MarkingKey, ...]  # a number and its tolerance; or for each option, 1 if it is right
@@ -213,8 +200,7 @@ class Question:
     takes_shown: bool = False  # whether the answer as shown is right too, however its format rounds it
 
 
-@dataclass(frozen=True)
-class Sound:
+class Sound(Struct, frozen=True):
     wav: str  # the starting state, in base64. A live sound has it only if it is short, for readers with no scripts
     outline: str  # the points of a polygon
     seconds: float
@@ -226,15 +212,13 @@ class Sound:
     normalize: bool = False
 
 
-@dataclass(frozen=True)
-class Printout:
+class Printout(Struct, frozen=True):
     parts: tuple[Value, ...]
     is_error: bool = False
     controls: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True)
-class Markup:
+class Markup(Struct, frozen=True):
     """Output in Markdown or HTML, or as a label: text with optional $maths$."""
 
     language: Literal["markdown", "html", "label"]
@@ -244,24 +228,21 @@ class Markup:
     controls: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True)
-class Notice:
+class Notice(Struct, frozen=True):
     """Tells the reader that something is not as it is in the notebook."""
 
     word: str  # of the theme's
     controls: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True)
-class Case:
+class Case(Struct, frozen=True):
     item: "Shown"
     slot: int  # where the page's model holds whether it is shown
     at_start: bool
     controls: tuple[str, ...] = ()  # those that decide that
 
 
-@dataclass(frozen=True)
-class Switch:
+class Switch(Struct, frozen=True):
     """One place on the page, where the controls choose one of these things or none.
 
     Figures and tables share a number and a panel. Anything else has a switch of its own, with no panel.
@@ -281,8 +262,7 @@ def cases_of(item: Shown) -> list[Shown]:
     return [case.item for case in sorted(item.cases, key=lambda case: not case.at_start)]
 
 
-@dataclass(frozen=True)
-class TableReport:
+class TableReport(Struct, frozen=True):
     block: int  # index into the script's blocks; -1 for a value in the text
     offset: int  # lines below the block's first
     call: str
@@ -291,30 +271,27 @@ class TableReport:
     size: int  # bytes, compressed
 
 
-@dataclass(frozen=True)
-class BlockWarning:
+class BlockWarning(Struct, frozen=True):
     block: int
     offset: int  # lines below the block's first
     what: str
     fix: str
 
 
-@dataclass(frozen=True)
-class Explanation:
+class Explanation(Struct, frozen=True):
     notes: Mapping[tuple[str, int], tuple[str, ...]]  # by file and line: what it costs the page, and why
     graph: str
     model: str
 
 
-@dataclass(frozen=True)
-class Outcome:
+class Outcome(Struct, frozen=True):
     """All that a page needs from its Python. It holds no line numbers, so it outlives edits to the prose."""
 
     values: tuple[Value, ...] = ()  # one for each of the script's expressions
     shown: tuple[tuple[Shown, ...], ...] = ()  # one tuple for each block
-    controls: Mapping[str, ControlView] = field(default_factory=dict)
+    controls: Mapping[str, ControlView] = {}
     model: str = ""  # JSON for the browser's evaluator; empty if nothing needs it
     tables: tuple[TableReport, ...] = ()
     printed: str = ""  # what the scenarios wrote to standard output
-    inputs: Mapping[str, str] = field(default_factory=dict)  # what was read, with digests; see inputs_unchanged
+    inputs: Mapping[str, str] = {}  # what was read, with digests; see inputs_unchanged
     warnings: tuple[BlockWarning, ...] = ()

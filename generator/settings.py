@@ -5,7 +5,7 @@ import posixpath
 import re
 import tomllib
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -27,7 +27,7 @@ _TEXTS = ("title", "author", "language", "url", "repository", "description", "li
 _FILE_LISTS = ("css", "scripts", "public", "notebooks")
 _OTHERS = ("bibliography", "numbered")
 _TABLES = ("macros", "words", "limits")
-_LIMITS = tuple(limit.name for limit in fields(Limits))
+_LIMITS = Limits.__struct_fields__
 _HEADER_OR_KEY = re.compile(r"\s*(?:\[+(?P<table>[^\]]*)\]|(?P<key>[^=#]*)=)")
 
 Key = tuple[str, ...]
@@ -225,7 +225,7 @@ def _table_faults(table: str, entries: dict[str, Any]) -> Iterator[Fault]:
                 fix = did_you_mean(name, _LIMITS, f"the limits are {', '.join(_LIMITS)}")
                 yield key, f"there is no limit `{name}`", fix
             elif type(value) is not int or value < 1:
-                yield key, f"`{name}` must be a whole number above 0", f"write {name} = {getattr(Limits, name):_}"
+                yield key, f"`{name}` must be a whole number above 0", f"write {name} = {getattr(Limits(), name):_}"
         elif not isinstance(value, str):
             yield key, f"`{name}` must be text", f"put it in quotes: {name} = '...'"
         elif table == "macros" and not re.fullmatch("[A-Za-z]+", key[1]):

@@ -2,22 +2,20 @@
 
 import posixpath
 from collections.abc import Iterator
-from dataclasses import dataclass
-from importlib.resources import files
 from pathlib import Path
 
-from .cache import digest
-from .errors import BuildError, Problem
-from .versions import bytes_of, files_under
+from msgspec import Struct
 
-THEME_FOLDER = Path(str(files("explorable.theme")))
+from .cache import bytes_of, digest
+from .errors import BuildError, Problem
+from .versions import THEME_FOLDER, files_under
+
 # Names the theme's own file even when the project has one of that name, so that an override can extend it.
 ORIGINAL = "theme/"
 _SUFFIXES = {".html", ".css", ".js", ".xml", ".txt", ".toml"}
 
 
-@dataclass(frozen=True)
-class Sources:
+class Sources(Struct, frozen=True):
     theme: dict[str, str]
     project: dict[str, str]
 

@@ -4,10 +4,12 @@ import os
 import platform
 import sys
 from functools import cache, lru_cache
-from importlib.resources import files
+from importlib import import_module
 from pathlib import Path
 
-from .cache import digest
+from .cache import bytes_of, digest
+
+THEME_FOLDER = Path(import_module(".theme", __package__).__path__[0])
 
 
 def environment_digest() -> str:
@@ -18,7 +20,7 @@ def environment_digest() -> str:
 @cache
 def own_digest() -> str:
     sources = [bytes_of(entry.path) for entry in files_under(Path(__file__).parent, (".py",)).values()]
-    words = (files("explorable.theme") / "words.toml").read_bytes()  # the ready-made scenarios show some
+    words = (THEME_FOLDER / "words.toml").read_bytes()  # the ready-made scenarios show some
     return digest(sys.version, platform.machine(), words, *sources)
 
 
@@ -32,11 +34,6 @@ def files_under(folder: Path, suffixes: tuple[str, ...]) -> dict[str, os.DirEntr
             elif entry.name != "__pycache__" and entry.is_dir():
                 pending.append((entry.path, f"{prefix}{entry.name}/"))
     return dict(sorted(found.items()))
-
-
-def bytes_of(path: str) -> bytes:
-    with open(path, "rb", buffering=0) as file:  # noqa: PTH123
-        return file.read()
 
 
 @cache

@@ -6,28 +6,27 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
-from importlib.resources import files
 
 from .errors import BuildError, did_you_mean
 from .settings import Settings
+from .versions import THEME_FOLDER
 
 GAP = re.compile(r"\{(\w+)\}")
 SCENARIO_PREFIX = "bayes_"  # of the words that a chapter's Python uses
 
-_THEME = files("explorable.theme")
 _TRADITIONAL_CHINESE = re.compile(r"zh-(?:hant|tw|hk|mo)\b")
 _current: ContextVar[Mapping[str, str]] = ContextVar("words")
 
 
 @cache
 def default_words() -> dict[str, str]:
-    return tomllib.loads((_THEME / "words.toml").read_text(encoding="utf-8"))
+    return tomllib.loads((THEME_FOLDER / "words.toml").read_text(encoding="utf-8"))
 
 
 def translated_words(language: str) -> dict[str, str]:
     """Empty for a language that the theme lacks. Its Chinese is in simplified characters."""
     tag = language.lower()
-    file = _THEME / "languages" / f"{tag.partition('-')[0]}.toml"
+    file = THEME_FOLDER / "languages" / f"{tag.partition('-')[0]}.toml"
     if _TRADITIONAL_CHINESE.match(tag) or not file.is_file():
         return {}
     return tomllib.loads(file.read_text(encoding="utf-8"))

@@ -3,10 +3,11 @@
 import posixpath
 import re
 from collections.abc import Collection
-from dataclasses import dataclass
 from functools import lru_cache
 from unicodedata import normalize
 from urllib.parse import quote, unquote
+
+from msgspec import Struct
 
 from ..errors import is_notebook
 
@@ -57,8 +58,7 @@ def relative(path: str, page: str) -> str:
     return "/".join([".."] * (len(here) - shared) + there[shared:])
 
 
-@dataclass(frozen=True)
-class LocalTarget:
+class LocalTarget(Struct, frozen=True):
     file: str  # relative to the project; it may not exist, or lie outside content/
     query: str  # with its question mark
     fragment: str  # with its hash sign

@@ -3,9 +3,11 @@
 import pickle
 import time
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
 from functools import cache, partial
 from itertools import starmap
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from .. import markdown
 from ..cache import digest
@@ -23,8 +25,7 @@ _WORTH_WORKERS_BYTES = 600_000
 _BATCH = 8
 
 
-@dataclass(frozen=True)
-class Article:
+class Article(Struct, frozen=True):
     script: Script
     page: Page  # its entry has the part that the chapter itself names, if any
     stamp: str  # a digest of the page

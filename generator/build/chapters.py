@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 
+from msgspec import Struct
+
 from .. import markdown
+from ..cache import bytes_of
 from ..errors import Problem, is_notebook
 from ..limits import Limits
 from ..markdown import front_matter_of
@@ -16,8 +18,7 @@ from .addresses import HOME, site_path
 from .context import BuildRun
 
 
-@dataclass(frozen=True)
-class ChapterFile:
+class ChapterFile(Struct, frozen=True):
     file: str
     data: bytes
     number: str = ""  # its place among the chapters that can be numbered; shown if site.toml asks for it
@@ -41,7 +42,7 @@ def read_chapter_files(run: BuildRun, files: Sequence[str]) -> list[ChapterFile]
     # Addresses that differ only in case are one file on most disks.
     taken: dict[str, str] = {}
     for file in files:
-        data = (run.project / file).read_bytes()
+        data = bytes_of(f"{run.project}/{file}")
         front = front_matter_of(data)
         if front.draft and not run.drafts:
             continue

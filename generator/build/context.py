@@ -1,10 +1,12 @@
 """What the stages of a build share: the state of this run, and the project's settings, theme and cache."""
 
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
+
+from msgspec import Struct
 
 from .. import markdown
 from ..cache import CACHE_FOLDER, Cache, digest
@@ -19,21 +21,21 @@ from .addresses import resolve, site_path
 from .sources import is_inside, leaving
 
 
-@dataclass(frozen=True)
-class BuildRun:
+class BuildRun(Struct, frozen=True):
     project: Path  # resolved
     workers: Workers
     scheduler: str | None
     progress: Progress
     drafts: bool = False
     public_data: bool = False  # whether pages may hold every data file
+    provisional: bool = False  # as in RunOptions
     postponed: frozenset[str] = frozenset()  # chapters whose Python is not to run this time, and which are left out
     # A stage notes a chapter's problems and goes on with the rest, so that one run finds them all.
-    problems: list[Problem] = field(default_factory=list)
-    warnings: list[Problem] = field(default_factory=list)  # they let the build go on
-    inputs: dict[str, str] = field(default_factory=dict)  # of the chapters that ran, failed ones included
-    seconds: dict[str, float] = field(default_factory=dict)  # spent on each chapter that was not cached
-    ran: dict[str, bool] = field(default_factory=dict)  # the chapters whose Python was to run: has it ended?
+    problems: list[Problem] = []
+    warnings: list[Problem] = []  # they let the build go on
+    inputs: dict[str, str] = {}  # of the chapters that ran, failed ones included
+    seconds: dict[str, float] = {}  # spent on each chapter that was not cached
+    ran: dict[str, bool] = {}  # the chapters whose Python was to run: has it ended?
 
     def spent(self, file: str, seconds: float) -> None:
         self.seconds[file] = self.seconds.get(file, 0) + seconds
@@ -81,11 +83,11 @@ class BuildContext:
     def typesetter(self) -> "markdown.Typesetter":
         return markdown.Typesetter(self.settings.macros, self.theme.words, self.cache)
 
-    def prepare(self) -> None:
+    def prepare(self, has_figures: bool) -> None:
         """Do now, while the chapters run, what their pages are sure to need. A fault is met again when they do."""
         with suppress(BuildError):
             self.typesetter.plain("*a*")
-            self.theme.prepare()
+            self.theme.prepare(has_figures)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _in_worker, (self.project, self.settings, self.key)
@@ -97,10 +99,10 @@ _latest: dict[tuple[Path, str], BuildContext] = {}
 
 def load_context(run: BuildRun) -> BuildContext:
     settings = read_settings(run.project)
-    return _context_for(run.project, replace(settings, public=("**",)) if run.public_data else settings)
+    return context_for(run.project, replace(settings, public=("**",)) if run.public_data else settings)
 
 
-def _context_for(project: Path, settings: Settings) -> BuildContext:
+def context_for(project: Path, settings: Settings) -> BuildContext:
     context = BuildContext(project, settings)
     if (project, context.key) not in _latest:
         if settings.macros and (faults := list(markdown.macro_faults(settings.macros))):
@@ -110,7 +112,7 @@ def _context_for(project: Path, settings: Settings) -> BuildContext:
 
 
 def _in_worker(project: Path, settings: Settings, key: str) -> BuildContext:
-    return _latest.get((project, key)) or _context_for(project, settings)
+    return _latest.get((project, key)) or context_for(project, settings)
 
 
 def _site_paths(targets: tuple[str, ...]) -> tuple[str, ...]:

@@ -3,11 +3,12 @@
 import posixpath
 import re
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import replace
 from difflib import SequenceMatcher, get_close_matches
 from functools import cached_property, partial
 from pathlib import Path
 from unicodedata import normalize
+
+from msgspec.structs import replace
 
 from ..errors import Problem, did_you_mean, is_notebook
 from ..markdown import Link, links_in_html

@@ -3,9 +3,10 @@
 import json
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 from html import escape
 from urllib.parse import quote
+
+from msgspec.structs import replace
 
 from ..errors import UsageError, did_you_mean
 from ..markdown import Body, math_characters

@@ -2,11 +2,11 @@
 
 import os
 import re
-from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 from urllib.parse import unquote
 
+from msgspec.structs import replace
 from platformdirs import user_cache_path
 
 from ..errors import Problem

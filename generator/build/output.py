@@ -6,6 +6,7 @@ place, new files before the ones that link to them, and what is left of the last
 
 import hashlib
 import json
+import os
 import shutil
 import signal
 from collections.abc import Iterator, Mapping
@@ -14,17 +15,14 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from ..cache import CACHE_FOLDER
+from ..cache import CACHE_FOLDER, bytes_of
+from ..errors import OutputError
 from .addresses import CONTENT
 from .sources import is_inside
 
 Files = Mapping[str, bytes | Path]  # by path in the site: the content, or a file to copy
 
 _METADATA_FOLDER = ".explorable"
-
-
-class OutputError(Exception):
-    """Writing here would harm something that the build does not own."""
 
 
 def check_destination(project: Path, destination: Path) -> None:
@@ -48,10 +46,10 @@ def write_site(files: Files, folder: Path) -> None:
         _refuse_links(folder, list(files))
         owned = _read_record(record)
         wanted = {path: _checksum(content) for path, content in files.items()}
-        found = {path: _checksum(folder / path) for path in wanted if (folder / path).is_file()}
-        changed = [path for path in wanted if found.get(path) != wanted[path]]
+        is_same = {path: _holds(f"{folder}/{path}", content, wanted[path]) for path, content in files.items()}
+        changed = [path for path in files if not is_same[path]]
         _refuse_foreign_files(folder, changed, owned)
-        changed.sort(key=lambda path: (path in found, path.endswith(".html")))
+        changed.sort(key=lambda path: (is_same[path] is not None, path.endswith(".html")))
 
         shutil.rmtree(staging, ignore_errors=True)
         staging.mkdir()
@@ -84,6 +82,13 @@ def _uninterrupted() -> Iterator[None]:
         signal.raise_signal(signal.SIGINT)
 
 
+def _holds(file: str, content: bytes | Path, checksum: str) -> bool | None:
+    """None if there is no such file."""
+    if not os.path.isfile(file):  # noqa: PTH113
+        return None
+    return bytes_of(file) == content if isinstance(content, bytes) else _checksum(Path(file)) == checksum
+
+
 def _checksum(content: bytes | Path) -> str:
     if isinstance(content, bytes):
         return hashlib.sha256(content).hexdigest()
@@ -104,7 +109,7 @@ def _with_folders(paths: list[str]) -> set[str]:
 
 def _refuse_links(folder: Path, paths: list[str]) -> None:
     for path in sorted(_with_folders(paths)):
-        if (folder / path).is_symlink():
+        if os.path.islink(f"{folder}/{path}"):  # noqa: PTH114
             raise OutputError(f"{folder / path} is a link, and the build does not write through links; remove it")
 
 

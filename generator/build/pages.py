@@ -2,7 +2,8 @@
 
 import posixpath
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+
+from msgspec.structs import astuple, replace
 
 from ..cache import Cache, digest
 from ..markdown import math_font
@@ -20,9 +21,9 @@ def render_site(run: BuildRun, context: BuildContext, articles: Sequence[Article
     calls = [(characters, context.cache)] if characters and run.workers.started else []
     font = run.workers.map(_make_font, calls, run.progress, "Making the font")
     entries = in_parts(articles)
-    stamps = {entry.url: digest(*map(str, vars(entry).values())) for entry in entries}
+    stamps = {entry.url: digest(*map(str, astuple(entry))) for entry in entries}
     pages = [_page(context, article, entries, index, links, stamps) for index, article in enumerate(articles)]
-    files = {article.url: page.html.encode() for article, page in zip(articles, pages, strict=True)}
+    files = {article.url: page.html for article, page in zip(articles, pages, strict=True)}
     list(font)
     return files | context.theme.shared(entries, pages)
 
@@ -56,8 +57,8 @@ def _page(
     stamps: Mapping[str, str],
 ) -> Rendered:
     around, resolved = navigation(entries, index), links.references.resolve(article, context.theme.words)
-    listed = [entry and stamps[entry.url] for entry in (entries[index], around.previous, around.next, *around.nearby)]
-    key = digest("page", context.key, article.stamp, repr((listed, resolved)))
+    listed = "".join([stamps[entry.url] for entry in (entries[index], *around.nearby)])  # its neighbours among them
+    key = digest("page", context.key, article.stamp, listed, repr(resolved))
     rendered: Rendered | None = context.recall(article.url, key)
     if rendered is None:
         body = resolved.applied_to(article.page.body)

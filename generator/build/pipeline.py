@@ -1,8 +1,10 @@
 """The stages of a build. None of them writes to the output folder."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from ..markdown import Link
 from .articles import Article, check_failed_chapter, make_articles
@@ -14,8 +16,7 @@ from .scenarios import run_scenarios
 from .sources import find_sources
 
 
-@dataclass(frozen=True)
-class Site:
+class Site(Struct, frozen=True):
     context: BuildContext
     articles: Sequence[Article]  # in reading order
     files: dict[str, bytes | Path]

@@ -4,9 +4,11 @@ import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
 from html import escape, unescape
 from urllib.parse import quote, unquote
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from ..markdown import Body, Destination, Label, Link, fill_gaps, fill_references, math_characters
 from .addresses import CONTENT, href, relative, resolve, site_path
@@ -22,8 +24,7 @@ _ID = re.compile(r' id="|url\(#')
 _SOURCE = re.compile(r' src="([^"]*)"')
 
 
-@dataclass(frozen=True)
-class Resolved:
+class Resolved(Struct, frozen=True):
     """All that one chapter takes from the others."""
 
     destinations: Mapping[int, Destination]  # by place among its links

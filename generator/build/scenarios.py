@@ -3,24 +3,18 @@
 import re
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, contextmanager
-from dataclasses import replace
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import TypeVar
 
+from msgspec.structs import replace
+
 from .. import reads
-from ..cache import Cache, digest
 from ..errors import BuildError, Problem
 from ..figures.converter import start_beside
-from ..figures.vega import vega_bundle
-from ..model import Block, Explanation, Outcome, RunOptions, Script
-from ..processes import Crash, Progress, Workers
+from ..model import Explanation, Outcome, RunOptions, Script
+from ..processes import Crash, Progress
 from ..scenario import check_script, explain_script, run_script
-from ..versions import environment_digest
 from ..words import using_words
-from .addresses import CONTENT
-from .context import BuildContext, BuildRun, project_cache
+from .context import BuildContext, BuildRun
 
 Result = TypeVar("Result")
 
@@ -30,8 +24,7 @@ _DRAWS = re.compile(r"\b(?:plot\.|alt\.|bayes\.|figure\(|matplotlib|pylab)")
 def run_scenarios(run: BuildRun, context: BuildContext, scripts: Sequence[Script]) -> Iterator[tuple[str, Outcome]]:
     """The file and the outcome of each script that has no problem, as it ends."""
     scripts = [script for script in scripts if script.file not in run.postponed]
-    with _bundling_vega(run, context.cache, scripts):
-        yield from _in_workers(run, context, run_script, scripts, "Running chapters")
+    return _in_workers(run, context, run_script, scripts, "Running chapters")
 
 
 def check_scenarios(run: BuildRun, context: BuildContext, scripts: Sequence[Script]) -> dict[str, int]:
@@ -43,36 +36,8 @@ def explain_scenario(run: BuildRun, context: BuildContext, script: Script) -> Ex
     return dict(_in_workers(run, context, explain_script, [script], "Running the chapter")).get(script.file)
 
 
-def warm_up(_: Progress) -> None:
-    """Run a throwaway chapter, so that a worker has its libraries loaded before an author waits for it."""
-    block = Block(1, "from scipy import stats\nplot.lines(np.arange(2), {'y': np.arange(2)})\n")
-    with TemporaryDirectory() as folder:
-        project = Path(folder).resolve()
-        (project / CONTENT).mkdir()
-        run_script(Script(project, f"{CONTENT}/warm_up.md", (block,), ()), RunOptions(project_cache(project)))
-
-
-@contextmanager
-def _bundling_vega(run: BuildRun, cache: Cache, scripts: Sequence[Script]) -> Iterator[None]:
-    """Put Vega's bundle into an empty cache while scenarios run. A failure is met again where the bundle is needed."""
-    key = digest("bundled", environment_digest())
-    if not any(map(_draws, scripts)) or run.workers.count == 1 or cache.get(key):
-        yield
-        return
-    with closing(Workers(1)) as spare:
-        bundling = spare.map(_bundle_vega, [(cache, key)], run.progress, "Bundling Vega")
-        yield
-        if not run.problems:
-            list(bundling)
-
-
 def _draws(script: Script) -> bool:
     return any(_DRAWS.search(block.code) for block in script.blocks)
-
-
-def _bundle_vega(_: Progress, cache: Cache, key: str) -> None:
-    vega_bundle(cache)
-    cache.put(key, True)
 
 
 def _in_workers(
@@ -84,14 +49,14 @@ def _in_workers(
 ) -> Iterator[tuple[str, Result]]:
     # Cores go to chapters first. Those left over go to the chapters' tables.
     jobs = max(1, run.workers.count // max(1, len(scripts)))
-    options = replace(context.run_options, jobs=jobs, scheduler=run.scheduler)
+    options = replace(context.run_options, jobs=jobs, scheduler=run.scheduler, provisional=run.provisional)
     # The longest go first, so that no core is left waiting for one at the end.
     scripts = sorted(scripts, key=lambda script: (-len(script.blocks), -len(script.code)))
     calls = [(task, script, options) for script in scripts]
     run.ran.update((script.file, False) for script in scripts)
     ending = run.workers.map(_timed, calls, run.progress, what)
     if scripts and task is run_script:
-        context.prepare()
+        context.prepare(has_figures=any(map(_draws, scripts)))
     for index, result in ending:
         script = scripts[index]
         run.ran[script.file] = True

@@ -2,8 +2,9 @@
 
 import os
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
+
+from msgspec import Struct
 
 from ..errors import BuildError, Problem, is_notebook
 from ..settings import read_settings
@@ -12,8 +13,7 @@ from .addresses import CONTENT, is_chapter, reading_order
 _NOT_CONTENT = {"__pycache__", "node_modules"}
 
 
-@dataclass(frozen=True)
-class ProjectFiles:
+class ProjectFiles(Struct, frozen=True):
     """Paths are relative to the project, with forward slashes."""
 
     chapters: tuple[str, ...]  # in reading order

@@ -5,10 +5,10 @@ import time
 from pathlib import Path
 
 from ..build.context import BuildRun
-from ..build.output import OutputError, check_destination, write_site
+from ..build.output import check_destination, write_site
 from ..build.pipeline import Site, make_site
 from ..build.sources import is_inside
-from ..errors import line_name
+from ..errors import OutputError, line_name
 from .running import running
 from .terminal import counted, print_table, say, size
 
@@ -43,7 +43,8 @@ def report_printed(run: BuildRun, site: Site, everything: bool = False) -> None:
 
 def _report_pages(run: BuildRun, site: Site, everything: bool) -> None:
     pages = {article.file: data for article in site.articles if isinstance(data := site.files[article.url], bytes)}
-    listed = set(pages if everything else sorted(pages, key=lambda file: -len(pages[file]))[:_ROWS])
+    news = [file for file in pages if file in run.seconds or len(pages) <= _ROWS]
+    listed = set(pages if everything else sorted(news or pages, key=lambda file: -len(pages[file]))[:_ROWS])
     rows = [
         (
             article.url,
@@ -56,7 +57,7 @@ def _report_pages(run: BuildRun, site: Site, everything: bool) -> None:
     ]
     print_table(("Page", "Size", "Gzipped", "Time"), rows)
     if len(rows) < len(pages):
-        say(f"and {counted(len(pages) - len(rows), 'smaller page')}, which -v lists")
+        say(f"and {counted(len(pages) - len(rows), 'other page')}, which -v lists")
 
 
 def _report_tables(site: Site) -> None:

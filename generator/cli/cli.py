@@ -2,16 +2,13 @@
 
 from collections.abc import Callable
 from functools import partial
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import click
 
-from ..build.output import OutputError
-from ..cache import CACHE_FOLDER
-from ..errors import BuildError, is_notebook
-from ..processes import start_ahead
+from ..build.warm_ups import expect_work
+from ..errors import BuildError, OutputError, is_notebook
 from .terminal import report_problems
 
 _FOLDER = click.Path(file_okay=False, path_type=Path)
@@ -72,17 +69,6 @@ def _building(command: Callable[..., None], takes_notebook: bool = False) -> Cal
 _building_or_notebook = partial(_building, takes_notebook=True)
 
 
-def _expect_work(project: Path, jobs: int | None) -> None:
-    """A first build is sure to need a worker, which can then start while the command is still being imported."""
-    if jobs != 1 and not (project / CACHE_FOLDER).exists():
-        sample = [file for file in islice((project / "content").glob("*.md"), 5) if file.is_file()]
-        runs_python = any(b"```scenario" in file.read_bytes() for file in sample)
-        start_ahead(
-            "explorable.scenario.stages" if runs_python else "explorable.markdown.typesetter",
-            "explorable.build.pipeline",
-        )
-
-
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="explorable", message="%(prog)s %(version)s")
 def cli() -> None:
@@ -107,7 +93,8 @@ def new(**arguments: Any) -> None:
 @_building
 def build(**arguments: Any) -> None:
     """Build the site."""
-    _expect_work(arguments["project"], arguments["jobs"])
+    if arguments["jobs"] != 1:
+        expect_work(arguments["project"])
     from .build import build
 
     build(**arguments)

@@ -12,10 +12,11 @@ from ..build.chapters import lines_of
 from ..build.context import BuildRun, project_cache
 from ..build.output import Files
 from ..build.pipeline import make_site
-from ..build.scenarios import warm_up
 from ..build.sources import is_inside
+from ..build.warm_ups import FOR_FIGURES
 from ..errors import LINES_IN_A_CELL, BuildError, Problem, is_notebook
 from ..processes import Interrupted, Workers
+from ..reads import always_changes
 from ..render.theme import Theme
 from ..settings import Settings
 from .build import report_printed
@@ -67,16 +68,18 @@ class _Preview:
         self._renames = Renames(project)
         self._edited: set[Path] = set()  # since this build began
         self._postponed: frozenset[str] = frozenset()
+        self._is_unchecked = False  # the pages have yet to be compared with plain Python
         self._watcher = Watcher(project, self._notice)
 
     def keep_up(self) -> None:
         with closing(self._watcher):
             while True:
+                is_check = self._is_unchecked and not self._stale.is_set()
                 self._stale.clear()
-                self._edited = set()
+                self._edited, self._is_unchecked = set(), False
                 self._builds_begun += 1
-                self._rebuild()
-                while not self._stale.wait(1):  # on Windows, Ctrl-C cannot end an endless wait
+                self._rebuild(is_check)
+                while not (self._is_unchecked or self._stale.wait(1)):  # on Windows, Ctrl-C cannot end an endless wait
                     pass
 
     def _notice(self, files: set[Path]) -> None:
@@ -92,10 +95,11 @@ class _Preview:
                 return
             self._workers.interrupt()
 
-    def _rebuild(self) -> None:
+    def _rebuild(self, is_check: bool) -> None:
+        """An edit is shown first, and checked by the next build."""
         started = time.perf_counter()
         try:
-            summary, reports = self._build(), []
+            summary, reports = self._build(is_check), []
         except Interrupted:
             return
         except BuildError as error:
@@ -119,7 +123,7 @@ class _Preview:
     def _publish(self, reports: list[Report], reload: bool) -> None:
         self._server.publish(self._files, self._renames.addresses, self._script, reports, reload)
 
-    def _build(self) -> str:
+    def _build(self, is_check: bool) -> str:
         with showing_progress() as progress:
             run = BuildRun(
                 self._project,
@@ -128,6 +132,8 @@ class _Preview:
                 progress,
                 drafts=True,
                 public_data=self._public_data,
+                # A first build would take twice as long, and a problem must not vanish only to come back.
+                provisional=bool(self._files) and not (is_check or self._reports),
                 postponed=self._postponed,
             )
             reminder = threading.Timer(_REMIND_AFTER_SECONDS, self._remind, [run])
@@ -150,8 +156,10 @@ class _Preview:
         self._renames.follow(site.articles)
         self._watcher.follow(run, site)
         if any(article.script.blocks for article in site.articles):
-            self._workers.keep_warm(warm_up)
-        report_printed(run, site)
+            self._workers.keep_warm(FOR_FIGURES)
+        self._is_unchecked = run.provisional and always_changes(run.inputs)
+        if not is_check:
+            report_printed(run, site)
         if set(run.warnings) != self._warnings:
             report_warnings(run.warnings)
         self._warnings = set(run.warnings)

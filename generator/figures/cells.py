@@ -2,11 +2,11 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import replace
 from datetime import datetime, time, timedelta
 from typing import Any
 
 import numpy as np
+from msgspec.structs import replace
 
 from ..controls import Format
 from ..engine import call, is_live, page_column, rows, show, show_each, start_value

@@ -16,7 +16,7 @@ _beside: list[Workers] = []
 def start_beside() -> None:
     if not _beside and "vl_convert" not in sys.modules and _has_address_space():
         _beside.append(Workers(1))
-        _beside[0].keep_warm(_warm_up)
+        _beside[0].keep_warm(f"{__name__}:_warm_up")
 
 
 def convert(name: str, spec: Any, **options: Any) -> Any:
@@ -48,9 +48,9 @@ def _converted(_: Progress, name: str, spec: Any, options: dict[str, Any]) -> An
         return error
 
 
-def _warm_up(progress: Progress) -> None:
+def _warm_up() -> None:
     line = {"data": {"values": [{"x": 1}]}, "mark": "line", "encoding": {"x": {"field": "x", "type": "quantitative"}}}
-    _converted(progress, "vega_to_svg", _converted(progress, "vegalite_to_vega", line, {}), {})
+    _converted(_no_progress, "vega_to_svg", _converted(_no_progress, "vegalite_to_vega", line, {}), {})
 
 
 def _no_progress(what: str, done: int, total: int) -> None:

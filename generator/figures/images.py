@@ -1,7 +1,8 @@
 """A figure is drawn in two layouts, but holds each of its pictures once."""
 
 import re
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from ..model import Picture
 from .svg import ID

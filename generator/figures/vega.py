@@ -1,6 +1,6 @@
 """The Vega that pages load, bundled from the copy inside vl-convert."""
 
-from importlib.resources import files
+from pathlib import Path
 
 from ..cache import Cache, digest
 from ..versions import environment_digest
@@ -41,7 +41,7 @@ def vega_bundle(cache: Cache, name: str = "vega") -> str:
 
 
 def vega_licences() -> str:
-    return files(__package__).joinpath("vega-licences.txt").read_text(encoding="utf-8")
+    return Path(__file__).with_name("vega-licences.txt").read_text(encoding="utf-8")
 
 
 def _entry(transforms: tuple[str, ...]) -> str:

@@ -1,7 +1,8 @@
 """Attributes in braces, as Pandoc and Python-Markdown write them: `{#name .class key="value"}`."""
 
 import re
-from dataclasses import dataclass, field
+
+from msgspec import Struct
 
 _ATTRIBUTE = r"""#([^\s{}]++)|\.([^\W\d][\w-]*+)|([\w-]++) *= *(?:"([^"]*+)"|'([^']*+)'|([^\s{}",]++))|(-)"""
 _ONE = re.compile(_ATTRIBUTE)
@@ -9,11 +10,10 @@ _UNGROUPED = re.sub(r"\((?!\?)", "(?:", _ATTRIBUTE)
 ATTRIBUTES = re.compile(rf"\{{:?\s*+(?:(?:{_UNGROUPED})[\s,]*+)++\}}")
 
 
-@dataclass
-class Attributes:
+class Attributes(Struct):
     name: str = ""
-    classes: list[str] = field(default_factory=list)
-    options: dict[str, str] = field(default_factory=dict)
+    classes: list[str] = []
+    options: dict[str, str] = {}
 
 
 def read_attributes(text: str) -> Attributes:

@@ -3,12 +3,12 @@
 import logging
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from functools import lru_cache
 
 from bibtexparser.entrypoint import parse_string
 from bibtexparser.middlewares.names import parse_single_name_into_parts, split_multiple_persons_names
 from bibtexparser.model import DuplicateBlockKeyBlock, DuplicateFieldKeyBlock, Entry, ParsingFailedBlock, String
+from msgspec import Struct
 from pylatexenc.latex2text import LatexNodes2Text, MacroTextSpec, get_default_latex_context_db
 
 from ..errors import Problem
@@ -38,15 +38,13 @@ _CONTEXT.add_context_category(
 _DECODER = LatexNodes2Text(latex_context=_CONTEXT)
 
 
-@dataclass(frozen=True)
-class Person:
+class Person(Struct, frozen=True):
     family: str
     given: str = ""
     suffix: str = ""
 
 
-@dataclass(frozen=True)
-class Work:
+class Work(Struct, frozen=True):
     key: str
     kind: str  # "article", "book" and so on
     fields: Mapping[str, str]  # as LaTeX

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
 from html import escape
+
+from msgspec import Struct
 
 from ..errors import Problem
 
@@ -16,15 +17,13 @@ _HREF = re.compile(r' href="[^"]*"')
 IN_FORMULA, AFTER_FORMULA = ' class="formula-reference"', ' class="formula-link"'
 
 
-@dataclass(frozen=True)
-class OutlineEntry:
+class OutlineEntry(Struct, frozen=True):
     level: int
     id: str
     html: str  # holds no link, so it can go inside one
 
 
-@dataclass(frozen=True)
-class Link:
+class Link(Struct, frozen=True):
     target: str  # as typed
     line: int
     is_image: bool = False  # or anything else that the page loads, such as a script or a video
@@ -32,8 +31,7 @@ class Link:
     fallback: str = ""  # if set, pointing at nothing is only a warning, and this is shown instead
 
 
-@dataclass(frozen=True)
-class Label:
+class Label(Struct, frozen=True):
     """What a reference to something shows."""
 
     name: str  # "Figure 3.2", or a heading as plain text
@@ -46,8 +44,7 @@ class Label:
         return fill_gaps(form, {"name": self.name, "number": self.number})
 
 
-@dataclass(frozen=True)
-class Destination:
+class Destination(Struct, frozen=True):
     """Where a reference turned out to lead."""
 
     text: str  # for a link that has none of its own
@@ -55,15 +52,13 @@ class Destination:
     preview: str = ""  # the id of an element in the same page
 
 
-@dataclass(frozen=True)
-class Section:
+class Section(Struct, frozen=True):
     id: str  # empty for the text above the first heading
     heading: str
     text: str
 
 
-@dataclass(frozen=True)
-class Body:
+class Body(Struct, frozen=True):
     html: str
     outline: tuple[OutlineEntry, ...]
     anchors: frozenset[str]

@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 from urllib.parse import unquote
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from ..limits import Limits
 from ..model import Block, Script
@@ -22,14 +24,13 @@ from .tokens import LinkTarget, RawHtml, Token, without_placeholders
 _HTML_TITLE = re.compile(r"<h1\b[^<>]*>(.*?)</h1>", re.DOTALL | re.IGNORECASE)
 
 
-@dataclass(frozen=True)
-class Cell:
+class Cell(Struct, frozen=True):
     line: int
     source: str
     shown: Literal["open", "folded", "removed"] = "open"
     block: Block | None = None  # what runs, if it is code
     folds_output: bool = False
-    attachments: Mapping[str, str] = field(default_factory=dict)
+    attachments: Mapping[str, str] = {}
 
 
 def read_cells(

@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from pathlib import Path, PurePosixPath
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from ..errors import BuildError, Problem
 from ..limits import Limits
@@ -40,8 +42,7 @@ _PARENTHESISED_MATHS = re.compile(r"\\\([^()\n]{0,80}?(?:\\[A-Za-z]|(?<!\\)[\^_=
 _SCENARIO_WORDS: tuple[list[str], ...] = ([], ["show"], ["output"], ["output", "show"])
 
 
-@dataclass(frozen=True)
-class Chapter:
+class Chapter(Struct, frozen=True):
     file: str
     script: Script
     front: FrontMatter

@@ -1,9 +1,10 @@
 """What all the text of one page shares while it is typeset."""
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field
 from html import escape
 from urllib.parse import unquote
+
+from msgspec import Struct
 
 from ..cache import Cache
 from ..errors import did_you_mean
@@ -56,18 +57,17 @@ class Footnotes:
             yield f'<li id="fn:{number}">{html}</li>'
 
 
-@dataclass
-class RenderContext:
+class RenderContext(Struct):
     maths: Maths
     diagnostics: Diagnostics
     numbering: Numbering
     footnotes: Footnotes
     citations: Citations
     link: Callable[[str], str] = str
-    controls: Mapping[str, ControlView] = field(default_factory=dict)
+    controls: Mapping[str, ControlView] = {}
     cache: Cache | None = None
-    references: References = field(default_factory=dict)
-    links: list[Link] = field(default_factory=list)
+    references: References = {}
+    links: list[Link] = []
 
     def address(self, link: Link) -> str:
         """What to write for a link, which is kept to be checked."""

@@ -7,7 +7,7 @@ _DISPLAY_FORMULA = re.compile(r"\$\$((?:[^$\\]|\\.|\$(?!\$))*+)\$\$", re.DOTALL)
 _AMOUNT = re.compile(r"[0-9]|\{\{")
 _SURELY_TEX = re.compile(r"\\[A-Za-z]|\^|^[^\W\d]\w* ?= ?$")
 _TEX_SIGN = re.compile(r"\\[A-Za-z{,;!|]|(?<!\\)[\^={]|(?<![\\A-Za-z]\w)(?<!\\)_")
-_WORD = re.compile(r"[^\W\d_]{3}|[^\W\d_]{2}[.\s]+\w|[\u2e80-\U0001cfff]|\w\.\w\.|^\w\. ")
+_WORD = re.compile(r"[^\W\d_]{3}|[^\W\d_]{2}[.\s]+\w|[^\0-\u2e7f\U0001d000-\U0010ffff]|\w\.\w\.|^\w\. ")
 _OPERATOR = re.compile(r"[\w)] *[+<>*/] *[\w(]|\w - \w")
 _PYTHON_TOKEN = re.compile(r"""\\.|"(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'|[{}]""")
 

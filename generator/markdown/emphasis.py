@@ -2,17 +2,27 @@
 
 import re
 from functools import cache
+from typing import Self
 from xml.etree.ElementTree import Element, SubElement
 
 from markdown import Markdown
+from markdown.blockparser import BlockParser
 from markdown.extensions.tables import TableExtension
 from markdown.inlinepatterns import (
     IMAGE_LINK_RE,
+    LINE_BREAK_RE,
     LINK_RE,
+    DelimiterProcessor,
     ImageInlineProcessor,
+    ImageReferenceInlineProcessor,
     LinkInlineProcessor,
     ReferenceInlineProcessor,
+    ShortImageReferenceInlineProcessor,
+    ShortReferenceInlineProcessor,
+    SubstituteTagInlineProcessor,
 )
+from markdown.treeprocessors import build_treeprocessors
+from markdown.util import Registry
 
 from .tokens import PLACEHOLDER
 
@@ -21,7 +31,6 @@ MARKUP = re.compile(r"[*_\[~&]|\n(?<=  \n)")
 
 References = dict[str, tuple[str, str | None]]  # by label: a target's placeholder, and no title
 
-_LEXED = ("backtick", "escape", "autolink", "automail", "html", "entity")
 _TARGET = re.compile(rf"\(({PLACEHOLDER.pattern})\)")
 
 # As on GitHub, a lone star between a letter and punctuation only closes or only opens, so `2*(a+b)*c` is no emphasis.
@@ -47,16 +56,34 @@ class _LexedImage(_LexedLink, ImageInlineProcessor):
     pass
 
 
+class _AfterLexing(Markdown):
+    """It has only the patterns for what the lexer leaves, in their usual order."""
+
+    def build_parser(self) -> Self:
+        self.parser, self.inlinePatterns = BlockParser(self), Registry()
+        self.treeprocessors, self.postprocessors = build_treeprocessors(self), Registry()
+        patterns = {
+            "reference": _Reference(LINK_RE, self),
+            "link": _LexedLink(LINK_RE, self),
+            "image_link": _LexedImage(IMAGE_LINK_RE, self),
+            "image_reference": ImageReferenceInlineProcessor(IMAGE_LINK_RE, self),
+            "short_reference": ShortReferenceInlineProcessor(LINK_RE, self),
+            "short_image_ref": ShortImageReferenceInlineProcessor(IMAGE_LINK_RE, self),
+            "linebreak": SubstituteTagInlineProcessor(LINE_BREAK_RE, "br"),
+            "em_strong": DelimiterProcessor("*", "strong,em", self),
+        }
+        for place, (name, pattern) in enumerate(patterns.items()):
+            self.inlinePatterns.register(pattern, name, -place)
+        return self
+
+
 @cache
 def _markdown(unneeded: frozenset[str] = frozenset()) -> Markdown:
-    markdown = Markdown(output_format="html", extensions=[TableExtension()])
-    patterns = markdown.inlinePatterns
-    patterns.register(_LexedLink(LINK_RE, markdown), "link", 160)
-    patterns.register(_LexedImage(IMAGE_LINK_RE, markdown), "image_link", 150)
-    patterns.register(_Reference(LINK_RE, markdown), "reference", 170)
-    for name in (*_LEXED, *unneeded):
-        patterns.deregister(name)
+    markdown = _AfterLexing(output_format="html", extensions=[TableExtension()])
+    for name in unneeded:
+        markdown.inlinePatterns.deregister(name)
     assert markdown.delimiters
+    markdown.delimiters.add("_", "strong,em", smart=True)
     markdown.delimiters.add("~", "del", double=True)
     markdown.delimiters.delimiters["*"].boundary = _STARS
     return markdown

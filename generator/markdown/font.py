@@ -11,6 +11,7 @@ from pathlib import Path
 from unicodedata import decomposition, name
 
 from ..cache import Cache, digest
+from ..versions import environment_digest
 
 _TOKEN = re.compile(r"<m(?!i>.<)(?:[ino]|text)\b[^<>]*>(?:<[^/<>][^<>]*>)*([^<]*)")
 _LONE_LETTER = re.compile(r"<mi>(.)<")
@@ -42,11 +43,10 @@ def math_characters(html: str) -> frozenset[str]:
 def math_font(characters: Iterable[str], cache: Cache) -> bytes:
     """A WOFF2 file."""
     wanted = {*_ALWAYS, *characters}
-    source = _source().read_bytes()
-    key = digest("math font", source, Path(__file__).read_bytes(), "".join(sorted(wanted)))
+    key = digest("math font", environment_digest(), "".join(sorted(wanted)))
     font: bytes | None = cache.get(key)
     if font is None:
-        font = _subset(source, wanted)
+        font = _subset(_source().read_bytes(), wanted)
         cache.put(key, font)
     return font
 

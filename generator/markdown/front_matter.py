@@ -3,8 +3,9 @@
 import codecs
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from itertools import takewhile
+
+from msgspec import Struct
 
 from .diagnostics import Diagnostics
 
@@ -29,8 +30,7 @@ _BLOCK_SCALAR = re.compile(r"[>|][+-]?")
 _QUOTED = re.compile(r"""(?:"((?:[^"\\]|\\.)*+)"|'((?:[^']|'')*+)')(?:\s+#.*)?""")
 
 
-@dataclass(frozen=True)
-class FrontMatter:
+class FrontMatter(Struct, frozen=True):
     title: str = ""
     summary: str = ""
     author: str = ""
@@ -38,8 +38,8 @@ class FrontMatter:
     draft: bool = False
     part: str = ""
     numbered: bool | None = None  # in a site whose chapters are; by default all but an index
-    macros: Mapping[str, str] = field(default_factory=dict)
-    lines: Mapping[str, int] = field(default_factory=dict, compare=False)  # of each key
+    macros: Mapping[str, str] = {}
+    lines: Mapping[str, int] = {}  # of each key
 
 
 def front_matter_of(data: bytes) -> FrontMatter:

@@ -4,10 +4,11 @@ import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Collection
-from dataclasses import dataclass
 from functools import partial
 from html import unescape
 from typing import Literal
+
+from msgspec import Struct
 
 from ..errors import UsageError
 from ..model import Expression
@@ -68,8 +69,7 @@ _BACKSLASH = re.compile(r"\\([!-/:-@\[-`{-~])")
 _ENTITY = re.compile(r"&#?\w+;")
 
 
-@dataclass(frozen=True)
-class Habits:
+class Habits(Struct, frozen=True):
     """What the rest of a chapter says about how to read a doubtful piece of it."""
 
     myst: bool = False

@@ -6,8 +6,9 @@ argument exhaust the memory. It is therefore only given TeX with no definitions 
 
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
 from typing import Self
+
+from msgspec import Struct
 
 # math-core recurses on each token at worst.
 LONGEST_FORMULA = 10_000
@@ -92,8 +93,7 @@ class Stream:
 Command = Callable[[Stream], str]  # returns the TeX that takes its place, which is read again
 
 
-@dataclass(frozen=True)
-class Macro:
+class Macro(Struct, frozen=True):
     body: str
     parameters: int = 0
     default: str | None = None  # if set, the first argument is optional

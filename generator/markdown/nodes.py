@@ -1,8 +1,9 @@
 """The blocks of a chapter, as a tree."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from typing import Literal
+
+from msgspec import Struct
 
 # Kinds of box that are numbered, and kinds that fold, with how they start.
 THEOREMS = (
@@ -20,14 +21,12 @@ CAPTIONED = ("figure", "table")
 FOLDING = {"proof": "open", "solution": "closed"}
 
 
-@dataclass
-class Leaf:
+class Leaf(Struct):
     line: int
-    lines: list[str] = field(default_factory=list)
+    lines: list[str] = []
     text: str = ""  # once lexed: the lines, with a placeholder in place of each token
 
 
-@dataclass
 class Paragraph(Leaf):
     hidden: bool = False  # it is read only for the TeX macros that it defines
 
@@ -40,7 +39,6 @@ class Bibliography(Leaf):
     """Where the list of references goes, if not at the end."""
 
 
-@dataclass
 class Anchor(Leaf):
     name: str = ""
 
@@ -49,14 +47,12 @@ class ThematicBreak(Leaf):
     pass
 
 
-@dataclass
 class Heading(Leaf):
     level: int = 1
     id: str = ""  # if the author gave one
-    names: list[str] = field(default_factory=list)  # further anchors
+    names: list[str] = []  # further anchors
 
 
-@dataclass
 class CodeBlock(Leaf):
     fence: str = ""  # empty for an indented block
     info: str = ""
@@ -64,25 +60,22 @@ class CodeBlock(Leaf):
     block: int | None = None  # for a scenario, its place among the script's blocks
 
 
-@dataclass
 class HtmlBlock(Leaf):
     closer: str = ""  # empty if a blank line ends it
     markdown: bool = False  # whether the text between its tags is Markdown
     literal: bool = False  # whether dollars and braces in it are only text
 
 
-@dataclass
 class LinkDefinition(Leaf):
     """`[label]: target`"""
 
     label: str = ""
 
 
-@dataclass
-class Container:
+class Container(Struct):
     line: int
     indent: int = 0  # columns that its further lines must be indented by
-    children: "list[Node]" = field(default_factory=list)
+    children: "list[Node]" = []
 
 
 class BlockQuote(Container):
@@ -97,19 +90,17 @@ class ListItem(Container):
     pass
 
 
-@dataclass
 class ListBlock(Container):
     marker: str = "-"  # the bullet, or what follows the number
     start: int | None = None  # None for bullets
     loose: bool = False
 
 
-@dataclass
 class Admonition(Container):
     classes: str = ""
     title: Paragraph | None = None  # or the caption
     fold: Literal["", "open", "closed"] = ""
-    names: list[str] = field(default_factory=list)
+    names: list[str] = []
     exercise: str = ""  # the name of the one that it solves
 
     @property
@@ -117,16 +108,14 @@ class Admonition(Container):
         return self.classes.partition(" ")[0].lower()
 
 
-@dataclass
 class Directive(Container):
     """Another tool's fenced block of Markdown, until `translate_directives` replaces it."""
 
     fence: str = ""  # empty if indentation marks its end
     info: str = ""
-    options: dict[str, str] = field(default_factory=dict)
+    options: dict[str, str] = {}
 
 
-@dataclass
 class Footnote(Container):
     name: str = ""
 

@@ -3,9 +3,11 @@
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
 from html import escape
 from string import ascii_lowercase
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from ..model import Figure, Outcome, Question, Table, cases_of
 from .attributes import anchor_name
@@ -18,15 +20,13 @@ from .tex import LABEL, without_comments
 from .tokens import PLACEHOLDER, Formula, RawHtml
 
 
-@dataclass(frozen=True)
-class Equation:
+class Equation(Struct, frozen=True):
     tex: str  # with no \label; with \tag only if several rows are numbered
     ids: tuple[str, ...]
     numbers: tuple[str, ...]
 
 
-@dataclass(frozen=True)
-class Numbered:
+class Numbered(Struct, frozen=True):
     count: int  # among its kind in the chapter
     name: str  # "Figure 3.2"
     ids: tuple[str, ...]

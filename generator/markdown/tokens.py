@@ -4,8 +4,9 @@ The lexer puts a numbered placeholder in the text for each, and the renderer put
 """
 
 import re
-from dataclasses import dataclass
 from typing import Literal
+
+from msgspec import Struct
 
 # Unicode sets U+FDD0 to U+FDEF aside for a program's own use.
 OPEN, CLOSE = "\ufdd0", "\ufdd1"
@@ -23,41 +24,34 @@ def without_placeholders(text: str) -> str:
     return _RESERVED.sub("\ufffd", text)
 
 
-@dataclass(frozen=True)
-class Token:
+class Token(Struct, frozen=True):
     line: int
 
 
-@dataclass(frozen=True)
-class Escaped(Token):
+class Escaped(Token, frozen=True):
     text: str  # shown as it is
 
 
-@dataclass(frozen=True)
-class CodeSpan(Token):
+class CodeSpan(Token, frozen=True):
     code: str
 
 
-@dataclass(frozen=True)
-class LiveValue(Token):
+class LiveValue(Token, frozen=True):
     expression: int  # its place among the text's expressions
     in_svg: bool = False  # between the tags of a drawing's <text>
 
 
-@dataclass(frozen=True)
-class Formula(Token):
+class Formula(Token, frozen=True):
     tex: str  # each \val{} has become a placeholder that holds its expression's place
     display: bool
 
 
-@dataclass(frozen=True)
-class RawHtml(Token):
+class RawHtml(Token, frozen=True):
     tag: str  # empty for a comment; each live value has become a placeholder that holds its expression's place
     content: str = ""  # of a script and the like, up to its closing tag
 
 
-@dataclass(frozen=True)
-class LinkTarget(Token):
+class LinkTarget(Token, frozen=True):
     """What stands between the parentheses of a link or an image."""
 
     typed: str
@@ -66,19 +60,16 @@ class LinkTarget(Token):
     is_span: bool = False  # `[text]{.class}`, which is parsed as a link is
 
 
-@dataclass(frozen=True)
-class Autolink(Token):
+class Autolink(Token, frozen=True):
     text: str
     address: str
 
 
-@dataclass(frozen=True)
-class FootnoteMark(Token):
+class FootnoteMark(Token, frozen=True):
     name: str
 
 
-@dataclass(frozen=True)
-class CrossReference(Token):
+class CrossReference(Token, frozen=True):
     """`\\eqref{name}`, or another tool's way to write `[](#name)`."""
 
     target: str  # as in a link
@@ -86,16 +77,14 @@ class CrossReference(Token):
     fallback: str = ""  # what stays if it points at nothing; if empty, that is an error
 
 
-@dataclass(frozen=True)
-class Cite:
+class Cite(Struct, frozen=True):
     key: str
     prefix: str = ""
     suffix: str = ""
     part: Literal["both", "year", "author", "none"] = "both"
 
 
-@dataclass(frozen=True)
-class Citation(Token):
+class Citation(Token, frozen=True):
     cites: tuple[Cite, ...]
     typed: str
     narrative: bool  # "Bayes (1763)", not "(Bayes 1763)"

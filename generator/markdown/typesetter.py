@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, replace
 from html import escape
 from urllib.parse import unquote
+
+from msgspec import Struct
+from msgspec.structs import astuple, replace
 
 from ..cache import Cache
 from ..model import Outcome, Prose, cases_of
@@ -30,8 +32,7 @@ from .tokens import Citation, Formula, without_placeholders
 _DOLLAR = re.compile(r"\\?\$")
 
 
-@dataclass
-class _OpenChapter:
+class _OpenChapter(Struct):
     """The chapter being typeset. Captions and labels belong to it: their links and problems are its own."""
 
     chapter: Chapter
@@ -215,7 +216,7 @@ def _citations(chapter: Chapter, outcome: Outcome) -> Iterator[Citation]:
     """Those of the text, and of the captions and explanations that its scenarios show."""
     lexer = Lexer()
     for block, shown in zip(chapter.script.blocks, outcome.shown, strict=False):
-        for value in (value for item in shown for case in cases_of(item) for value in vars(case).values()):
+        for value in (value for item in shown for case in cases_of(item) for value in astuple(case)):
             for prose in value if isinstance(value, tuple) else [value]:
                 if isinstance(prose, Prose):
                     lexer.lex_caption(prose.markdown, block.line)

@@ -11,10 +11,11 @@ import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from importlib import import_module
 from queue import Empty, SimpleQueue
 from typing import Any, TypeVar
+
+from msgspec import Struct
 
 from ..errors import BuildError
 from ..versions import libraries_digest
@@ -46,8 +47,7 @@ class Interrupted(Exception):
     """The calls were stopped on request."""
 
 
-@dataclass(frozen=True)
-class Crash:
+class Crash(Struct, frozen=True):
     """A call that ended its process, or raised something other than a BuildError."""
 
     how: str
@@ -64,6 +64,11 @@ class _Worker:
         assert self.process.stdin and self.process.stdout
         self.calls, self.replies = self.process.stdin, self.process.stdout
         self.unwanted_results = 0
+
+    def warming(self, warm_up: str, arguments: tuple[Any, ...]) -> "_Worker":
+        self.send(_call_named, (warm_up, *arguments))
+        self.unwanted_results += 1
+        return self
 
     def send(self, function: Callable[..., Any], arguments: tuple[Any, ...]) -> None:
         call = pickle.dumps((function, arguments), pickle.HIGHEST_PROTOCOL)
@@ -99,16 +104,14 @@ class _Worker:
 _ahead: list[_Worker] = []
 
 
-def start_ahead(*modules: str) -> None:
-    """Start a worker that imports these modules while this process is busy with its own. The next pool takes it."""
-    _ahead.append(worker := _Worker())
-    worker.send(_import, modules)
-    worker.unwanted_results += 1
+def start_ahead(warm_up: str, *arguments: Any) -> None:
+    """Start a worker on a "module:function" that this process has yet to import. The next pool takes it."""
+    _ahead.append(_Worker().warming(warm_up, arguments))
 
 
-def _import(_: Progress, *modules: str) -> None:
-    for module in modules:
-        import_module(module)
+def _call_named(_: Progress, name: str, *arguments: Any) -> None:
+    module, function = name.split(":")
+    getattr(import_module(module), function)(*arguments)
 
 
 class Workers:
@@ -170,14 +173,12 @@ class Workers:
             threading.Thread(target=lane, args=(start_next(),), daemon=True).start()
         return results()
 
-    def keep_warm(self, warm_up: Callable[[Progress], None]) -> None:
-        """Keep just one worker, the last one used. If there is none, start one and have it call `warm_up`."""
+    def keep_warm(self, warm_up: str) -> None:
+        """Keep just one worker, the last one used. If there is none, start one on the "module:function"."""
         while len(self._idle) > 1:
             self._idle.pop(0).hang_up()
         if not self._idle:
-            self._idle.append(worker := _Worker())
-            worker.send(warm_up, ())
-            worker.unwanted_results += 1
+            self._idle.append(_Worker().warming(warm_up, ()))
 
     @property
     def started(self) -> bool:

@@ -5,11 +5,11 @@ import re
 import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, field
-from importlib.resources import files
 from pathlib import Path
 
-from ..versions import library_folders
+from msgspec import Struct, field
+
+from ..versions import THEME_FOLDER, library_folders
 from .inputs import (
     UNREPEATABLE,
     Reads,
@@ -31,14 +31,13 @@ def _prefixes(*folders: Path | str) -> tuple[str, ...]:
 _STANDARD_ZIP = [entry for entry in sys.path if entry.endswith("python{}{}.zip".format(*sys.version_info))]
 STANDARD_LIBRARY = _prefixes(Path(os.__file__).parent, *_STANDARD_ZIP, Path(sys.base_exec_prefix, "DLLs"))
 # The versions of these are part of every cache key, so their files need no following.
-INSTALLED = STANDARD_LIBRARY + _prefixes(*library_folders(), Path(__file__).parents[1], str(files("explorable.theme")))
+INSTALLED = STANDARD_LIBRARY + _prefixes(*library_folders(), Path(__file__).parents[1], THEME_FOLDER)
 _NOT_FILES = re.compile(r"/(proc|sys|dev(?!/shm/))/")
 _SYSTEM_DATA = re.compile(r"/etc/|.*/share/(zoneinfo|fonts)/")
 
 
-@dataclass
-class InputLog:
-    found: Reads = field(default_factory=dict)
+class InputLog(Struct):
+    found: Reads = {}
     created: set[Path] = field(default_factory=set)  # what the code wrote itself is no input when it reads it back
 
     def wants(self, key: str, path: Path | None) -> bool:

@@ -2,9 +2,10 @@
 
 from base64 import b64encode
 from collections.abc import Callable
-from dataclasses import dataclass
 from mimetypes import guess_type
 from pathlib import Path
+
+from msgspec import Struct
 
 from ..bundle import bundle_script, bundle_styles
 from ..cache import Cache, digest
@@ -18,8 +19,7 @@ from .pages import Needs
 MATH_STYLES = "assets/math.css"
 
 
-@dataclass(frozen=True)
-class Assets:
+class Assets(Struct, frozen=True):
     sources: Sources
     cache: Cache
     fingerprint: str

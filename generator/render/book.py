@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from html import escape, unescape
 from urllib.parse import quote, unquote, urljoin, urlsplit
 
 from markupsafe import Markup
+from msgspec import Struct
 
 from ..markdown import OutlineEntry
 from ..settings import Settings
@@ -28,15 +28,13 @@ _QUESTION = re.compile(
 )
 
 
-@dataclass(frozen=True)
-class Answer:
+class Answer(Struct, frozen=True):
     question: str  # its id
     name: Markup
     html: Markup
 
 
-@dataclass(frozen=True)
-class BookChapter:
+class BookChapter(Struct, frozen=True):
     entry: Entry
     id: str  # which also starts every id inside it
     html: Markup

@@ -1,8 +1,9 @@
 """The plain data that the theme turns into pages."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import TYPE_CHECKING
+
+from msgspec import Struct
 
 if TYPE_CHECKING:
     from ..markdown import Body
@@ -12,8 +13,7 @@ if TYPE_CHECKING:
 NEARBY = 25
 
 
-@dataclass(frozen=True)
-class Entry:
+class Entry(Struct, frozen=True):
     """A chapter as other pages see it."""
 
     url: str  # from the site's root, not percent-encoded: "a/coin.html"
@@ -25,8 +25,7 @@ class Entry:
     draft: bool = False
 
 
-@dataclass(frozen=True)
-class Navigation:
+class Navigation(Struct, frozen=True):
     """All that a page knows of the other chapters. The empty one suits a chapter that stands alone."""
 
     nearby: tuple[Entry, ...] = ()
@@ -43,8 +42,7 @@ def navigation(entries: Sequence[Entry], index: int) -> Navigation:
     )
 
 
-@dataclass(frozen=True)
-class Page:
+class Page(Struct, frozen=True):
     entry: Entry
     body: "Body"
     outcome: "Outcome"
@@ -52,8 +50,7 @@ class Page:
     date: str = ""
 
 
-@dataclass(frozen=True)
-class Needs:
+class Needs(Struct, frozen=True):
     """What pages ask of the shared assets. Join them with `|`."""
 
     scripts: frozenset[str] = frozenset()
@@ -63,8 +60,7 @@ class Needs:
         return Needs(self.scripts | other.scripts, self.math_characters | other.math_characters)
 
 
-@dataclass(frozen=True)
-class Rendered:
-    html: str
+class Rendered(Struct, frozen=True):
+    html: bytes
     needs: Needs
-    search: str  # the page's share of the search index
+    search: bytes  # the page's share of the search index

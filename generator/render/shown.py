@@ -1,11 +1,11 @@
 """What stands in place of a chapter's scenario blocks: figures, tables, guesses, questions and controls."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import count
 from typing import TYPE_CHECKING
 
 from markupsafe import Markup, escape
+from msgspec import Struct
 
 from .. import model
 from ..cache import digest
@@ -29,8 +29,7 @@ _TEMPLATES = {
 }
 
 
-@dataclass(frozen=True)
-class _Text:
+class _Text(Struct, frozen=True):
     """The typesetter, as templates use it."""
 
     typesetter: "Typesetter"

@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from ..markdown import Typesetter
 
 _USUAL_TEMPLATES = re.compile(r"(?:partials/(?!whole_book).*|base|page|figure|chart|panel|contents|404)\.html")
+_OF_FIGURES = ("figures", "live", "tools", "direct", "canvas", "vega")
 _LEADING_HEADING = re.compile(r"\s*(<h1\b.*?</h1>)", re.DOTALL)
 
 
@@ -55,9 +56,9 @@ class Theme:
     def block_renderer(self, outcome: Outcome, typesetter: "Typesetter") -> Callable[[int], str]:
         return BlockRenderer(self._templates, outcome, typesetter)
 
-    def prepare(self) -> None:
+    def prepare(self, has_figures: bool) -> None:
         self._templates.compile(_USUAL_TEMPLATES)
-        self._assets.files(Needs(frozenset({"shell", "search", "main", "figures"})))
+        self._assets.files(Needs(frozenset(["shell", "search", "main", *_OF_FIGURES * has_figures])))
 
     def script(self, name: str) -> str:
         return self._assets.script(name)
@@ -65,7 +66,7 @@ class Theme:
     def page(self, page: Page, navigation: Navigation) -> Rendered:
         needs = _needs(page, navigation)
         html = self._chapter(page, navigation, needs, partial(_relative, page.entry.url))
-        return Rendered(html, needs, search_entry(page))
+        return Rendered(html.encode(), needs, search_entry(page))
 
     def shared(self, entries: Sequence[Entry], rendered: Sequence[Rendered]) -> dict[str, bytes]:
         needs = reduce(or_, (page.needs for page in rendered), Needs(frozenset({"shell", "search"})))
@@ -79,8 +80,8 @@ class Theme:
         if self.settings.url:
             texts["sitemap.xml"] = self._templates.render("sitemap.xml", urls=sorted({"index.html", *_urls(entries)}))
         texts["licences.txt"] = self._licences(needs)
-        texts[INDEX] = search_index(page.search for page in rendered)
-        return {path: text.encode() for path, text in texts.items()} | self._assets.files(needs)
+        index = {INDEX: search_index(page.search for page in rendered)}
+        return {path: text.encode() for path, text in texts.items()} | index | self._assets.files(needs)
 
     def chapter_file(self, page: Page, files: Mapping[str, bytes]) -> str:
         """One chapter with its assets inside it. `files` holds the author's stylesheets and scripts."""

@@ -1,6 +1,6 @@
 """Running a chapter's Python. Nothing heavy is imported until a scenario really has to run."""
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from ..cache import digest
 from ..model import Explanation, Outcome, RunOptions, Script

@@ -4,12 +4,13 @@ import copy
 import sys
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout, suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from io import StringIO
 from typing import Any
 
 import numpy as np
+from msgspec.structs import replace
 
 from ..engine import (
     GLOBAL_GENERATORS,

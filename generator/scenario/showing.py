@@ -8,6 +8,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from msgspec import structs
 
 from .. import mpl
 from ..displays import FigureRequest, GuessRequest, TableRequest, table
@@ -132,7 +133,7 @@ class Showing:
             return Value("", self.ship(quote.text, "exact") if is_live(quote.text) else None, rows=rows)
         if quote.place == "look":
             self._check_look(quote)
-        return replace(self._text(quote.text, quote.value), control=dragged)
+        return structs.replace(self._text(quote.text, quote.value), control=dragged)
 
     def _check_look(self, quote: Quote) -> None:
         texts = [start_value(quote.text)]
@@ -185,7 +186,7 @@ class Showing:
             panel = joined[-1] if joined and isinstance(first, UndrawnFigure | Figure) else None
             if isinstance(panel, Panel) and self.widgets.issuperset(panel.controls):
                 figure: Any = display
-                joined[-1] = replace(figure, controls=(*panel.controls, *figure.controls))
+                joined[-1] = structs.replace(figure, controls=(*panel.controls, *figure.controls))
             else:
                 joined.append(display)
         return joined
@@ -287,7 +288,7 @@ class Showing:
         used = {name for cells in request.cells.values() for name in controls_of(cells)}
         starts = np.broadcast_arrays(*(np.atleast_1d(start_value(cells)) for cells in request.cells.values()))
         columns = tuple(
-            replace(column, cells=tuple(map(str, start)), slot=self.ship(cells, "exact") if used else None)
+            structs.replace(column, cells=tuple(map(str, start)), slot=self.ship(cells, "exact") if used else None)
             for column, cells, start in zip(request.columns, request.cells.values(), starts, strict=True)
         )
         controls = self._listed(request.controls, self._with_choosers(used))

@@ -127,7 +127,7 @@ class _Build:
         self.problems: list[Problem] = []
         self.sites: dict[Problem, Site] = {}
         self.raising: list[dict[int, Any]] = []  # states at which code whose errors are caught may have raised
-        self.has_run = False
+        self.has_run, self.is_provisional = False, options.provisional
 
     def suspects(self, problem: Problem) -> list[int]:
         """The groups of widgets that may have caused a problem."""
@@ -219,6 +219,9 @@ class _Build:
         blocks = self._blocks_to_compare()
         if not controls or not (blocks or self.execution.quoter.quotes):
             return compiled, 1
+        if self.is_provisional:
+            reads.note_unrepeatable()
+            return compiled, 0
         with self.reporting():
             shown = ShownValues(self.execution, self.tracer.graph.limits, blocks)
             page = PageModel(compiled.model) if any(node.controls for node in self.demands.roots) else None

@@ -10,7 +10,7 @@ import pytest
 
 from explorable.build.context import BuildRun
 from explorable.build.pipeline import make_site
-from explorable.build.scenarios import warm_up
+from explorable.build.warm_ups import FOR_FIGURES
 from explorable.processes import Workers
 from support.commands import built, eventually, problems, published
 from support.projects import write_project
@@ -55,7 +55,7 @@ def test_what_a_scenario_reads_and_writes_does_not_reach_the_pipes(tmp_path):
 def test_a_worker_that_has_warmed_up_gives_the_next_chapter_s_result(tmp_path):
     project = write_project(tmp_path, {"content/a.md": "It has {{ 'altair' in __import__('sys').modules }}."})
     with closing(Workers(1)) as workers:
-        workers.keep_warm(warm_up)
+        workers.keep_warm(FOR_FIGURES)
         site = make_site(BuildRun(project, workers, scheduler=None, progress=lambda *_: None))
     assert b"It has True." in site.files["a.html"]
 
@@ -63,7 +63,7 @@ def test_a_worker_that_has_warmed_up_gives_the_next_chapter_s_result(tmp_path):
 def test_a_worker_whose_answer_nobody_awaits_ends_in_silence():
     # The stream of answers closes first here, as it may when the parent exits.
     code = (
-        "from explorable.processes import pool; pool.start_ahead('json'); "
+        "from explorable.processes import pool; pool.start_ahead('os:getpid'); "
         "worker = pool._ahead[0]; worker.replies.close(); worker.process.wait()"
     )
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, check=True, timeout=60).stderr == b""

@@ -112,6 +112,15 @@ def test_a_problem_shows_over_the_page_until_it_is_mended(project, address, open
     expect(page.get_by_role("alert")).to_have_count(0)
 
 
+def test_an_edit_that_is_shown_first_is_still_compared_with_plain_python(tmp_path, open_page):
+    text = "# A\n\n```scenario\nimport os\nk = slider(1, 9)\nn = NUMBER\n```\n\nIt is {{ k * n }}."
+    write_project(tmp_path, {"content/a.md": text.replace("NUMBER", "3")})
+    with previewing(tmp_path) as address:
+        page = open_page(f"{address}a.html")
+        write_project(tmp_path, {"content/a.md": text.replace("NUMBER", "int.from_bytes(os.urandom(4))")})
+        expect(page.get_by_role("alert")).to_contain_text("in one run and", **PATIENCE)
+
+
 def test_an_edit_ends_a_scenario_that_would_never_end(project, address):
     write_project(project, {"content/stuck.md": "```scenario\nopen('running', 'w').close()\nwhile True: pass\n```"})
     eventually((project / "content/running").exists)

@@ -58,8 +58,10 @@ def test_a_build_ends_with_a_plain_table_of_pages(tmp_path):
 
 def test_a_long_table_is_cut_short(tmp_path):
     write_project(tmp_path, {f"content/c{number}.md": "# A" for number in range(40)})
-    assert "and 25 smaller pages, which -v lists" in invoke("build", tmp_path).stdout
+    assert "and 25 other pages, which -v lists" in invoke("build", tmp_path).stdout
     assert invoke("build", tmp_path, "-v").stdout.count(".html") == 40
+    write_project(tmp_path, {"content/c7.md": "# B"})
+    assert re.findall(r"\w+\.html", invoke("build", tmp_path).stdout) == ["c7.html"]
 
 
 def test_verbose_lists_tables_and_check_leaves_the_site_alone(tmp_path):

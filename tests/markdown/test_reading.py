@@ -4,6 +4,7 @@ import subprocess
 import sys
 
 import pytest
+from msgspec.structs import replace
 
 from explorable.errors import BuildError
 from explorable.markdown import FrontMatter, plain_text
@@ -100,7 +101,7 @@ def test_utf_16_without_a_mark_is_refused_although_it_decodes():
 )
 def test_front_matter_is_text_as_typed(matter, front):
     text = f"---\n{matter}\n---\nText"
-    assert (read(text).front, html(text)) == (front, "<p>Text</p>")
+    assert (replace(read(text).front, lines={}), html(text)) == (front, "<p>Text</p>")
 
 
 @pytest.mark.parametrize(
@@ -123,7 +124,8 @@ def test_front_matter_is_found_below_blank_lines_and_must_be_closed():
 
 
 def test_front_matter_in_toml():
-    assert read('+++\ntitle = "A"\ndraft = true\n[extra]\ntitle = "B"\n+++').front == FrontMatter("A", draft=True)
+    front = read('+++\ntitle = "A"\ndraft = true\n[extra]\ntitle = "B"\n+++').front
+    assert replace(front, lines={}) == FrontMatter("A", draft=True)
 
 
 def test_a_leading_rule_is_not_front_matter():

@@ -3,13 +3,13 @@
 import os
 import sys
 import time
-from dataclasses import replace
 from importlib import import_module
 from threading import Thread
 
 import cloudpickle
 import pytest
 from distributed import Client, LocalCluster
+from msgspec.structs import replace
 
 from explorable.cache import Cache
 from explorable.model import RunOptions
@@ -57,6 +57,14 @@ def project(tmp_path):
 
 
 PLAIN_RUNS = 100  # more than a build makes to compare the page with plain Python
+
+
+def test_a_result_that_was_not_compared_with_plain_python_is_never_reused(project):
+    provisional, _ = project.build(provisional=True)
+    assert cached_outcome(script_in(project.folder), project.options) is None
+    compared, calls = project.build()
+    assert 0 < calls < PLAIN_RUNS
+    assert (compared.model, compared.values) == (provisional.model, provisional.values)
 
 
 def test_editing_prose_runs_nothing_and_editing_other_code_recomputes_no_table(project):

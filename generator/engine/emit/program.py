@@ -3,13 +3,13 @@
 import json
 from collections.abc import Mapping, Sequence
 from functools import cache
-from importlib.resources import files
 from typing import Any
 
 import numpy as np
 from rjsmin import jsmin
 
 from ... import reads
+from ...versions import THEME_FOLDER
 from ..ir.interpreter import Axis, Grid
 from ..ir.nodes import Cond, Constant, Input, Loop, Node, Result, upstream
 from ..ops.lowering import Lowering, primitive_of
@@ -131,7 +131,7 @@ class Program:
 def _library(name: str) -> str:
     """A script that only some pages need travels in their models, as the text of its one function."""
     with reads.unwatched():
-        source = files("explorable.theme").joinpath("js", "model", f"{name}.js").read_text("utf-8")
+        source = THEME_FOLDER.joinpath("js", "model", f"{name}.js").read_text("utf-8")
     return str(jsmin(source)).strip().removeprefix("export ")
 
 

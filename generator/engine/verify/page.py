@@ -16,7 +16,8 @@ import numpy as np
 
 from ... import reads
 from ...bundle import bundle_script
-from ...theme_files import THEME_FOLDER, Sources
+from ...theme_files import Sources
+from ...versions import THEME_FOLDER
 from ..values import Array
 
 Positions = Mapping[str, Any]  # by name; a control that is missing stands at its start
