@@ -51,6 +51,9 @@ class Cache(Struct, frozen=True):
         checksum, body = data[:_CHECKSUM_BYTES], data[_CHECKSUM_BYTES:]
         return pickle.loads(body) if _checksum(key, body) == checksum else None
 
+    def has(self, key: str) -> bool:
+        return (self.folder / key).exists()
+
     def put(self, key: str, value: object) -> None:
         """Store a value whole or not at all. A cache that cannot be written only costs time."""
         path = self.folder / key

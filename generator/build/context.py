@@ -83,11 +83,11 @@ class BuildContext:
     def typesetter(self) -> "markdown.Typesetter":
         return markdown.Typesetter(self.settings.macros, self.theme.words, self.cache)
 
-    def prepare(self, has_figures: bool) -> None:
+    def prepare(self) -> None:
         """Do now, while the chapters run, what their pages are sure to need. A fault is met again when they do."""
         with suppress(BuildError):
             self.typesetter.plain("*a*")
-            self.theme.prepare(has_figures)
+            self.theme.prepare()
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _in_worker, (self.project, self.settings, self.key)

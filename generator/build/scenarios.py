@@ -3,6 +3,7 @@
 import re
 import time
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import nullcontext
 from typing import TypeVar
 
 from msgspec.structs import replace
@@ -10,6 +11,7 @@ from msgspec.structs import replace
 from .. import reads
 from ..errors import BuildError, Problem
 from ..figures.converter import start_beside
+from ..figures.vega import bundling_meanwhile
 from ..model import Explanation, Outcome, RunOptions, Script
 from ..processes import Crash, Progress
 from ..scenario import check_script, explain_script, run_script
@@ -24,7 +26,8 @@ _DRAWS = re.compile(r"\b(?:plot\.|alt\.|bayes\.|figure\(|matplotlib|pylab)")
 def run_scenarios(run: BuildRun, context: BuildContext, scripts: Sequence[Script]) -> Iterator[tuple[str, Outcome]]:
     """The file and the outcome of each script that has no problem, as it ends."""
     scripts = [script for script in scripts if script.file not in run.postponed]
-    return _in_workers(run, context, run_script, scripts, "Running chapters")
+    with bundling_meanwhile(context.cache) if run.workers.count > 1 and any(map(_draws, scripts)) else nullcontext():
+        yield from _in_workers(run, context, run_script, scripts, "Running chapters")
 
 
 def check_scenarios(run: BuildRun, context: BuildContext, scripts: Sequence[Script]) -> dict[str, int]:
@@ -56,7 +59,7 @@ def _in_workers(
     run.ran.update((script.file, False) for script in scripts)
     ending = run.workers.map(_timed, calls, run.progress, what)
     if scripts and task is run_script:
-        context.prepare(has_figures=any(map(_draws, scripts)))
+        context.prepare()
     for index, result in ending:
         script = scripts[index]
         run.ran[script.file] = True

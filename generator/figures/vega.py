@@ -1,8 +1,13 @@
 """The Vega that pages load, bundled from the copy inside vl-convert."""
 
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 from ..cache import Cache, digest
+from ..processes import Progress, Workers
 from ..versions import environment_digest
 from .patches import patched_vega
 
@@ -27,7 +32,7 @@ RARE_TRANSFORMS = frozenset({"geojson", "geopoint", "geoshape", "graticule", "lo
 
 def vega_bundle(cache: Cache, name: str = "vega") -> str:
     """A classic script whose element's `exports` starts Vega. "vega-full" adds maps, regressions and Voronoi cells."""
-    key = digest("vega", name, environment_digest())
+    key = _key(name)
     script: str | None = cache.get(key)
     if script is None:
         import vl_convert
@@ -38,6 +43,28 @@ def vega_bundle(cache: Cache, name: str = "vega") -> str:
         script = f'{{let v,run=(function(){{"use strict";{script}\n}});document.currentScript.exports=()=>v??=run()}}'
         cache.put(key, script)
     return script
+
+
+@contextmanager
+def bundling_meanwhile(cache: Cache) -> Iterator[None]:
+    """Put the usual bundle into an empty cache. A failure is met again where the bundle is needed."""
+    if cache.has(_key("vega")):
+        yield
+        return
+    with closing(Workers(1)) as spare:
+        bundling = spare.map(_bundle_in_spare_time, [(cache,)], lambda *_: None, "")
+        yield
+        list(bundling)
+
+
+def _bundle_in_spare_time(_: Progress, cache: Cache) -> None:
+    if sys.platform != "win32":
+        os.nice(5)  # the bundle is needed last of all
+    vega_bundle(cache)
+
+
+def _key(name: str) -> str:
+    return digest("vega", name, environment_digest())
 
 
 def vega_licences() -> str:

@@ -32,7 +32,7 @@ if TYPE_CHECKING:
     from ..markdown import Typesetter
 
 _USUAL_TEMPLATES = re.compile(r"(?:partials/(?!whole_book).*|base|page|figure|chart|panel|contents|404)\.html")
-_OF_FIGURES = ("figures", "live", "tools", "direct", "canvas", "vega")
+_USUAL_SCRIPTS = frozenset({"shell", "search", "main", "figures", "live", "tools", "direct", "canvas"})
 _LEADING_HEADING = re.compile(r"\s*(<h1\b.*?</h1>)", re.DOTALL)
 
 
@@ -56,9 +56,9 @@ class Theme:
     def block_renderer(self, outcome: Outcome, typesetter: "Typesetter") -> Callable[[int], str]:
         return BlockRenderer(self._templates, outcome, typesetter)
 
-    def prepare(self, has_figures: bool) -> None:
+    def prepare(self) -> None:
         self._templates.compile(_USUAL_TEMPLATES)
-        self._assets.files(Needs(frozenset(["shell", "search", "main", *_OF_FIGURES * has_figures])))
+        self._assets.files(Needs(_USUAL_SCRIPTS))
 
     def script(self, name: str) -> str:
         return self._assets.script(name)

@@ -9,7 +9,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import chdir
 from dataclasses import dataclass
 from importlib import import_module
-from importlib.metadata import version
 from pathlib import Path
 from time import perf_counter
 
@@ -132,6 +131,8 @@ def _on_cluster(calls: Sequence[tuple[_Job, bytes]], address: str) -> Iterator[t
 
 
 def _versions() -> str:
+    from importlib.metadata import version
+
     python = ".".join(map(str, sys.version_info[:2]))
     return f"Python {python}, explorable {version('explorable')}, numpy {version('numpy')} and scipy {version('scipy')}"
 
