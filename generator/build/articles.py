@@ -128,7 +128,9 @@ def _prepare_all(
             progress("Typesetting", done, len(batches))
         return
     calls = [(context, batch) for batch in batches]
-    for index, results in run.workers.map(_prepare_batch, calls, progress, "Typesetting"):
+    ending = run.workers.map(_prepare_batch, calls, progress, "Typesetting")
+    context.prepare(is_live=False)
+    for index, results in ending:
         if isinstance(results, BuildError):
             raise results
         if isinstance(results, Crash):

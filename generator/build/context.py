@@ -83,11 +83,12 @@ class BuildContext:
     def typesetter(self) -> "markdown.Typesetter":
         return markdown.Typesetter(self.settings.macros, self.theme.words, self.cache)
 
-    def prepare(self) -> None:
-        """Do now, while the chapters run, what their pages are sure to need. A fault is met again when they do."""
+    def prepare(self, is_live: bool) -> None:
+        """Do now, while the workers are busy, what pages are sure to need. A fault is met again when they do."""
         with suppress(BuildError):
-            self.typesetter.plain("*a*")
-            self.theme.prepare()
+            if is_live:  # such chapters are typeset in this process
+                self.typesetter.plain("*a*")
+            self.theme.prepare(is_live)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _in_worker, (self.project, self.settings, self.key)

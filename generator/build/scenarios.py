@@ -59,7 +59,7 @@ def _in_workers(
     run.ran.update((script.file, False) for script in scripts)
     ending = run.workers.map(_timed, calls, run.progress, what)
     if scripts and task is run_script:
-        context.prepare()
+        context.prepare(is_live=True)
     for index, result in ending:
         script = scripts[index]
         run.ran[script.file] = True

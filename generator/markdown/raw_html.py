@@ -18,7 +18,7 @@ TAG = re.compile(rf"<(/?)([A-Za-z][A-Za-z0-9-]*+)(?:\s++{_NAME}(?:\s*+=\s*+(?:{_
 
 ATTRIBUTE = re.compile(rf"({_NAME})(?:\s*=\s*({_VALUE}))?")
 _ADDRESSES = ("href", "xlink:href", "src", "poster", "data")
-_ANCHOR = re.compile(r"""\s(?:id|name)=(?:"([^"<>]*)"|'([^'<>]*)'|([^\s"'<>]+))(?=[^<>]{0,2000}>)""")
+_ANCHOR = re.compile(r"""=(?:(?<=\sid=)|(?<=\sname=))(?:"([^"<>]*)"|'([^'<>]*)'|([^\s"'<>]+))(?=[^<>]{0,2000}>)""")
 _TAG_OR_SCRIPT = re.compile(r"<!--.*?(?:-->|\Z)|<script\b.*?(?:</script|\Z)|<[a-z]", re.DOTALL | re.IGNORECASE)
 _INTERACTIVE = re.compile(
     r'<sup class="footnote-mark".*?</sup>|</?(?:a|img)\b[^<>]*>'

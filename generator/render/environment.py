@@ -2,7 +2,7 @@
 
 import re
 import traceback
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
 from jinja2 import (
@@ -36,8 +36,8 @@ class Templates:
         self._environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
         self._environment.globals.update(shared)
 
-    def compile(self, names: re.Pattern[str]) -> None:
-        for name in filter(names.fullmatch, self._sources.theme):
+    def compile(self, patterns: Sequence[str]) -> None:
+        for name in filter(re.compile(rf"(?:{'|'.join(patterns)})\.html").fullmatch, self._sources.theme):
             with suppress(TemplateSyntaxError):  # `render` reports it
                 self._environment.get_template(name)
 

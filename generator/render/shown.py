@@ -11,10 +11,10 @@ from .. import model
 from ..cache import digest
 from ..markdown import plain_text
 from ..model import Figure, Guess, Outcome, Panel, Prose, Question, Shown, Sound, Switch, Table, Value, cases_of
-from .environment import Templates
 
 if TYPE_CHECKING:
     from ..markdown import Typesetter
+    from .environment import Templates
 
 _TEMPLATES = {
     Figure: "figure.html",
@@ -68,7 +68,7 @@ class _Text(Struct, frozen=True):
 class BlockRenderer:
     """Call it with a block's index for that block's HTML."""
 
-    def __init__(self, templates: Templates, outcome: Outcome, typesetter: "Typesetter") -> None:
+    def __init__(self, templates: "Templates", outcome: Outcome, typesetter: "Typesetter") -> None:
         counters = {kind: count(1) for kind in _TEMPLATES}
         self._counted = [[(item, next(counters[type(cases_of(item)[0])])) for item in block] for block in outcome.shown]
         self._templates, self._controls, self._typesetter = templates, outcome.controls, typesetter

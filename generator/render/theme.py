@@ -3,7 +3,7 @@
 import gzip
 import re
 from collections.abc import Callable, Mapping, Sequence
-from functools import lru_cache, partial, reduce
+from functools import cached_property, lru_cache, partial, reduce
 from itertools import groupby
 from operator import attrgetter, or_
 from pathlib import Path
@@ -22,7 +22,6 @@ from ..words import fill, site_words
 from .assets import MATH_STYLES, Assets, data_uri, media_type
 from .book import Book, Outlines
 from .colours import figure_fallback
-from .environment import Templates
 from .licences import license_address
 from .pages import Entry, Navigation, Needs, Page, Rendered
 from .search import INDEX, search_entry, search_index
@@ -30,9 +29,11 @@ from .shown import BlockRenderer
 
 if TYPE_CHECKING:
     from ..markdown import Typesetter
+    from .environment import Templates
 
-_USUAL_TEMPLATES = re.compile(r"(?:partials/(?!whole_book).*|base|page|figure|chart|panel|contents|404)\.html")
-_USUAL_SCRIPTS = frozenset({"shell", "search", "main", "figures", "live", "tools", "direct", "canvas"})
+_PAGE_TEMPLATES = ("base", "page", "contents", "404", "partials/(?!whole_book|controls|table).*")
+_LIVE_TEMPLATES = ("figure", "chart", "panel", "partials/controls")
+_LIVE_SCRIPTS = ("main", "figures", "live", "tools", "direct", "canvas")
 _LEADING_HEADING = re.compile(r"\s*(<h1\b.*?</h1>)", re.DOTALL)
 
 
@@ -43,22 +44,32 @@ class Theme:
         self.words = site_words(settings)
         self.fingerprint = sources.fingerprint()
         self._assets = Assets(sources, cache, self.fingerprint)
-        shared = {"site": settings, "words": self.words, "fill": fill, "asset": self._assets.path, "parts": _parts}
-        shared["script_words"] = _named_in_scripts(self.words, sources)
-        shared |= {
-            "math_styles": MATH_STYLES,
-            "search_index": INDEX,
-            "license_address": license_address(settings.license),
-        }
-        self._templates = Templates(sources, cache, shared)
         self._contents = lru_cache(maxsize=2)(self._rendered_contents)
 
-    def block_renderer(self, outcome: Outcome, typesetter: "Typesetter") -> Callable[[int], str]:
-        return BlockRenderer(self._templates, outcome, typesetter)
+    @cached_property
+    def _templates(self) -> "Templates":
+        from .environment import Templates  # a worker that typesets only prose never needs Jinja
 
-    def prepare(self) -> None:
-        self._templates.compile(_USUAL_TEMPLATES)
-        self._assets.files(Needs(_USUAL_SCRIPTS))
+        shared = {
+            "site": self.settings,
+            "words": self.words,
+            "script_words": _named_in_scripts(self.words, self._assets.sources),
+            "fill": fill,
+            "asset": self._assets.path,
+            "parts": _parts,
+            "math_styles": MATH_STYLES,
+            "search_index": INDEX,
+            "license_address": license_address(self.settings.license),
+        }
+        return Templates(self._assets.sources, self._assets.cache, shared)
+
+    def block_renderer(self, outcome: Outcome, typesetter: "Typesetter") -> Callable[[int], str]:
+        return BlockRenderer(self._templates, outcome, typesetter) if outcome.shown else str
+
+    def prepare(self, is_live: bool) -> None:
+        """Compile and bundle what nearly every page needs, or nearly every page that has a scenario."""
+        self._templates.compile([*_PAGE_TEMPLATES, *_LIVE_TEMPLATES * is_live])
+        self._assets.files(Needs(frozenset(["shell", "search", *_LIVE_SCRIPTS * is_live])))
 
     def script(self, name: str) -> str:
         return self._assets.script(name)
@@ -201,5 +212,8 @@ def _parts(entries: Sequence[Entry]) -> list[tuple[str, list[Entry]]]:
     return [(part, list(group)) for part, group in groupby(entries, attrgetter("part"))]
 
 
+_quoted = lru_cache(maxsize=256)(quote)  # neighbouring pages list the same chapters
+
+
 def _relative(page: str, path: str) -> str:
-    return "../" * page.count("/") + quote(path)
+    return "../" * page.count("/") + _quoted(path)
