@@ -51,6 +51,7 @@ from .interface import (
     snapshot,
     start_value,
     text_parts,
+    unmasked,
     values_of,
 )
 from .ir.nodes import Node, upstream
@@ -224,6 +225,7 @@ __all__ = [
     "tracing",
     "uncolored",
     "undecided",
+    "unmasked",
     "unusable",
     "upstream",
     "values_of",

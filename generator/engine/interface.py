@@ -155,6 +155,11 @@ def snapshot(value: Any) -> Any:
     return tracer.live(tracer.node(taken)) if is_live(taken) else taken
 
 
+def unmasked(value: Any) -> Any:
+    """A masked array as a plain one, with NaN for what is masked. Any other value as it is."""
+    return call(np.ma.filled, value * 1.0, np.nan) if np.ma.isMaskedArray(start_value(value)) else value
+
+
 def rows(columns: Mapping[str, Any]) -> dict[str, Any]:
     """Columns as live values or arrays, which the engine will check can be broadcast into rows at every position."""
     taken = {name: snapshot(column) for name, column in columns.items()}

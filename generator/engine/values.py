@@ -10,6 +10,7 @@ from collections import deque
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from enum import Enum
+from re import Match
 from types import FunctionType, ModuleType, SimpleNamespace
 from typing import Any
 
@@ -76,7 +77,7 @@ def dumps(value: Any) -> bytes:
 
 
 def fresh(value: Any) -> Any:
-    """A copy that can be changed freely. Code is shared, as `copy.deepcopy` shares it."""
+    """A copy that can be changed freely. Code and matches of patterns are shared, as by `copy.deepcopy`."""
     if isinstance(value, (ModuleType, type, FunctionType, slice, range, *SCALARS)):
         return value
     if type(value) is np.ndarray and value.dtype != object:
@@ -87,7 +88,7 @@ def fresh(value: Any) -> Any:
 
     class Saver(Pickler):
         def reducer_override(self, obj: Any) -> Any:
-            if obj is _by_number or not (isinstance(obj, type | FunctionType | ModuleType) or is_frame(obj)):
+            if obj is _by_number or not (isinstance(obj, type | FunctionType | ModuleType | Match) or is_frame(obj)):
                 return super().reducer_override(obj)
             shared.append(obj.copy() if is_frame(obj) else obj)
             return _by_number, (len(shared) - 1,)
@@ -99,6 +100,14 @@ def fresh(value: Any) -> Any:
 
     Saver(buffer := io.BytesIO()).dump(value)
     return Loader(io.BytesIO(buffer.getvalue())).load()
+
+
+def can_be_copied(value: Any) -> bool:
+    try:
+        is_frame(value) or fresh(value)
+    except UNPICKLABLE:
+        return False
+    return True
 
 
 def _by_number(number: int) -> Any:

@@ -49,7 +49,7 @@ def tabulate(given: Any, formats: Mapping[Any, Format]) -> tuple[dict[str, Any],
 
 
 def as_text(value: Any, format: Format) -> Any:
-    return call(show, value, format) if isinstance(format, str) else call(format, value)
+    return call(format, value) if callable(start_value(format)) else call(show, value, format)
 
 
 def _index_columns(frame: Any) -> list[tuple[Any, Any, Column]]:
@@ -92,7 +92,7 @@ def _cells(column: Any, format: Format) -> Any:
         return call(_texts, column, format)
     if type(column) in (list, tuple):
         return [as_text(item, format) for item in column]
-    if isinstance(format, str):
+    if not callable(start_value(format)):
         return call(show_each, column, format)
     if np.ndim(start_value(column)) == 0:
         return as_text(column, format)

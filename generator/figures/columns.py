@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from ..engine import active, call, direct, is_live, page_column, register, registered, rows, start_value
+from ..engine import active, call, direct, is_live, page_column, register, registered, rows, start_value, unmasked
 from ..errors import UsageError
 from .rasters import Raster
 
@@ -52,7 +52,8 @@ def columns(**arrays: Any) -> Any:
         import pandas
 
         # With a DataFrame, Altair can tell in a notebook the types that a shorthand leaves off.
-        return pandas.DataFrame(dict(zip(arrays, map(np.ravel, np.broadcast_arrays(*arrays.values())), strict=True)))
+        cells = np.broadcast_arrays(*map(unmasked, arrays.values()))
+        return pandas.DataFrame(dict(zip(arrays, map(np.ravel, cells), strict=True)))
     return stacked([arrays])
 
 
@@ -61,11 +62,11 @@ def stacked(parts: Sequence[Part], listed: Sequence[Part] | None = None, turned_
     import altair as alt
 
     orders = {name: call(_categories, column) for part in parts for name, column in part.items() if _is_ordered(column)}
-    parts, dates = _with_dates_as_text(parts)
+    parts, dates = _as_numbers_or_text(parts)
     if not active():
         return alt.InlineData(values=records(parts, unreal=lambda _: None))
     kept = tuple(map(rows, parts))
-    shown = kept if listed is None else tuple(map(rows, _with_dates_as_text(listed)[0]))
+    shown = kept if listed is None else tuple(map(rows, _as_numbers_or_text(listed)[0]))
     return _named(Rows(kept, shown, dates, orders, turned_by=turned_by or {}))
 
 
@@ -76,10 +77,11 @@ def of_raster(raster: Raster, edges: Part) -> Any:
 
 
 def of_frame(frame: Any) -> Any:
-    """Chart data from a live DataFrame."""
+    """Chart data from a live DataFrame, less any column of lists."""
     start = start_value(frame)
-    parts, dates = _with_dates_as_text([{str(name): _cells_of(frame, name) for name in start.columns}])
-    orders = {str(name): call(_categories, frame, name) for name in start.columns if _is_ordered(start[name])}
+    names = [name for name, column in start.items() if not _holds_lists(column)]
+    parts, dates = _as_numbers_or_text([{str(name): _cells_of(frame, name) for name in names}])
+    orders = {str(name): call(_categories, frame, name) for name in names if _is_ordered(start[name])}
     return _named(Rows(parts, parts, dates, orders))
 
 
@@ -114,12 +116,16 @@ def _column(frame: Any, name: object) -> Any:
     return np.array(column.tolist()) if column.dtype == object else column
 
 
+def _holds_lists(column: Any) -> bool:
+    return column.dtype == object and not {list, tuple, np.ndarray}.isdisjoint(map(type, column))
+
+
 def _is_ordered(column: Any) -> bool:
     return bool(getattr(getattr(start_value(column), "dtype", None), "ordered", False))
 
 
 def _categories(holder: Any, name: object = None) -> Any:
-    return np.array((holder if name is None else holder[name]).dtype.categories.tolist())
+    return np.array(_plain((holder if name is None else holder[name]).dtype.categories.tolist()))
 
 
 def wall_clock(column: Any) -> Any:
@@ -128,17 +134,35 @@ def wall_clock(column: Any) -> Any:
     return getattr(column, "dt", column).tz_localize(None) if has_zone else column
 
 
-def _with_dates_as_text(parts: Sequence[Part]) -> tuple[tuple[Part, ...], frozenset[str]]:
+def _as_numbers_or_text(parts: Sequence[Part]) -> tuple[tuple[Part, ...], frozenset[str]]:
+    """Also gives the names of the columns of dates."""
     dates = frozenset(name for part in parts for name, column in part.items() if holds_dates(column))
-    return tuple({**part, **{name: call(_iso, part[name]) for name in dates & part.keys()}} for part in parts), dates
+    plain = (
+        {name: call(_iso, each) if name in dates else _plain(each) for name, each in part.items()} for part in parts
+    )
+    return tuple(plain), dates
+
+
+def _plain(column: Any) -> Any:
+    """Pandas' intervals and periods become their names."""
+    is_named = type(_first_cell(column)).__name__ in ("Interval", "Period")
+    return call(_names, column) if is_named else unmasked(column)
+
+
+def _names(column: Any) -> Any:
+    return np.array([str(cell) for cell in column])
+
+
+def _first_cell(column: Any) -> Any:
+    """Of a column of objects; otherwise the column itself."""
+    cells = start_value(column)
+    holds_objects = getattr(getattr(cells, "dtype", None), "kind", "O") == "O" and np.iterable(cells)
+    return start_value(next(iter(cells), None)) if holds_objects else cells
 
 
 def holds_dates(column: Any) -> bool:
-    cells = start_value(column)
-    kind = getattr(getattr(cells, "dtype", None), "kind", "O")
-    if kind == "O" and np.iterable(cells):
-        cells = start_value(next(iter(cells), None))
-    return kind == "M" or isinstance(cells, date)
+    cells = _first_cell(column)
+    return getattr(getattr(cells, "dtype", None), "kind", "O") == "M" or isinstance(cells, date)
 
 
 def _iso(dates: Any) -> Any:

@@ -5,7 +5,7 @@ from typing import Any
 
 from ..limits import Limits
 from .bridge import referent
-from .columns import rows_named
+from .columns import of_frame, rows_named
 from .serialise import serialise
 from .spec import has_style
 
@@ -15,8 +15,9 @@ _SHOWN = ("title", "subtitle", "text", "datum", "value", "domain")
 
 def contents(chart: Any, limits: Limits, wanted: Any = None) -> dict[tuple[Any, ...], Any]:
     """Scalars by their path in the spec, and columns as lists of parts. A plain run is told which are `wanted`."""
-    reads_frames = wanted is None or any("rows" in path for path in wanted)
-    spec = serialise(chart, limits, validate=False, reads_frames=reads_frames)
+    # A DataFrame is read as a live one was, since Altair would write its dates and gaps in another way.
+    reads_frames = any("rows" in path for path in wanted or ())
+    spec = serialise(chart, limits, validate=False, as_data=of_frame if reads_frames else _first_row)
     datasets = spec.pop("datasets")
 
     def walk(node: Any, path: tuple[Any, ...]) -> Iterator[tuple[tuple[Any, ...], Any]]:
@@ -38,3 +39,8 @@ def contents(chart: Any, limits: Limits, wanted: Any = None) -> dict[tuple[Any, 
             yield path, node
 
     return dict(walk(spec, ()))
+
+
+def _first_row(frame: Any) -> Any:
+    """Enough for Altair to tell the types, and it spares converting the rest."""
+    return frame.head(1)

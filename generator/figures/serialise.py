@@ -3,6 +3,7 @@
 import json
 import math
 import re
+from collections.abc import Callable
 from typing import Any
 
 import altair as alt
@@ -18,15 +19,17 @@ from .columns import Rows, of_records, rows_named
 from .expressions import as_expression
 from .spec import EXPRESSION_KEYS, Spec, listed, rewritten, views
 
+FrameAsData = Callable[[Any], Any]
+
 # Vega can follow a signal in these, though Vega-Lite's schema allows no expression there.
 _BEYOND_THE_SCHEMA = {"title", "subtitle", "field", "bin", "transform", "sort"}
 _ZONE = re.compile(r"[-+]\d\d:\d\d$")
 
 
-def serialise(chart: Any, limits: Limits, validate: bool = True, reads_frames: bool = True) -> Spec:
+def serialise(chart: Any, limits: Limits, validate: bool = True, as_data: FrameAsData = lambda frame: frame) -> Spec:
     """Live values come out as `{"expr": "live_N"}`, or by that name inside an expression.
 
-    A caller that reads no DataFrame's rows gets only the first of each, which spares converting the rest.
+    `as_data` gives what is to stand for each DataFrame.
     """
     if isinstance(chart, dict):  # one that was written in this form
         return chart
@@ -34,7 +37,7 @@ def serialise(chart: Any, limits: Limits, validate: bool = True, reads_frames: b
     with debug_mode(False), alt.theme.enable(theme), alt.data_transformers.enable("default", max_rows=None):
         chart = chart.copy(deep=True)
         zoned: set[str] = set()
-        _infer_types(chart, None, zoned, reads_frames)
+        _infer_types(chart, None, zoned, as_data)
         try:
             spec: Spec = chart.to_dict(validate=False)
         except ValueError as error:
@@ -88,19 +91,19 @@ def _lift_live_records(spec: Spec, datasets: Spec) -> None:
                     view["data"] = lifted.to_dict()
 
 
-def _infer_types(node: Any, rows: Rows | None, zoned: set[str], reads_frames: bool) -> None:
+def _infer_types(node: Any, rows: Rows | None, zoned: set[str], as_data: FrameAsData) -> None:
     """Altair infers types and orders only from a DataFrame. Adds a DataFrame's columns with a time zone to `zoned`."""
     if isinstance(node, list | tuple | dict):
         for item in node.values() if isinstance(node, dict) else node:
-            _infer_types(item, rows, zoned, reads_frames)
+            _infer_types(item, rows, zoned, as_data)
     if not isinstance(node, alt.SchemaBase):
         return
     fields = node._kwds
     if (data := fields.get("data", alt.Undefined)) is not alt.Undefined:
-        rows = rows_named(data.name) if isinstance(data, alt.NamedData) else None
         if hasattr(data, "select_dtypes"):
             zoned.update(data.select_dtypes("datetimetz"))
-            fields["data"] = data if reads_frames else data.head(1)
+            fields["data"] = data = as_data(data)
+        rows = rows_named(data.name) if isinstance(data, alt.NamedData) else None
     shorthand = fields.get("shorthand")
     if rows and isinstance(shorthand, list | tuple):
         fields["shorthand"] = [_typed(item, rows) for item in shorthand]
@@ -112,7 +115,7 @@ def _infer_types(node: Any, rows: Rows | None, zoned: set[str], reads_frames: bo
         if fields.get("type") is alt.Undefined:
             fields["shorthand"] = _typed(shorthand, rows)
     parts = [value for key, value in fields.items() if key != "data" and value is not alt.Undefined]
-    _infer_types(parts, rows, zoned, reads_frames)
+    _infer_types(parts, rows, zoned, as_data)
 
 
 def _typed(shorthand: Any, rows: Rows) -> Any:

@@ -16,6 +16,7 @@ from ..displays import table
 from ..engine import (
     Display,
     Printed,
+    When,
     alternatives,
     call,
     direct,
@@ -86,6 +87,8 @@ def _is_ours(value: Any, with_frames: bool) -> bool:
         return False
     if type(value) in (list, tuple):
         return any(_is_ours(member, with_frames) for member in value[:_SHORT_SEQUENCE])
+    if type(value) is When:  # one of a table's sets of columns
+        return True
     example = start_value(value)
     is_frame = with_frames and type(example).__name__ == "DataFrame"
     is_lesson = type(example).__module__.startswith("explorable.") and "shown" in dir(example)
@@ -102,7 +105,10 @@ def _show(value: Any) -> None:
     example = start_value(value)
     if mpl.display(value):
         return
-    if isinstance(value, Display):
+    if type(value) is tuple and {*map(type, value)} == {When}:  # a table's sets of columns
+        for each in value:
+            show(each)
+    elif isinstance(value, Display):
         value.show() if isinstance(value, Showable) else output(value)
     elif is_chart(example):
         output(value if is_live(value) else value.copy())
@@ -149,7 +155,13 @@ def _bundle(value: Any, example: Any) -> dict[str, Any]:
 
 
 def _answer(value: Any, method: str) -> Any:
-    return _without_metadata(getattr(value, method)())
+    data = _without_metadata(getattr(value, method)())
+    return _named_by_content(data) if type(value).__name__ == "Styler" and data else data
+
+
+def _named_by_content(html: str) -> str:
+    """pandas gives each styled table a random name."""
+    return _STYLER_ID.sub(f"T_{digest(_STYLER_ID.sub('', html))[:5]}", html)
 
 
 def _without_metadata(data: Any) -> Any:
@@ -176,8 +188,8 @@ def show_bundle(bundle: dict[str, Any]) -> bool:
 def rich(kind: str, data: Any, attributes: str = "") -> Rich:
     if kind.startswith("image/"):
         return Rich("html", call(_image, kind, data, attributes))
-    if kind == "text/html" and not is_live(data):  # pandas gives each styled table a random name
-        data = _STYLER_ID.sub(f"T_{digest(_STYLER_ID.sub('', data))[:5]}", data)
+    if kind == "text/html" and not is_live(data):
+        data = _named_by_content(data)
     return Rich("html" if kind == "text/html" else "markdown", data)
 
 

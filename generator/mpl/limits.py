@@ -8,7 +8,7 @@ import numpy as np
 
 from ..engine import call, chosen, current_branch, in_branch, is_live, undecided
 from .artists import ArtistReader, marks_of
-from .scene import Mark, PanelAxis, require
+from .scene import Mark, PanelAxis, apart, require
 from .sheet import Sheet
 from .stand_ins import rank
 
@@ -99,13 +99,6 @@ def _extent(mark: Mark, name: str, is_log: bool) -> tuple[Any, Any]:
 def _least(values: list[Any]) -> Any:
     fixed = min((float(value) for value in values if not is_live(value)), default=np.inf)
     return reduce(np.minimum, filter(is_live, values), fixed)
-
-
-def apart(low: Any, high: Any) -> tuple[Any, Any]:
-    """Limits that are equal are moved apart."""
-    size = np.maximum(np.abs(low), np.abs(high))
-    step = np.where(np.abs(high - low) > 1e-15 * size, 0.0, 0.05 * np.where(size > 0, size, 1.0))
-    return low - step, high + step
 
 
 def _with_margins(low: Any, high: Any, margin: float) -> tuple[Any, Any]:

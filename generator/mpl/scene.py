@@ -27,6 +27,13 @@ class Unfollowable(Exception):
         self.step: Any = None  # or the call
 
 
+def apart(low: Any, high: Any, share: float = 0.05) -> tuple[Any, Any]:
+    """Limits that are equal are moved apart, by a share of their size."""
+    size = np.maximum(np.abs(low), np.abs(high))
+    step = np.where(np.abs(high - low) > 1e-15 * size, 0.0, share * np.where(size > 0, size, 1.0))
+    return low - step, high + step
+
+
 def require(holds: Any, why: str) -> None:
     if not holds:
         raise Unfollowable(why)

@@ -21,8 +21,8 @@ from matplotlib.text import Text
 from ..engine import call, chosen, current_branch, holds_live, in_branch, is_live, undecided
 from ..plot.shading import finite_range
 from .calls import FOLLOWED_AXES, Handler, Pen, PlotCall
-from .limits import apart, is_autoscaled, leading_axis, limits_of
-from .scene import require
+from .limits import is_autoscaled, leading_axis, limits_of
+from .scene import apart, require
 from .stand_ins import channels, example_of, floats, rank
 
 _LIMITS = re.compile(r"(?:[sg]et_)?([xy])(lim|bound)")
@@ -342,7 +342,9 @@ def _first_artist(handle: Any) -> Any:
 def colorbar(pen: Pen, made: PlotCall) -> Any:
     pen.depend_on(current_branch())
     made.change(pen.sheet.stand_ins.text, "label")
-    return pen.make(made)
+    bar = pen.make(made)
+    pen.sheet.barred.add(bar.norm)
+    return bar
 
 
 def new_axes(pen: Pen, made: PlotCall) -> Any:

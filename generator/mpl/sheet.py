@@ -21,6 +21,7 @@ class Sheet:
     estimated: set[Any] = field(default_factory=set)  # axes with a limit that was set to an automatic one
     spans: dict[Any, tuple[Any, Any]] = field(default_factory=dict)  # by axis, ticks that widen automatic limits
     color_limits: dict[Any, tuple[Any, Any]] = field(default_factory=dict)  # by norm; None where it is matplotlib's
+    barred: set[Any] = field(default_factory=set)  # norms with a colour bar, which keeps their limits apart
     grids: dict[Any, dict[str, Any]] = field(default_factory=dict)  # the live arguments of a contour set or a mesh
     outlines: dict[Any, tuple[Any, Any]] = field(default_factory=dict)  # live, of a patch that was made with examples
     matrices: dict[Any, Any] = field(default_factory=dict)  # by id, an affine transform and its six live numbers

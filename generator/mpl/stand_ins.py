@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from matplotlib.colors import is_color_like, to_rgba, to_rgba_array
 
-from ..engine import call, holds_live, is_live, possible_texts, simplified, specimen, start_value
+from ..engine import call, holds_live, is_live, possible_texts, simplified, specimen, start_value, unmasked
 from .scene import Color, Unfollowable
 
 _INDEX_BITS, _NUMBER_BITS = 24, 18
@@ -27,7 +27,7 @@ def floats(value: Any) -> Any:
     if np.asarray(example).dtype.kind not in "biufc":
         raise Unfollowable("it is given something other than numbers")
     if isinstance(example, np.ma.MaskedArray):
-        return call(np.ma.filled, value * 1.0, np.nan)
+        return unmasked(value)
     if np.iscomplexobj(example):
         return floats(call(np.real, value))
     if np.ndim(example) == 0:

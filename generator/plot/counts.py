@@ -17,7 +17,7 @@ __all__ = ["bars", "histogram"]
 _OUTLINES = ([1, 0], [5, 3], [1.5, 2.5], [8, 3, 2, 3])
 
 
-@plotted("horizontal", "stack")
+@plotted("horizontal", "stack", "labels")
 def bars(
     categories: Any,
     series: Any,
@@ -125,7 +125,7 @@ def histogram(
 
     Give a `range`, or the edges as `bins`, to keep the bins still while the samples change.
     """
-    groups = {name: numbers(values) for name, values in named(samples).items()}
+    groups = {name: _samples(values) for name, values in named(samples).items()}
     if range is None and len(groups) > 1:
         pooled = np.concatenate([np.ravel(values) for values in groups.values()])
         range = np.min(pooled), np.max(pooled)
@@ -148,3 +148,7 @@ def histogram(
         encoding |= by_series(list(groups), colors, strokeDash=_OUTLINES)
         encoding["stroke"] = encoding["color"]
     return finish(chart.encode(**channels(x2="to", **encoding)), axes)
+
+
+def _samples(values: Any) -> Any:
+    return call(np.ma.compressed, values) if np.ma.isMaskedArray(start_value(values)) else numbers(values)

@@ -53,7 +53,7 @@ def contour(
     if filled and np.size(start_value(levels)) < 2:
         raise UsageError("filled contours need two levels or more", "give both ends of each band")
     path = call(isolines.contour_bands if filled else isolines.contour_lines, x, y, z, levels)
-    index, title = path[2], start_value(z_title) or "level"
+    index = path[2]
     shown = (levels[:-1] + levels[1:]) / 2 if filled else levels
     low, high = color_limits(levels, vmin, vmax, center)
     if filled:
@@ -72,7 +72,7 @@ def contour(
         look |= {"filled": True, "strokeWidth": 0, "tooltip": False}
     else:
         look["strokeWidth"] = with_references(thickness)
-        encoding["tooltip"] = [alt.Tooltip("level:Q", title=title)]
+        encoding["tooltip"] = [alt.Tooltip("level:Q", title=with_references(z_title) or "level")]
     lines = alt.Chart(data).mark_line(description=word("contours"), **look).encode(**channels(**encoding))
     frame = unseen_frame((np.min(x), np.max(x)), (np.min(y), np.max(y)), [{"level": levels}], axes)
     return finish(frame + lines, axes)

@@ -26,7 +26,7 @@ def heatmap(
     *,
     marginals: bool = True,
     overlay: Any = None,
-    z_title: str = "value",
+    z_title: Any = "value",
     colors: str = "green",
     **axes: Unpack[Axes],
 ) -> Any:
@@ -61,7 +61,7 @@ def heatmap(
             tooltip=[
                 alt.Tooltip("x:Q", title=position("x", "x", framed)["title"] or "x"),
                 alt.Tooltip("y:Q", title=position("y", "y", framed)["title"] or "y"),
-                alt.Tooltip("value:Q", title=z_title),
+                alt.Tooltip("value:Q", title=with_references(z_title)),
             ],
         )
     )

@@ -50,7 +50,7 @@ def image(
     """
     require_fixed(categories=categories)
     require_one_of("origin", origin, ("upper", "lower"))
-    z = snapshot(call(np.ma.filled, z * 1.0, np.nan) if np.ma.isMaskedArray(start_value(z)) else numbers(z))
+    z = snapshot(numbers(z))
     start = np.asarray(start_value(z))
     if start.ndim < 2 or start.shape[2:] not in ((), (3,), (4,)) or not start.size:
         fix = "give rows by columns, with a last axis of 3 or 4 for RGB or RGBA"

@@ -5,10 +5,11 @@ from typing import Any, Literal, Unpack
 import altair as alt
 
 from ..errors import UsageError
+from ..figures.bridge import with_references
 from ..figures.columns import stacked
 from ..palette import SHAPES
 from .axes import Axes, channels, finish, fitted, plane, plotted, position
-from .series import Colors, by_series, colors_for, name_column, named, paint, series_name
+from .series import Colors, by_series, name_column, named, paint, series_name
 from .shapes import haloed
 
 __all__ = ["interval", "marker", "scatter"]
@@ -21,8 +22,8 @@ def scatter(
     *,
     label: Any = "",
     colors: Colors = None,
-    size: float = 30,
-    opacity: float = 0.7,
+    size: Any = 30,
+    opacity: Any = 0.7,
     connect: bool = False,
     **axes: Unpack[Axes],
 ) -> Any:
@@ -34,10 +35,10 @@ def scatter(
     parts = [{**name_column(name), "x": pair[0], "y": pair[1]} for name, pair in groups.items()]
     places = {axis: fitted(encoding, parts[0][axis]) for axis, encoding in plane(axes).items()}
     base = alt.Chart(stacked(parts)).encode(**channels(**places))
-    chart: Any = base.mark_point(filled=True, size=size, opacity=opacity)
+    chart: Any = base.mark_point(filled=True, size=with_references(size), opacity=with_references(opacity))
     chart = chart.encode(**channels(**by_series(list(groups), colors, shape=SHAPES)))
     if connect:
-        path = base.mark_line(strokeWidth=1, opacity=opacity * 0.7, order=False, tooltip=False)
+        path = base.mark_line(strokeWidth=1, opacity=with_references(opacity * 0.7), order=False, tooltip=False)
         chart = path.encode(**channels(**by_series(list(groups), colors))) + chart
     return finish(chart, axes)
 
@@ -65,7 +66,7 @@ def marker(x: Any = None, y: Any = None, *, label: Any = None, colors: str = "in
     return finish(chart, axes)
 
 
-@plotted()
+@plotted("axis")
 def interval(
     low: Any, high: Any, *, axis: Literal["x", "y"] = "x", label: Any = "", colors: Colors = None, **axes: Unpack[Axes]
 ) -> Any:
@@ -73,5 +74,5 @@ def interval(
     label = series_name(label)
     data = stacked([{**name_column(label), "low": low, "high": high}], listed=[])
     encoding: dict[str, Any] = {axis: fitted(position(axis, "low", axes), low), f"{axis}2": "high"}
-    color = by_series([label], colors_for([label], colors or "grey"))
+    color = by_series([label], "grey" if colors is None else colors)
     return finish(alt.Chart(data).mark_rect(opacity=0.18, tooltip=False).encode(**channels(**encoding, **color)), axes)

@@ -8,7 +8,7 @@ from typing import Any
 import altair as alt
 import numpy as np
 
-from ..engine import call, entries, is_live, possible_values, start_value
+from ..engine import call, entries, is_live, possible_values, start_value, unmasked
 from ..errors import UsageError, did_you_mean
 from ..figures.bridge import reference, referent, with_references
 from ..figures.labels import readable
@@ -71,7 +71,7 @@ def series_name(name: Any) -> str:
 
 def numbers(values: Any) -> Any:
     """An array, from a live array or a list that may hold live values."""
-    if is_live(values):
+    if is_live(values := unmasked(values)):
         return values if isinstance(start_value(values), np.ndarray) else call(np.asarray, values)
     return call(np.array, values)
 

@@ -167,7 +167,7 @@ def _outlined(
     return finish(inside + base.mark_line(strokeWidth=with_references(thickness), strokeCap="round", **look), axes)
 
 
-@plotted()
+@plotted("ha", "va")
 def text(
     x: Any,
     y: Any,
@@ -203,11 +203,11 @@ def text(
     return finish(alt.layer(*layers), axes)
 
 
-def texts(values: Any, format: Format) -> Any:
+def texts(values: Any, format: Any) -> Any:
     values = numbers(values)
     if np.asarray(start_value(values)).dtype.kind == "U":
         return values
-    return call(show_each, values, format) if isinstance(format, str) else call(np.vectorize(format), values)
+    return call(np.vectorize(format), values) if callable(start_value(format)) else call(show_each, values, format)
 
 
 def haloed(base: Any, color: Any, halo: float = 4, **look: Any) -> Any:

@@ -51,6 +51,8 @@ def tree(
     nodes = list(top.family())
     leaves, depth = sum(not node.children for node in nodes), max(len(node.path) for node in nodes)
     downwards = leaves <= _MOST_LEAVES_ABREAST
+    if colors is not None and not isinstance(colors, Mapping):
+        raise UsageError("a tree's `colors` is not a dict", 'give a colour by node, as in {"ill": "orange"}')
     painted = _colors(nodes, colors or {})
     used = sorted(set(painted.values()))
     texts = [

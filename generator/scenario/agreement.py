@@ -38,7 +38,7 @@ from ..errors import BuildError, Problem
 from .compiling import CompiledScript
 from .execution import Execution, Observer
 from .isolation import isolated
-from .shown_values import ShownKey, ShownValues
+from .shown_values import COUNT, ShownKey, ShownValues
 
 Plain = dict[ShownKey, Any]
 History = dict[int, tuple[int, dict[str, Any]]]  # by step: its line, and the nodes or values of its names afterwards
@@ -182,6 +182,8 @@ class Comparison:
             what = self._mismatch(f"`{name}`", ours, theirs, state)
             raise Retrace(step, Refusal(what, fix, site=((self.chapter.file, line),)))
         what = self._mismatch(label.what, traced, plain, state)
+        if label.what == COUNT and "matplotlib.pyplot" in sys.modules:
+            fix = "if a library draws here by itself, pass it `ax=plt.gca()`"
         refusal = Refusal(what, fix, site=((self.chapter.file, label.line),))
         raise Retrace(next((step for step, (line, _) in self.history.items() if line == label.line), 0), refusal)
 

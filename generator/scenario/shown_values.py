@@ -23,6 +23,8 @@ from ..sounds import SoundRequest
 from .execution import Execution
 from .results import is_frame, is_shown, items_of
 
+COUNT = "the number of things shown"
+
 
 @dataclass(frozen=True)
 class ShownKey:
@@ -66,7 +68,7 @@ class ShownValues:
         found = {label: value for taken, label, value in self._texts if taken is True or holds(taken)}
         for block, (line, items) in self.blocks.items():
             chosen = [contents for taken, contents in items if taken is True or holds(taken)]
-            found[ShownKey(line, "the number of things shown", (block,))] = len(chosen)
+            found[ShownKey(line, COUNT, (block,))] = len(chosen)
             for index, contents in enumerate(chosen):
                 found |= {ShownKey(line, what, (block, index, *place)): value for what, place, value in contents}
         return found

@@ -43,7 +43,24 @@ CHAPTERS = {
         plot.bars(np.arange(n), np.arange(n) + 1.0) & plot.icon_array({"all": n})
         """,
         "plot.lines(x, np.array([[1], [2], [3]]) * p * x)",
-    ]
+    ],
+    "arguments": [
+        """
+        import pandas as pd
+        p = slider(0.05, 0.95, step=0.05, value=0.3)
+        x = np.linspace(0, 1, 21)
+        plot.scatter(x, np.ma.masked_greater(x, p + 0.01), size=100 * p, opacity=p)
+        """,
+        "plot.histogram(np.ma.masked_greater(x, p + 0.01), bins=2, range=(0, 1))",
+        "plot.bars(pd.cut(x, [-1, 0.5, 1]).value_counts().index, [p, 1], labels='.0%')",
+        "plot.bars(pd.period_range('2020-11', periods=2, freq='M'), [p, 1])",
+        "plot.text(0, 0, p, format='.3f' if p > 0.5 else '.1f')",
+        "plot.heatmap(x, x, np.outer(x, x), z_title=f'at {p}') & plot.contour(np.outer(x, x), z_title=f'to {p}')",
+        """
+        days = pd.DataFrame({"day": pd.date_range("2024-01-01", periods=21), "y": x, "notes": [[1, 2]] * 21})
+        alt.Chart(days[days.y < p + 0.01]).mark_point().encode(x="day", y="y")
+        """,
+    ],
 }
 X = np.linspace(0, 1, 21)
 P = 0.6
@@ -58,6 +75,21 @@ def page(site, browser):
     move(page, p=P, story="fake", n=100)
     yield page
     page.close()
+
+
+def test_masks_pandas_labels_and_live_keywords(site, open_page):
+    page = open_page(site / "arguments.html")
+    move(page, p=P)
+    seen, kept = Seen(page), X[:13]
+    seen.assert_draws(seen.places("symbol"), kept, kept)
+    assert set(seen.attributes(".mark-symbol.role-mark path", "opacity")) == {"0.6"}
+    seen = Seen(page, 2)
+    seen.assert_draws(seen.boxes()[:, :2], [0, 0.5], np.histogram(kept, 2, (0, 1))[0])
+    assert {"(-1.0, 0.5]", "(0.5, 1.0]", "60%"} <= set(Seen(page, 3).texts())
+    assert {"2020-11", "2020-12"} <= set(Seen(page, 4).texts())
+    assert "0.600" in Seen(page, 5).texts()
+    assert "to 0.6" in Seen(page, 6).texts()
+    assert len(Seen(page, 7).places("symbol")) == len(kept)
 
 
 def test_lines_and_an_area_share_a_legend(page):

@@ -53,6 +53,20 @@ def test_the_rich_form_of_a_live_object_is_live():
     assert page.reads(n=5) == ["$x^{5}$"]
 
 
+def test_a_styled_table_follows_a_control():
+    page = scenario(
+        "output", "import pandas as pd\nk = slider(1, 3)\npd.DataFrame({'a': [k / 7]}).style.format('{:.3f}')"
+    )
+    assert ">0.429</td>" in page.reads(k=3)[0]
+
+
+@pytest.mark.parametrize("shown", ["table(part)", "display(table(part))"])
+def test_a_table_whose_columns_follow_a_control_is_shown_once(shown):
+    source = "import pandas as pd\nfrom IPython.display import display\nk = slider(1, 2, step=1)\n"
+    page = scenario("output", f"{source}part = pd.DataFrame({{'a': [1], 'b': [2]}}).iloc[:, :k]\n{shown}")
+    assert [page.reads(k=k) for k in (1, 2)] == [["<other>"]] * 2
+
+
 def test_only_the_word_output_shows_a_scenarios_prints():
     source = "n = slider(1, 3)\nx = slider(1, 1000)\nfor i in range(n):\n    print(i * x)\nn + x"
     assert scenario("output show", source).sees(n=3, x=5) == ["0\n5\n10\n8", ["n", "x"]]

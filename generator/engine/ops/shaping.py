@@ -44,11 +44,15 @@ def size(a: Any, axis: Any = None) -> Any:
     return length(a, axis) if axis is not None else reduce(mul, shape(a)) if ndim(a) else 1
 
 
+_DTYPE_NAMES = {*np.sctypeDict, *np.typecodes["All"], "i8", "f8", "c16"}  # pandas has more, such as "category"
+
+
 @recipe(np.array, np.copy, np.astype, Method("astype"))
 def as_dtype(value: Any, dtype: Any = None, *, copy: Any = None) -> Any:
     if dtype is None:
         return as_array(value)
     require(isinstance(dtype, type | str | np.dtype), "the page needs a fixed dtype")
+    require(not isinstance(dtype, str) or dtype in _DTYPE_NAMES, "the page computes only in numpy's 64 bits")
     require(np.dtype(dtype) in (np.bool_, np.int64, np.float64, np.complex128), "the page computes only in 64 bits")
     return cast(value, np.dtype(dtype).kind)
 

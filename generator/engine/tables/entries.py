@@ -21,7 +21,7 @@ from ... import reads
 from .. import python
 from ..errors import Failure
 from ..ops.batching import batched
-from ..values import GENERATORS, GLOBAL_GENERATORS, SCALARS, fresh
+from ..values import GENERATORS, GLOBAL_GENERATORS, SCALARS, UNPICKLABLE, can_be_copied, fresh
 from .effects import Foreign, Place, Saved, generator_state, set_generator_state
 from .frozen import Frozen, Invocation
 from .global_state import UNTOUCHED, ambient, drawn_from, hidden_state, set_ambient
@@ -73,7 +73,13 @@ def _imports(code: CodeType) -> list[str]:
 
 
 def _run(task: Task, row: Row) -> TableEntry | Failure:
-    call = task.frozen.thaw(row)
+    try:
+        call = task.frozen.thaw(row)
+    except UNPICKLABLE:
+        if all(map(can_be_copied, row)):
+            raise
+        what = "this call is given an object that cannot be copied at some positions of the controls"
+        return Failure(what, "make and use that object inside one function", (), is_effect=True)
     # A library may fill caches in its objects, and at only some positions, so those are watched in probes alone.
     own, watched = (list, dict, set, deque, *call.classes), [i.item if type(i) is Foreign else i for i in call.watched]
     saved = {

@@ -1,13 +1,14 @@
 """Looking into a value, live or not: its attributes, its shape, its class and its items."""
 
 from collections.abc import Callable, Iterator
+from enum import Enum
 from typing import Any
 
 import numpy as np
 
 from ..ir.nodes import Call, Constant, Node
 from ..ops.registry import Operation, operation_of
-from ..values import SEQUENCES, identity
+from ..values import SEQUENCES, identity, is_frame
 from . import records
 from .branches import by_cases
 from .live import Live, LiveMethod
@@ -18,7 +19,8 @@ from .tabling import precompute
 
 
 def is_traceable_class(tracer: Recorder, owner: Any) -> bool:
-    return isinstance(owner, type) and (tracer.source.owns(owner) or is_library(owner.__module__))
+    is_class = isinstance(owner, type) and not issubclass(owner, Enum)  # calling an Enum only looks a member up
+    return is_class and (tracer.source.owns(owner) or is_library(owner.__module__))
 
 
 def attribute(tracer: Recorder, owner: Any, name: str) -> Any:
@@ -43,11 +45,11 @@ def attribute(tracer: Recorder, owner: Any, name: str) -> Any:
         return method
     if name in ("ndim", "dtype", "__class__"):
         return ask_type(tracer, getattr, owner, name)
-    if callable(getattr(type(example), name, None)):
+    if callable(found := getattr(type(example), name, None)) and not isinstance(found, type):  # as pandas' `.str` is
         return LiveMethod(owner, name)
     if name == "shape":
         return shape_of(tracer, owner)
-    if name == "size":
+    if name == "size" or (name == "columns" and is_frame(example)):
         return known(tracer, tracer.record(getattr, owner, name))
     if name == "flat" and isinstance(example, np.ndarray):
         return tracer.view(np.ravel, owner, ())

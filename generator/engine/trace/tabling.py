@@ -23,7 +23,17 @@ from ..tables.effects import Foreign, Place, parts_of
 from ..tables.entries import Effects, Stream, TableEntry, Task
 from ..tables.frozen import Freezer, Invocation
 from ..tables.precomputed import Precomputed
-from ..values import GENERATORS, GLOBAL_GENERATORS, UNPICKLABLE, Unbound, fresh, identity, portable, weight
+from ..values import (
+    GENERATORS,
+    GLOBAL_GENERATORS,
+    UNPICKLABLE,
+    Unbound,
+    can_be_copied,
+    fresh,
+    identity,
+    portable,
+    weight,
+)
 from .heap import ATOMS, CONTAINERS, Reach, Snapshot, Target, globals_read, key_of, root_of, without_parts_of_wholes
 from .live import Live, Sharing
 from .mutation import become, shares
@@ -61,6 +71,8 @@ def precompute(
     results = results if call.kept and type(results) is tuple else [results]
     if isinstance(results[0], Iterator):  # whatever takes from it is the call
         raise reason or tracer.unsupported(f"`{name}` gives an iterator, which cannot be stored")
+    if not can_be_copied(results[0]):
+        raise reason or tracer.unsupported(f"`{name}` gives an object that cannot be copied")
     # It may have an effect that no probe saw, so it is run everywhere even if nothing uses its result.
     is_for_effect = not call.kept and tracer.interpreter.value(node, {}) is None
     if call.watched and is_for_effect and any(region.test is None for region in tracer.graph.region or ()):

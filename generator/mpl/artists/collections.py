@@ -10,7 +10,7 @@ from matplotlib.transforms import IdentityTransform
 
 from ...engine import is_live
 from .. import shapes
-from ..scene import CLEAR, ColorScale, Mark, require
+from ..scene import CLEAR, ColorScale, Mark, apart, require
 from .reader import ArtistReader, dashes, marker_shape
 
 NORMS = (Normalize, CenteredNorm, LogNorm, TwoSlopeNorm, BoundaryNorm)
@@ -28,6 +28,8 @@ def color_scale(reader: ArtistReader, mappable: Any) -> ColorScale | None:
         mappable.autoscale_None()
     given = reader.sheet.color_limits.get(norm, (None, None))
     low, high = (float(own) if live is None else live for live, own in zip(given, _norm_ends(norm), strict=True))
+    if norm in reader.sheet.barred and (is_live(low) or is_live(high)):
+        low, high = apart(low, high, 0.1)
     is_stepped = cmap.N <= _MOST_STEPS
     colors = cmap(np.arange(cmap.N) if is_stepped else np.linspace(0, 1, 33))
     if type(norm) is TwoSlopeNorm:
