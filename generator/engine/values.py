@@ -259,6 +259,8 @@ def portable(value: Any) -> Array | None:
     if isinstance(value, SEQUENCES):
         if (kinds := set(map(type, value))) <= {float, np.float64} or kinds == {str}:
             return np.array(value, str if str in kinds else float)
+        if kinds <= {bool, np.bool_} or kinds <= {int, np.int64}:
+            return np.array(value) if max(int(max(value)), -int(min(value))) < LARGEST_EXACT else None
         items = [portable(item) for item in value]
         forms = {None if item is None else (kind_of(item) == "s", kind_of(item) == "b", item.shape) for item in items}
         return np.array(items) if len(forms) <= 1 and None not in forms else None

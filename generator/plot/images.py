@@ -55,7 +55,7 @@ def image(
     if start.ndim < 2 or start.shape[2:] not in ((), (3,), (4,)) or not start.size:
         fix = "give rows by columns, with a last axis of 3 or 4 for RGB or RGBA"
         raise UsageError(f"an image cannot have the shape {start.shape}", fix)
-    title = readable(start_value(z_title) or "value")
+    title = readable(z_title) if z_title and isinstance(z_title, str) else "value"  # a tooltip keeps its words
     if start.ndim == 3:
         raster, key = _rgb(real_numbers("z", z), vmin, vmax), None
     elif categories is not None or start.dtype.kind == "U" or (start.dtype.kind == "b" and cmap is None):

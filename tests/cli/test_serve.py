@@ -122,6 +122,7 @@ def test_an_edit_that_is_shown_first_is_still_compared_with_plain_python(tmp_pat
 
 
 def test_an_edit_ends_a_scenario_that_would_never_end(project, address):
+    eventually(lambda: get(address, "/draft.html")[0] == 200)
     write_project(project, {"content/stuck.md": "```scenario\nopen('running', 'w').close()\nwhile True: pass\n```"})
     eventually((project / "content/running").exists)
     assert get(address, "/draft.html")[0] == 200

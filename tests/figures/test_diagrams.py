@@ -24,6 +24,7 @@ CHAPTERS = {
         "plot.image(np.stack([z / 48, 1 - z / 48, 0 * z], axis=-1))",
         "plot.image(z // 4 % 2, categories=['low', 'high'], colors=['#ff0000', '#0000ff'])",
         "plot.image(np.random.default_rng(0).random((30, 30, 3)))",
+        "plot.image(z, z_title=f'times {k}')",
     ],
     "shapes": [
         """
@@ -143,6 +144,13 @@ def test_rgb_and_categories(site, open_page):
     wanted = np.where((3 * Z // 4 % 2)[..., None], [0, 0, 255], [255, 0, 0])
     np.testing.assert_array_equal(seen_cells(page, 4, (3, 4))[0], wanted)
     assert seen.texts(".role-legend-label text") == ["low", "high"]
+
+
+def test_an_images_download_does_not_keep_a_title_that_has_changed(site, open_page):
+    page = open_page(site / "images.html")
+    seen = Seen(page, 6)
+    move(page, k=2)
+    assert "times 1" not in seen.download("CSV").decode()
 
 
 def test_an_images_tooltip_and_downloads_show_the_present_state(site, open_page):

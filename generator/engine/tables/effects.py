@@ -96,14 +96,17 @@ def set_generator_state(generator: Any, state: Any) -> None:
 class Saved:
     """An object's contents at one moment."""
 
+    __slots__ = ("_is_in_parts", "contents", "item")
+
     def __init__(self, item: Any) -> None:
-        self.item, self.contents = item, _contents(item)
-        self._is_in_parts = has_parts(item) and not isinstance(item, list)
+        is_row = type(item) is dict  # of which a file can give a great many
+        self.item, self.contents = item, item.copy() if is_row else _contents(item)
+        self._is_in_parts = is_row or (has_parts(item) and not isinstance(item, list))
 
     def changed(self) -> bool:
         item, before = self.item, self.contents
         if self._is_in_parts:  # as most are: variables and handles
-            now = parts_of(item)
+            now = item if type(item) is dict else parts_of(item)
             return list(now) != list(before) or not all(map(is_, now.values(), before.values()))
         if is_frame(item):
             return not item.equals(before)
@@ -176,4 +179,4 @@ def _same_state(first: Any, second: Any) -> bool:
 
 
 def _same_objects(first: Any, second: Any) -> bool:
-    return list(map(id, first)) == list(map(id, second))
+    return len(first) == len(second) and all(map(is_, first, second))

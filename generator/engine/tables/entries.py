@@ -5,13 +5,12 @@ import dis
 import io
 import math
 import sys
-from collections import deque
-from collections.abc import Sequence
+from collections import defaultdict, deque
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, redirect_stdout
 from dataclasses import dataclass
 from enum import Enum
 from functools import lru_cache
-from itertools import product
 from types import CodeType, FunctionType, ModuleType
 from typing import Any, NamedTuple
 
@@ -106,9 +105,8 @@ def _run(task: Task, row: Row) -> TableEntry | Failure:
     if task.probe:
         outputs = value if call.kept else [result]
         others = [*watched, *outputs]
-        pairs = product(enumerate(outputs), enumerate(others))
         aliased = [
-            (i, j) for (i, output), (j, other) in pairs if j - len(call.watched) != i and _may_share(output, other)
+            (i, j) for i, output in enumerate(outputs) for j in _sharing(output, others) if j != len(watched) + i
         ]
         return TableEntry(value, Effects(frozenset(changed), frozenset(drawn), frozenset(aliased), printed.tell() > 0))
     expected = {(id(item.owner), item.key) if type(item) is Place else (id(item), None) for item in call.kept}
@@ -150,13 +148,32 @@ def _current(item: Any, printed: io.StringIO) -> Any:
     return fresh(item) if any(item is shared for shared in GLOBAL_GENERATORS) else item
 
 
-def _may_share(result: Any, item: Any, depth: int = 2) -> bool:
-    if isinstance(result, np.ndarray) and isinstance(item, np.ndarray):
-        return bool(np.may_share_memory(result, item))
-    members = result.values() if isinstance(result, dict) else result if isinstance(result, list | tuple) else ()
-    return (result is item and not isinstance(item, (tuple, *SCALARS))) or (
-        depth > 0 and any(_may_share(m, item, depth - 1) for m in members)
-    )
+def _sharing(result: Any, others: Sequence[Any]) -> Iterator[int]:
+    """The indices of the others that the result holds, or may share memory with. Both can be many."""
+    objects, arrays = set[int](), defaultdict[int, list[Any]](list)
+    for part in _parts(result):
+        if isinstance(part, np.ndarray):
+            arrays[_allocation(part)].append(part)
+        elif not isinstance(part, (tuple, *SCALARS)):
+            objects.add(id(part))
+    for index, other in enumerate(others):
+        near = arrays.get(_allocation(other), ()) if isinstance(other, np.ndarray) else ()
+        if id(other) in objects or any(np.may_share_memory(array, other) for array in near):
+            yield index
+
+
+def _parts(item: Any, depth: int = 2) -> Iterator[Any]:
+    yield item
+    if depth and isinstance(item, dict | list | tuple):
+        for member in item.values() if isinstance(item, dict) else item:
+            yield from _parts(member, depth - 1)
+
+
+def _allocation(array: Any) -> int:
+    """The id of the array that owns the memory; 0 for all memory that numpy does not own."""
+    while (base := array.obj if type(array) is memoryview else getattr(array, "base", None)) is not None:
+        array = base
+    return id(array) if isinstance(array, np.ndarray) else 0
 
 
 def _vectorised(task: Task, rows: Sequence[Row]) -> list[TableEntry | Failure] | None:

@@ -4,10 +4,11 @@ import gc
 import re
 import sys
 from collections import deque
-from collections.abc import Callable, Container, Hashable, Iterable, Iterator, MappingView, Sequence
+from collections.abc import Callable, Collection, Container, Hashable, Iterable, Iterator, MappingView, Sequence
 from dataclasses import dataclass
 from enum import Enum
 from functools import _lru_cache_wrapper, cache, partial
+from itertools import chain
 from types import BuiltinMethodType, CellType, CodeType, FunctionType, MethodType, ModuleType, SimpleNamespace
 from typing import Any
 
@@ -27,6 +28,7 @@ CONTAINERS = (list, dict, set, deque)
 _STATELESS = {"altair", "numpy", "builtins", "decimal", "fractions", "datetime", "pathlib", "re", "typing", "_abc"}
 _STATELESS |= {"dataclasses", "_operator"}
 _DISTRIBUTIONS = ("scipy.stats._continuous", "scipy.stats._discrete", "scipy.stats._distn")
+_MANY_ROWS = 100
 _READERS = re.compile(r"open|(safe_)?load.*|read.*|genfromtxt|fromfile")
 
 
@@ -131,6 +133,8 @@ class Reach:
             if isinstance(item, CONTAINERS):
                 self.mutables.append(item)
             contents = item.values() if isinstance(item, dict) else item
+            if self._took_rows(item, contents):
+                return [type(item)]
             has_cell = self.heap.cells and not self.heap.cells.keys().isdisjoint(map(id, contents))
             return [type(item), *(contents if has_cell or not ATOMS.issuperset(map(type, contents)) else ())]
         if isinstance(item, FunctionType):
@@ -147,6 +151,22 @@ class Reach:
         elif not isinstance(item, SCALARS):
             return self._other(item)
         return ()
+
+    def _took_rows(self, table: Any, rows: Collection[Any]) -> bool:
+        """Take in many containers of plain values at once. A file's 100,000 rows are reached by every statement."""
+        if len(rows) < _MANY_ROWS or (kinds := set(map(type, rows))) not in ({dict}, {list}, {tuple}):
+            return False
+        heap, by_id = self.heap, dict(zip(map(id, rows), rows, strict=True))
+        values = list(chain.from_iterable(map(dict.values, rows) if dict in kinds else rows))
+        if not (ATOMS.issuperset(map(type, values)) and heap.promoted.keys().isdisjoint(by_id.keys())):
+            return False
+        # Where the whole is data, it does not matter which of its values are known as cells.
+        if heap.cells and id(table) not in heap.data and not heap.cells.keys().isdisjoint(map(id, values)):
+            return False
+        self.has_data |= not heap.data.keys().isdisjoint(by_id.keys())
+        self.mutables += [] if tuple in kinds else [row for key, row in by_id.items() if key not in self.seen]
+        self.seen |= by_id
+        return True
 
     def _note_drawing(self, item: Any) -> None:
         self.shows = self.draws = True

@@ -277,7 +277,7 @@ class Recorder(DataTracker, ABC):
         """The one form of all the items of a plain list, if no two of them share anything that can change."""
         if not (type(items) is list or (type(items) is deque and items.maxlen is None)) or not items:
             return None
-        form = self.form_of_one(items[0])
+        form = None if id(items) in self.heap.data else self.form_of_one(items[0])
         if form is None or form.owner is tuple or any(self.form_of_one(item) != form for item in items):
             return None
         parts = [part for item in items for part in (item, *fields_of(item).values())] if form.is_mutable else []
