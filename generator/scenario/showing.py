@@ -8,7 +8,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from msgspec import structs
+from msgspec import Struct, structs
 
 from .. import mpl
 from ..displays import FigureRequest, GuessRequest, TableRequest, table
@@ -51,8 +51,7 @@ if TYPE_CHECKING:
 _MOST_ALTERNATIVES = 64
 
 
-@dataclass(frozen=True)
-class UndrawnFigure:
+class UndrawnFigure(Struct, frozen=True):
     """A chart is drawn only once the plan stands, so that a refusal does not wait for it."""
 
     line: int
@@ -84,8 +83,7 @@ class _Alternative:
         return isinstance(self.display, UndrawnFigure | Figure | Table)
 
 
-@dataclass
-class UndrawnSwitch:
+class UndrawnSwitch(Struct):
     line: int
     alternatives: list[_Alternative]
     controls: tuple[str, ...] = ()
