@@ -20,6 +20,7 @@ _Tree = TypeVar("_Tree", bound=ast.AST)
 
 _BUILTIN = "_explorable_given_"
 _READ_THROUGH_PYTHON = {*sys.stdlib_module_names, "numpy", "altair", "explorable"} - {"ctypes", "_ctypes"}
+_READ_THROUGH_PYTHON -= {"linecache"}  # it opens a file only the first time
 _READERS_OF_SCIPY_AND_PANDAS = re.compile(r"read|load|mminfo|Store|File")
 _ADDRESS = re.compile(r"(?!file:)[a-z][a-z0-9+]+://\S+")
 _QUOTED = re.compile(r"'([^'\n]+)'|\"([^\"\n]+)\"")

@@ -26,7 +26,7 @@ _FAMILIAR = {
     "ipywidgets",
     "IPython",
 } - _PROCESS_WIDE
-_READS_FROM_C = re.compile(r"pandas\b|scipy\.io\b")
+_READS_FROM_C = re.compile(r"pandas\b|scipy\.io\b|linecache\b")  # or, like the last, from a copy in memory
 _SETTER = re.compile(
     r"(re)?set(?!diff|xor)|(un)?register|enable|disable|(update|use|rc|tzset|manual_seed|pop|clear|putenv|umask)$"
 )

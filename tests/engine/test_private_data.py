@@ -104,6 +104,8 @@ def test_a_helper_that_reads_data_leaves_other_arrays_free():
     "summary",
     [
         "np.median(pay[1:])",
+        "(pay - pay.max()).mean()",
+        "np.interp(np.linspace(0, age.max()), age, pay).mean()",
         "np.polyfit(age, pay, 1)[0] / 2",
         "len(np.resize(pay, 42)) + 1",
         "np.resize(pay, 42).shape[0] + 1",
@@ -130,7 +132,7 @@ def test_a_summary_of_the_rows_can_feed_any_number_of_sliders(summary):
 
 
 def test_a_value_from_a_column_that_is_shown_can_feed_any_number_of_sliders():
-    code = f"{SETTING}{FINE_SLIDERS}last = pay.max()\nfloor = pay.min() / 1000\n"
+    code = f"{SETTING}{FINE_SLIDERS}last = pay.max()\nfloor = np.linspace(0, pay.min()).mean()\n"
     shown = "plot.scatter(age, pay) + plot.lines(age, {'fit': a * floor + b * last + c * age - age.min()})"
     assert outcome_of(chapter(code + shown), staff(1)).tables == ()
     assert "`public`" in refusal_of(chapter(code + shown.replace("age, pay", "age, age")), staff(1))

@@ -63,6 +63,7 @@ class DataTracker(Run):
         self.unrolled = 1  # how many times the code being traced is being written out
         self.is_at_a_row = False  # that code has taken a number from data, so any number in it may come from a row
         self._shared_cells: dict[str, list[Cell]] = {}  # by the variable that holds them
+        self._spread_cells: dict[int, tuple[weakref.ref[Any], Origins]] = {}  # by the id of an array made of them
 
     def is_followed(self, reach: Reach) -> bool:
         """Whether plain code should be traced all the same, to see what it takes from data."""
@@ -87,17 +88,18 @@ class DataTracker(Run):
             reach = reach or Reach(self.heap, function, *args)
             changed = before.changes().targets if before else [*args, *reach.places, *reach.mutables]
             made += [*self.retained[retained:], *(item.get() if type(item) is Place else item for item in changed)]
-            inherited = cells.UNKNOWN if has_read else self._inherited(function, reach)
-            self._note_made(function, args, made, inherited, set(map(id, given)) - set(map(id, changed)))
+            kept = set(map(id, given)) - set(map(id, changed))
+            self._note_made(function, args, made, kept, None if has_read else reach)
 
     def _note_made(
-        self, function: Any, args: Sequence[Any], made: list[Any], inherited: Origins, kept: set[int]
+        self, function: Any, args: Sequence[Any], made: list[Any], kept: set[int], reach: Reach | None
     ) -> None:
-        """`made` starts with the call's result, and `kept` are the ids of what was there before."""
+        """`made` starts with the result, `kept` are the ids of what was there before, and a reader has no `reach`."""
         name = args[1] if function is getattr else getattr(function, "__name__", "")
         name = "" if self._is_authors(function) else name
         if name in _SIZES and type(made[0]) in (int, tuple):
             return
+        inherited = self._inherited(function, reach) if reach else cells.UNKNOWN
         self.mark_as_data(*made)
         subject = next((item for item in (_owner(function), *args) if item is not None), None)
         is_summary = name in _SUMMARIES and not cells.can_be_a_cell(subject) and cells.size_of(subject) not in (0, 1)
@@ -107,6 +109,22 @@ class DataTracker(Run):
         if inherited and isinstance(seeded, GENERATORS) and (name == "seed" or id(seeded) not in kept):
             self.heap.data[id(seeded)] = seeded  # its state gives its seed away
         self.note_cells(made, None if is_summary else inherited, kept)
+        if reach:
+            self._note_spread(reach, made, kept)
+
+    def _note_spread(self, reach: Reach, made: list[Any], kept: set[int]) -> None:
+        """An array that only cells went into, as `np.linspace(0, top)`, has no rows for a summary to hide them in."""
+        origins, has_array = frozenset(each for cell in reach.cells for each in cell.origins), False
+        for key, item in reach.seen.items():
+            if key in self.heap.data and key not in self.heap.cells and (has_rows(item) or cells.size_of(item) is None):
+                array, spread = self._spread_cells.get(id(root := root_of(item)), (None, origins))
+                if array is None or array() is not root:
+                    return
+                origins, has_array = origins | spread, True
+        for root in [root_of(item) for item in made if origins and is_table(item) and has_rows(item)]:
+            self._spread_cells[id(root)] = weakref.ref(root), origins
+        if has_array:
+            self.note_cells(made, origins, kept)
 
     def _snapshot(self, reach: Reach) -> Snapshot:
         """Data stays data however it is changed, so the large objects of a library need no copy."""
