@@ -105,6 +105,7 @@ def test_a_helper_that_reads_data_leaves_other_arrays_free():
     [
         "np.median(pay[1:])",
         "(pay - pay.max()).mean()",
+        "pay[:3].mean()",
         "np.interp(np.linspace(0, age.max()), age, pay).mean()",
         "np.polyfit(age, pay, 1)[0] / 2",
         "len(np.resize(pay, 42)) + 1",

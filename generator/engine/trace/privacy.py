@@ -114,16 +114,21 @@ class DataTracker(Run):
 
     def _note_spread(self, reach: Reach, made: list[Any], kept: set[int]) -> None:
         """An array that only cells went into, as `np.linspace(0, top)`, has no rows for a summary to hide them in."""
-        origins, has_array = frozenset(each for cell in reach.cells for each in cell.origins), False
+        origins, is_spread = frozenset(each for cell in reach.cells for each in cell.origins), False
         for key, item in reach.seen.items():
-            if key in self.heap.data and key not in self.heap.cells and (has_rows(item) or cells.size_of(item) is None):
-                array, spread = self._spread_cells.get(id(root := root_of(item)), (None, origins))
-                if array is None or array() is not root:
-                    return
-                origins, has_array = origins | spread, True
-        for root in [root_of(item) for item in made if origins and is_table(item) and has_rows(item)]:
-            self._spread_cells[id(root)] = weakref.ref(root), origins
-        if has_array:
+            array, spread = self._spread_cells.get(id(root := root_of(item)), (None, origins))
+            if array and array() is root:
+                origins, is_spread = origins | spread, True
+            elif (
+                key in self.heap.data and key not in self.heap.cells and (has_rows(item) or cells.size_of(item) is None)
+            ):
+                return
+        held = {id(cell.value): cell.value for cell in reach.cells}
+        is_spread |= len(held) == 1 and all(map(cells.can_be_a_cell, held.values()))  # one value is not rows
+        for item in made if origins else ():
+            if is_table(item) and id(item) not in kept and (is_spread or has_rows(item)):
+                self._spread_cells[id(root_of(item))] = weakref.ref(root_of(item)), origins
+        if is_spread:
             self.note_cells(made, origins, kept)
 
     def _snapshot(self, reach: Reach) -> Snapshot:
